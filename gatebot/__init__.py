@@ -1,0 +1,1 @@
+"""A Telegram approval gate for agents that run on a schedule."""

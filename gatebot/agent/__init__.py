@@ -1,0 +1,1 @@
+"""The agent's commands, which need only the workspace."""

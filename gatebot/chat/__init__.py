@@ -1,0 +1,1 @@
+"""Telegram: view models in, typed intents out."""

@@ -1,0 +1,1 @@
+"""Pure rules: nothing here reads a file, a clock or the network."""

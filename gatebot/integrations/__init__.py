@@ -1,0 +1,1 @@
+"""Setting gatebot up beside other programs."""

@@ -1,0 +1,1 @@
+"""The record, in the folder that is the bot's alone."""

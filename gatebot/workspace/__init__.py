@@ -1,0 +1,1 @@
+"""The folder shared with the agent, which is never trusted."""
