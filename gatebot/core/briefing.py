@@ -1,0 +1,112 @@
+"""What an agent with no memory needs to be told, and the next step for each packet."""
+
+import shlex
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from gatebot.core.evidence import SHELF_LIFE
+from gatebot.core.packet import LIVE, Packet, State
+from gatebot.core.status import Status, classify
+from gatebot.core.times import DAY
+
+NOTICE_LIFE = 7 * DAY
+MAX_SHELVED = 8
+MAX_NOTICES = 6
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The standing plan, read from its snapshot."""
+
+    packet_id: str
+    revision: int
+    approved_at: float
+    text: str
+    owner_words: str = ""
+
+
+@dataclass(frozen=True)
+class Offer:
+    """An action that packets may name."""
+
+    name: str
+    description: str
+    needs: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Overview:
+    """All that the agent is told beyond the packets themselves."""
+
+    timezone: str = "UTC"
+    plan: Plan | None = None
+    actions: tuple[Offer, ...] = ()
+    capped_currencies: tuple[str, ...] = ()
+    restored_at: float | None = None
+
+
+@dataclass
+class Briefing:
+    overview: Overview
+    restored: bool
+    to_do: list[Packet] = field(default_factory=list)
+    leave_alone: list[Packet] = field(default_factory=list)
+    shelved: list[Packet] = field(default_factory=list)
+    notices: list[Packet] = field(default_factory=list)
+
+
+def brief(overview: Overview, packets: Iterable[Packet], now: float) -> Briefing:
+    """Sorts packets, each as `outlook` gave it, into the sections of GATE.md."""
+    briefing = Briefing(overview, now - (overview.restored_at or 0) < NOTICE_LIFE)
+    for packet in sorted(packets, key=lambda packet: (packet.noticed_at, packet.id)):
+        if packet.wants_claim or packet.state in (State.MODIFY, State.INVALID):
+            briefing.to_do.append(packet)
+        elif packet.state in (*LIVE, State.CHANGED):
+            if packet.state is not State.APPROVED:
+                briefing.leave_alone.append(packet)
+        elif packet.state is State.SHELVED:
+            if now - packet.noticed_at < SHELF_LIFE:
+                briefing.shelved.append(packet)
+        elif packet.present and now - packet.noticed_at < NOTICE_LIFE:
+            briefing.notices.append(packet)
+    briefing.to_do.sort(key=lambda packet: (not packet.urgent, packet.state is not State.APPROVED))
+    briefing.shelved = briefing.shelved[::-1][:MAX_SHELVED]
+    # Finished work is the least pressing news, so it gives way first.
+    briefing.notices = sorted(briefing.notices, key=lambda p: (_is_finished(p), -p.noticed_at))[:MAX_NOTICES]
+    return briefing
+
+
+def _is_finished(packet: Packet) -> bool:
+    return classify(packet.status) is Status.FINISHED and not (packet.unsent and packet.revision)
+
+
+_STEPS = {
+    State.WAITING: "No answer yet. Do not act on it or submit it again; a later run gets the answer.",
+    State.APPROVED: "Run `gatebot claim {id}`. Act only if it exits 0, then run `gatebot done {id}`.",
+    State.MODIFY: "Edit {folder} as asked: files first, then manifest.json with status awaiting_owner.",
+    State.SHELVED: "Do not do it, and do not ask again.",
+    State.EXPIRED: "Do not do it. If it still matters, ask again with a later deadline or `submit --again`.",
+    State.CLAIMED: "A run has it. Do not do it again; if you are that run, finish with `gatebot done {id}`.",
+    State.UNCONFIRMED: "It may have happened, and the owner is being asked. Do not do it again.",
+    State.DONE: "Do not do it again. To ask anew, use `gatebot submit {id} --again`.",
+    State.FAILED: "Do not retry it. The owner can approve another try, or you can revise the packet.",
+    State.INVALID: "Mend {folder}, then run `gatebot check {id}`. It goes to the owner once mended.",
+    State.DUPLICATE: "Not sent: it repeats another packet. Run `gatebot check {original}` instead.",
+    State.IDLE: "Not sent, because of its status. To ask the owner, set its status to awaiting_owner.",
+    State.CHANGED: "It changed after approval, which voids it. Do not act; the owner must answer again.",
+    State.MISSING: "There is no {folder}. `gatebot inbox` lists the packets; `gatebot submit` files one.",
+}
+
+
+def next_step(packet: Packet) -> str:
+    if packet.state is State.APPROVED and packet.is_plan:
+        return "It is the approved plan and needs no claim. Its text is in GATE.md."
+    if packet.state is State.CLAIMED and packet.action:
+        return "The bot runs this action itself. Do not claim it or do it."
+    step = _STEPS[packet.state].format(
+        id=shlex.quote(packet.id), folder=f"packets/{packet.id}/", original=shlex.quote(packet.duplicate_of)
+    )
+    is_held = packet.state in (State.MODIFY, State.SHELVED, State.EXPIRED, State.DONE, State.FAILED)
+    if packet.unsent and is_held:
+        return f"{step} Its folder has changed, but was not sent because of its status."
+    return step

@@ -1,0 +1,60 @@
+"""A packet's content, its fingerprint, and what one look at its folder found."""
+
+import hashlib
+from dataclasses import dataclass
+from typing import Any, Self
+
+from gatebot.core.fields import by_standard_name, covered
+from gatebot.core.jsontext import canonical, dumps
+from gatebot.core.manifest import Manifest
+
+
+@dataclass(frozen=True)
+class File:
+    path: str
+    size: int
+    sha256: str
+
+
+def digest_of(value: Any) -> str:
+    return "sha256:" + hashlib.sha256(canonical(value).encode()).hexdigest()
+
+
+@dataclass(frozen=True)
+class Content:
+    manifest: Manifest
+    fields: dict[str, Any]
+    files: tuple[File, ...]
+    fingerprint: str
+
+    @classmethod
+    def of(cls, manifest: Manifest, fields: dict[str, Any], files: tuple[File, ...]) -> Self:
+        fields = covered(fields)
+        hashes = {file.path: file.sha256 for file in files}
+        return cls(
+            manifest, fields, files, digest_of({"manifest": by_standard_name(fields), "files": hashes})
+        )
+
+    @property
+    def manifest_text(self) -> str:
+        """A manifest that holds only what the owner is sent."""
+        return dumps(self.fields)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """`status` is None when the manifest could not be parsed; `command` is the action's, if known."""
+
+    present: bool = True
+    status: str | None = None
+    content: Content | None = None
+    error: str = ""
+    unfinished: bool = False
+    command: tuple[str, ...] | None = None
+
+    @property
+    def command_hash(self) -> str | None:
+        return None if self.command is None else digest_of(list(self.command))
+
+
+MISSING = Reading(present=False)

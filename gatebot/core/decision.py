@@ -1,0 +1,113 @@
+"""An entry of decisions.json: its fields, its signature, and the list that holds it."""
+
+import base64
+import json
+import re
+from typing import Any
+
+from cryptography.exceptions import InvalidSignature
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
+
+from gatebot.core.content import Content
+from gatebot.core.errors import GateError
+from gatebot.core.lifecycle import Decision
+from gatebot.core.money import amount_text
+from gatebot.core.packet import Answer, Packet, Words
+from gatebot.core.text import slug
+from gatebot.core.times import utc_text
+
+DECISIONS = "decisions.json"
+Entry = dict[str, Any]
+
+_SCHEME = "ed25519:"
+_GAP = re.compile(r"[\s,]*")
+
+
+def entry_id(packet: Packet, decision: Decision, now: float, unique: str) -> str:
+    return f"{utc_text(now)[:10]}-{slug(packet.id, 60) or 'packet'}-{decision}-{unique}"
+
+
+def build_entry(
+    name: str,
+    seq: int,
+    now: float,
+    decision: Decision,
+    packet: Packet,
+    content: Content,
+    answer: Answer | None,
+) -> Entry:
+    approved = decision is Decision.APPROVED
+    words = answer.words if answer else Words()
+    manifest = content.manifest
+    files = {f"packets/{packet.id}/{file.path}": f"sha256:{file.sha256}" for file in content.files}
+    return {
+        "id": name,
+        "seq": seq,
+        "at_utc": utc_text(now),
+        "packet_id": packet.id,
+        "revision": packet.revision,
+        "title": packet.title,
+        "topic": manifest.topic or None,
+        "decision": decision.value,
+        "owner_words": words.text,
+        "choice": answer.choice if answer else None,
+        "owner_files": list(words.files),
+        "by": {"id": answer.by.id, "name": answer.by.name} if answer else None,
+        "fingerprint": content.fingerprint,
+        "approves_files": files if approved else {},
+        "amount": None if manifest.amount is None else amount_text(manifest.amount),
+        "currency": manifest.currency,
+        "not_authorized": list(manifest.not_authorized),
+        "expires_utc": utc_text(packet.lapses_at) if approved and packet.lapses_at else None,
+    } | ({"action": packet.action} if packet.action else {})
+
+
+def _signed_bytes(entry: Entry) -> bytes:
+    unsigned = {name: value for name, value in entry.items() if name != "signature"}
+    return json.dumps(unsigned, sort_keys=True, separators=(",", ":")).encode()
+
+
+def sign(entry: Entry, key: Ed25519PrivateKey) -> Entry:
+    return entry | {"signature": _SCHEME + base64.b64encode(key.sign(_signed_bytes(entry))).decode()}
+
+
+def public_key_text(key: Ed25519PrivateKey) -> str:
+    return _SCHEME + base64.b64encode(key.public_key().public_bytes_raw()).decode()
+
+
+def is_signed(entry: object, public_key: str) -> bool:
+    if not isinstance(entry, dict) or not isinstance(signature := entry.get("signature"), str):
+        return False
+    try:
+        key = Ed25519PublicKey.from_public_bytes(base64.b64decode(public_key.removeprefix(_SCHEME)))
+        key.verify(base64.b64decode(signature.removeprefix(_SCHEME), validate=True), _signed_bytes(entry))
+    except (InvalidSignature, ValueError):
+        return False
+    return True
+
+
+def entry_text(entry: Entry) -> str:
+    return json.dumps(entry, indent=2, ensure_ascii=False).replace("\n", "\n  ")
+
+
+def parse_entries(data: bytes) -> list[Any]:
+    try:
+        entries = json.loads(data) if data.strip() else []
+    except (ValueError, RecursionError) as error:
+        raise GateError(f"{DECISIONS} is not valid UTF-8 JSON: {error}") from None
+    if not isinstance(entries, list):
+        raise GateError(f"{DECISIONS} must be a JSON list of entries")
+    return entries
+
+
+def split_entries(data: bytes) -> list[str]:
+    """Each entry's own text, so that history is kept to the letter."""
+    count = len(parse_entries(data))
+    text = data.decode(json.detect_encoding(data))
+    decoder, end, texts = json.JSONDecoder(), text.find("[") + 1, []
+    for _ in range(count):
+        gap = _GAP.match(text, end)
+        assert gap
+        _, end = decoder.raw_decode(text, gap.end())
+        texts.append(text[gap.end() : end])
+    return texts

@@ -1,0 +1,155 @@
+"""The life cycle: one table of what each event does to each state."""
+
+from dataclasses import dataclass, replace
+from enum import StrEnum, auto
+
+from gatebot.core.content import Reading
+from gatebot.core.packet import Answer, Attempt, Event, Instruction, Packet, State
+from gatebot.core.text import one_line
+
+
+class Decision(StrEnum):
+    APPROVED = auto()
+    SHELVED = auto()
+    MODIFY = auto()
+    REOPENED = auto()
+    EXPIRED = auto()
+    SUPERSEDED = auto()
+
+
+class Ticket(StrEnum):
+    """Whatever ends an approval first renames its ticket from `open` to its own purpose."""
+
+    OPEN = auto()
+    CLAIMED = auto()
+    REPORTED = auto()
+    UNDONE = auto()
+    LAPSED = auto()
+    SUPERSEDED = auto()
+    GONE = auto()
+
+
+@dataclass(frozen=True)
+class Rule:
+    """`to` is None for "as before it broke". `ticket` must be won before the rule applies."""
+
+    to: State | None
+    entry: Decision | None = None
+    ticket: Ticket | None = None
+
+
+S, E, D, T = State, Event, Decision, Ticket
+_UNCOMMITTED = (
+    S.WAITING,
+    S.SHELVED,
+    S.MODIFY,
+    S.EXPIRED,
+    S.UNCONFIRMED,
+    S.DONE,
+    S.FAILED,
+    S.DUPLICATE,
+    S.IDLE,
+)
+
+# fmt: off
+_TABLE = (
+    (_UNCOMMITTED,                       E.ASK,         Rule(S.WAITING)),
+    (_UNCOMMITTED,                       E.REPEAT,      Rule(S.DUPLICATE)),
+    (_UNCOMMITTED,                       E.BREAK,       Rule(S.INVALID)),
+    ((S.INVALID,),                       E.MEND,        Rule(None)),
+    ((S.WAITING, S.MODIFY, S.DUPLICATE), E.WITHDRAW,    Rule(S.IDLE)),
+    ((S.WAITING,),                       E.APPROVE,     Rule(S.APPROVED, D.APPROVED)),
+    ((S.WAITING,),                       E.SHELVE,      Rule(S.SHELVED, D.SHELVED)),
+    ((S.WAITING,),                       E.MODIFY,      Rule(S.MODIFY, D.MODIFY)),
+    ((S.WAITING,),                       E.DEADLINE,    Rule(S.EXPIRED, D.EXPIRED)),
+    ((S.SHELVED,),                       E.ADD_WORDS,   Rule(S.SHELVED, D.SHELVED)),
+    ((S.MODIFY,),                        E.ADD_WORDS,   Rule(S.MODIFY, D.MODIFY)),
+    ((S.SHELVED, S.MODIFY, S.EXPIRED),   E.REOPEN,      Rule(S.WAITING, D.REOPENED)),
+    ((S.APPROVED,),                      E.CLAIM,       Rule(S.CLAIMED)),
+    ((S.APPROVED,),                      E.UNDO,        Rule(S.WAITING, D.REOPENED, T.UNDONE)),
+    ((S.APPROVED,),                      E.LAPSE,       Rule(S.EXPIRED, D.EXPIRED, T.LAPSED)),
+    ((S.APPROVED,),                      E.CHANGE,      Rule(S.IDLE, D.SUPERSEDED, T.SUPERSEDED)),
+    ((S.APPROVED,),                      E.WITHDRAW,    Rule(S.IDLE, D.SUPERSEDED, T.SUPERSEDED)),
+    ((S.APPROVED,),                      E.BREAK,       Rule(S.INVALID, D.SUPERSEDED, T.SUPERSEDED)),
+    ((S.APPROVED,),                      E.SUCCEED,     Rule(S.DONE, ticket=T.REPORTED)),
+    ((S.APPROVED,),                      E.FAIL,        Rule(S.FAILED, ticket=T.REPORTED)),
+    ((S.APPROVED,),                      E.LOSE_TICKET, Rule(S.UNCONFIRMED)),
+    ((S.CLAIMED, S.UNCONFIRMED),         E.SUCCEED,     Rule(S.DONE)),
+    ((S.CLAIMED, S.UNCONFIRMED),         E.FAIL,        Rule(S.FAILED)),
+    ((S.FAILED, S.WAITING, S.EXPIRED),   E.SUCCEED,     Rule(S.DONE)),
+    ((S.CLAIMED,),                       E.SILENCE,     Rule(S.UNCONFIRMED)),
+    ((S.CLAIMED, S.APPROVED),            E.INTERRUPT,   Rule(S.UNCONFIRMED)),
+    ((S.UNCONFIRMED, S.FAILED),          E.CONFIRM,     Rule(S.DONE)),
+    ((S.UNCONFIRMED, S.FAILED),          E.DROP,        Rule(S.FAILED)),
+    ((S.UNCONFIRMED, S.FAILED),          E.RETRY,       Rule(S.APPROVED, D.APPROVED)),
+)
+# fmt: on
+RULES = {(state, event): rule for states, event, rule in _TABLE for state in states}
+
+
+def allows(packet: Packet, event: Event) -> bool:
+    return (packet.state, event) in RULES
+
+
+def advance(packet: Packet, event: Event, now: float) -> Packet:
+    """The packet after the event. Further words are no transition, so they keep the turn."""
+    if event is Event.ADD_WORDS:
+        return replace(packet, noticed_at=now)
+    state = RULES[packet.state, event].to or packet.before_invalid or State.IDLE
+    moved = replace(
+        packet, state=state, event=event, turn=packet.turn + 1, since=now, noticed_at=now, before_invalid=None
+    )
+    if packet.state is State.APPROVED and event is not Event.UNDO:
+        moved = replace(moved, instructions=())
+    match event:
+        case Event.BREAK if packet.state is not State.APPROVED:
+            return replace(moved, before_invalid=packet.state)
+        case Event.CLAIM | Event.LOSE_TICKET if not packet.action:
+            return replace(moved, attempts=(*packet.attempts[-4:], Attempt(packet.approval, packet.revision)))
+        case Event.ASK:
+            return replace(moved, answer=None, reasons=(), note="", approval="", lapses_at=None, sent_at=None)
+        case Event.UNDO | Event.REOPEN | Event.RETRY:
+            return replace(moved, note="", approval="", lapses_at=None)
+    return moved
+
+
+def with_content(packet: Packet, reading: Reading) -> Packet:
+    """The packet asking about what was read: a new revision, unless that is its latest one."""
+    assert reading.content
+    if not differs(packet, reading, by_command=True):
+        return packet
+    manifest = reading.content.manifest
+    return replace(
+        packet,
+        revision=packet.revision + 1,
+        fingerprint=reading.content.fingerprint,
+        command_hash=reading.command_hash,
+        title=one_line(manifest.title, 200) or packet.id,
+        agent=one_line(manifest.agent, 100),
+        action=manifest.action,
+        is_plan=manifest.is_plan,
+        urgent=manifest.urgent,
+        amount=manifest.amount,
+        currency=manifest.currency,
+        deadline=manifest.expires_utc,
+    )
+
+
+def differs(packet: Packet, reading: Reading, *, by_command: bool) -> bool:
+    if reading.content is None or reading.content.fingerprint != packet.fingerprint:
+        return True
+    return by_command and reading.command_hash not in (None, packet.command_hash)
+
+
+def with_answer(packet: Packet, event: Event, answer: Answer) -> Packet:
+    """The packet, already advanced, carrying the owner's answer and all of their words that still stand."""
+    words, instructions, reasons = answer.words, packet.instructions, packet.reasons
+    if packet.state is State.MODIFY:
+        kept = (old for old in instructions if not words.replaces(old.words))
+        instructions = (*kept, Instruction(packet.revision, words))
+    elif packet.state is State.SHELVED and words:
+        reasons = (*(old for old in reasons if not words.replaces(old)), words)
+    elif event is Event.REOPEN:
+        instructions, reasons = tuple(old for old in instructions if old.revision != packet.revision), ()
+    first = packet.answer if event is Event.ADD_WORDS else answer
+    return replace(packet, answer=first, instructions=instructions, reasons=reasons)

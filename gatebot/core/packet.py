@@ -1,0 +1,160 @@
+"""What is known of a packet. The bot stores this record and publishes it in state.json."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from enum import StrEnum, auto
+
+
+class State(StrEnum):
+    WAITING = auto()
+    APPROVED = auto()
+    SHELVED = auto()
+    MODIFY = auto()
+    EXPIRED = auto()
+    CLAIMED = auto()
+    UNCONFIRMED = auto()
+    DONE = auto()
+    FAILED = auto()
+    INVALID = auto()
+    DUPLICATE = auto()
+    IDLE = auto()
+    # Only the agent's commands report these two; the bot never stores them.
+    CHANGED = auto()
+    MISSING = auto()
+
+
+class Event(StrEnum):
+    # From the folder.
+    ASK = auto()
+    REPEAT = auto()
+    BREAK = auto()
+    MEND = auto()
+    WITHDRAW = auto()
+    CHANGE = auto()
+    # From the owner.
+    APPROVE = auto()
+    SHELVE = auto()
+    MODIFY = auto()
+    ADD_WORDS = auto()
+    REOPEN = auto()
+    UNDO = auto()
+    CONFIRM = auto()
+    DROP = auto()
+    RETRY = auto()
+    # From the work.
+    CLAIM = auto()
+    SUCCEED = auto()
+    FAIL = auto()
+    LOSE_TICKET = auto()
+    INTERRUPT = auto()
+    # From the clock.
+    DEADLINE = auto()
+    LAPSE = auto()
+    SILENCE = auto()
+
+
+# Someone has yet to act on these; all other states are at rest.
+LIVE = (State.WAITING, State.APPROVED, State.MODIFY, State.CLAIMED, State.UNCONFIRMED, State.INVALID)
+
+
+@dataclass(frozen=True)
+class Person:
+    id: int
+    name: str
+
+
+@dataclass(frozen=True)
+class Words:
+    """What the owner typed or attached. `source` names the message, so that an edit can replace it."""
+
+    text: str = ""
+    files: tuple[str, ...] = ()
+    source: str = ""
+
+    def __bool__(self) -> bool:
+        return bool(self.text or self.files)
+
+    def replaces(self, earlier: "Words") -> bool:
+        return bool(self.source) and self.source == earlier.source
+
+
+@dataclass(frozen=True)
+class Answer:
+    by: Person
+    at: float
+    words: Words = Words()
+    choice: str | None = None
+
+
+@dataclass(frozen=True)
+class Instruction:
+    revision: int
+    words: Words
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """An approval that was taken up and has not been reported on."""
+
+    approval: str
+    revision: int
+
+
+@dataclass(frozen=True)
+class Receipt:
+    approval: str
+    failed: bool = False
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Packet:
+    id: str
+    state: State = State.IDLE
+    turn: int = 0
+    event: Event | None = None
+    since: float = 0
+    noticed_at: float = 0
+
+    # The latest revision.
+    revision: int = 0
+    fingerprint: str = ""
+    command_hash: str | None = None
+    title: str = ""
+    agent: str = ""
+    action: str = ""
+    is_plan: bool = False
+    urgent: bool = False
+    amount: Decimal | None = None
+    currency: str | None = None
+    deadline: float | None = None
+    sent_at: float | None = None
+
+    # The folder, as last read. `unsent` is the fingerprint of content other than the latest revision's.
+    present: bool = True
+    status: str = ""
+    unsent: str = ""
+    error: str = ""
+    before_invalid: State | None = None
+    duplicate_of: str = ""
+
+    # The owner's word, and the work that followed it.
+    answer: Answer | None = None
+    instructions: tuple[Instruction, ...] = ()
+    reasons: tuple[Words, ...] = ()
+    approval: str = ""
+    lapses_at: float | None = None
+    attempts: tuple[Attempt, ...] = ()
+    note: str = ""
+
+    @property
+    def has_ticket(self) -> bool:
+        """An action trusts only the database, so its approval has no ticket."""
+        return self.state is State.APPROVED and not self.action
+
+    @property
+    def wants_claim(self) -> bool:
+        return self.has_ticket and not self.is_plan
+
+    def past_deadline(self, now: float) -> bool:
+        return self.deadline is not None and now >= self.deadline

@@ -1,0 +1,50 @@
+"""What the agent's free-text status means. It is never an answer."""
+
+import re
+from enum import Enum, auto
+
+
+class Status(Enum):
+    """Draft is a kind of idle, and failed a kind of finished."""
+
+    WAITING = auto()
+    IDLE = auto()
+    DRAFT = auto()
+    FINISHED = auto()
+    FAILED = auto()
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_ASKING = _words(
+    "await awaits awaiting wait waits waiting pending need needs needed require requires required"
+    " review blocked ready proposed submitted please"
+)
+_HEDGING = _words(
+    "not no non never un pre t almost nearly partly partially half will would should can could be"
+    " once if when until unless before soon yet maybe"
+)
+_DRAFT = _words("draft drafting wip")
+_IDLE = _words("approved shelved rejected declined denied paused hold parked deferred snoozed idle expired")
+_FINISHED = _words(
+    "done finished complete completed launched published posted sent shipped executed deployed live"
+    " cancelled canceled withdrawn abandoned archived closed superseded obsolete"
+)
+_FAILED = _words("failed")
+
+
+def classify(status: str) -> Status:
+    """Anything in doubt is waiting: an extra question costs less than a lost one."""
+    words = set(re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", status).lower()))
+    if words & (_ASKING | _HEDGING) or "?" in status:
+        return Status.WAITING
+    if words & _FAILED:
+        return Status.FAILED
+    if words & _DRAFT:
+        # "draft_complete" is a draft that wants reading.
+        return Status.WAITING if words & _FINISHED else Status.DRAFT
+    if words & _FINISHED:
+        return Status.FINISHED
+    return Status.IDLE if words & _IDLE else Status.WAITING

@@ -1,0 +1,70 @@
+"""Showing other people's text exactly, with nothing hidden in it."""
+
+import re
+import unicodedata
+
+# Invisible characters that spell something: regional flags, a variation selector after a symbol or an
+# ideograph, and a joiner or direction mark inside emoji or a script that needs one.
+_ORDINARY = (
+    "\U0001f3f4\U000e0067\U000e0062[\U000e0061-\U000e007a]{3}\U000e007f"
+    "|(?<=[#*0-9\u00a9\u00ae\u2070-\u3299\u203c\u2049\U0001f000-\U0001faff])[\ufe0e\ufe0f]"
+    "|(?<=[\u3400-\u9fff])[\ufe00-\ufe02\U000e0100-\U000e01ef]"
+    "|(?<=[\u0590-\u1fff\u2070-\ud7ff\ufb1d-\ufefc\U0001f000-\U0001faff])[\u200c-\u200f]"
+)
+_HIDDEN = (
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u00ad\u030a\u0333\u033f\u034f\u061c\u115f\u1160\u17b4\u17b5\u180e"
+    "\u200b-\u200f\u2028-\u202e\u2060-\u206f\u3164\ud800-\udfff\ufe00-\ufe0f\ufeff\uffa0\ufff9-\ufffb"
+    "\U0001bca0-\U0001bca3\U0001d173-\U0001d17a\U000e0000-\U000e0fff]"
+)
+_INVISIBLE = re.compile(f"({_ORDINARY})|{_HIDDEN}")
+# Telegram drops a combining ring, which is how macOS spells the letter å.
+_RINGED = re.compile(".\u030a")
+
+
+def visible(text: str) -> str:
+    """The text with each hidden character spelled out as its code point."""
+    text = _RINGED.sub(lambda found: unicodedata.normalize("NFC", found[0]), text.replace("\r\n", "\n"))
+    return _INVISIBLE.sub(lambda found: found[1] or f"‹U+{ord(found[0]):04X}›", text)
+
+
+def width(text: str) -> int:
+    """Length in UTF-16 units, the stricter way in which Telegram may count."""
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2
+
+
+def head(text: str, limit: int) -> str:
+    """The longest start of the text that is at most `limit` wide."""
+    return text[:limit].encode("utf-16-le", "surrogatepass")[: limit * 2].decode("utf-16-le", "ignore")
+
+
+def clip(text: str, limit: int) -> str:
+    text = visible(text[: limit * 2 + 2])
+    return text if width(text) <= limit else head(text, limit - 1).rstrip() + "…"
+
+
+def one_line(text: str, limit: int) -> str:
+    return clip(" ".join(visible(text[: limit * 8]).split()), limit)
+
+
+def chunks(text: str, limit: int) -> list[str]:
+    """The whole text in pieces at most `limit` wide, cut at a line or a word where there is one."""
+    pieces = []
+    while (piece := head(text, limit)) != text:
+        cuts = (piece.rfind(gap, limit // 2) + 1 for gap in "\n ")
+        cut = next(filter(None, cuts), len(piece))
+        pieces.append(text[:cut])
+        text = text[cut:]
+    return [*pieces, text]
+
+
+def as_text(data: bytes) -> str | None:
+    """A file's content if it is UTF-8 text."""
+    try:
+        return None if b"\0" in data else data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return None
+
+
+def slug(text: str, limit: int) -> str:
+    """The part of the text that is safe in a file name."""
+    return re.sub(r"[^A-Za-z0-9._]+", "-", text).strip("-.")[:limit]
