@@ -1,0 +1,169 @@
+"""Settings: from the environment, then --env-file, then HOME/.env."""
+
+import io
+import re
+import shlex
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo, available_timezones
+
+from dotenv.parser import parse_stream
+from platformdirs import user_data_path
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict
+from tzlocal import get_localzone_name
+
+from gatebot.core.errors import GateError
+from gatebot.core.schedule import QuietHours, check_cron
+from gatebot.core.times import DAY, parse_duration
+
+PREFIX = "GATEBOT_"
+_OFF = ("off", "none", "never")
+
+
+def parse_token(text: str) -> str:
+    if not re.fullmatch(r"[1-9]\d*:[\w-]+", text.strip(), re.ASCII):
+        raise ValueError("not a bot token; BotFather's look like 123456789:AbC…")
+    return text.strip()
+
+
+def _owner_ids(text: str) -> tuple[int, ...]:
+    ids = re.split(r"[\s,;]+", text.strip(" ,;[]"))
+    if not all(owner.isdecimal() for owner in ids):
+        raise ValueError("give numeric Telegram user ids, separated by commas; a @name will not do")
+    return tuple(dict.fromkeys(map(int, ids)))
+
+
+def _zone(text: str) -> ZoneInfo:
+    wanted = text.replace(" ", "_").lower()
+    if name := next((name for name in available_timezones() if name.lower() == wanted), None):
+        return ZoneInfo(name)
+    raise ValueError(f'"{text}" is not a time zone name such as Europe/Berlin')
+
+
+def _machine_zone() -> ZoneInfo:
+    try:
+        return ZoneInfo(get_localzone_name() or "UTC")
+    except (LookupError, ValueError):
+        raise GateError(f"This machine's time zone is not understood. Set {PREFIX}TIMEZONE.") from None
+
+
+def _url(*schemes: str) -> Callable[[str], str]:
+    def check(text: str) -> str:
+        parts = urlsplit(text)
+        if parts.scheme not in schemes or not parts.hostname or parts.port == 0:
+            raise ValueError(f"give an address that starts with {' or '.join(f'{s}://' for s in schemes)}")
+        return text.rstrip("/").removesuffix("/bot")
+
+    return check
+
+
+def _duration(text: str) -> float:
+    return 0 if text == "0" else parse_duration(text)
+
+
+def _text(parse: Callable[[str], Any], *, can_be_off: bool = False) -> PlainValidator:
+    """Parses a setting as typed. A value that is not text came from code, and is taken as it is."""
+
+    def read(value: Any) -> Any:
+        if not isinstance(value, str):
+            return value
+        return None if can_be_off and value.strip().lower() in _OFF else parse(value.strip())
+
+    return PlainValidator(read)
+
+
+_Folder = _text(lambda text: Path(text).expanduser().resolve())
+
+
+class Settings(BaseModel):
+    """Building one directly reads neither the environment nor a file; `load_settings` does."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", arbitrary_types_allowed=True)
+
+    token: Annotated[SecretStr | None, _text(lambda text: SecretStr(parse_token(text)))] = None
+    owner_ids: Annotated[tuple[int, ...], _text(_owner_ids)] = ()
+    chat_id: int | None = None
+    thread_id: int | None = None
+    workspace: Annotated[Path | None, _Folder] = None
+    home: Annotated[Path, _Folder] = Field(default_factory=lambda: user_data_path("gatebot"))
+    api_url: Annotated[str, _text(_url("https", "http"))] = "https://api.telegram.org"
+    proxy: Annotated[str | None, _text(_url("http", "https", "socks5", "socks5h"), can_be_off=True)] = Field(
+        None, repr=False
+    )
+    timezone: Annotated[ZoneInfo, _text(_zone)] = Field(default_factory=_machine_zone)
+    digest: Annotated[str | None, _text(check_cron, can_be_off=True)] = "0 9 * * mon"
+    remind_after: Annotated[float | None, _text(parse_duration, can_be_off=True)] = DAY
+    quiet_hours: Annotated[QuietHours | None, _text(QuietHours.parse, can_be_off=True)] = None
+    cards_per_hour: Annotated[
+        Annotated[int, Field(gt=0)] | None, BeforeValidator(lambda v: None if str(v).lower() in _OFF else v)
+    ] = 20
+    undo_window: Annotated[float, _text(_duration)] = 10
+    on_decision: Annotated[
+        tuple[str, ...] | None, _text(lambda text: tuple(shlex.split(text)), can_be_off=True)
+    ] = None
+
+    @property
+    def secrets(self) -> list[str]:
+        """What must never reach a log or a child process."""
+        token = self.token.get_secret_value() if self.token else ""
+        return [
+            secret
+            for secret in (token, token.partition(":")[2], urlsplit(self.proxy or "").password)
+            if secret
+        ]
+
+
+class _Environment(Settings, BaseSettings):
+    model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True, enable_decoding=False)
+
+
+def load_settings(env_file: Path | None = None) -> Settings:
+    given = (read_env_file(env_file) if env_file else {}) | EnvSettingsSource(_Environment)()
+    home = _validated(
+        {name: given[name] for name in given.keys() & {"home"}} | {"timezone": ZoneInfo("UTC")}
+    ).home
+    try:
+        saved = read_env_file(home / ".env") if (home / ".env").exists() else {}
+    except PermissionError:
+        raise GateError(
+            f"{home} belongs to another user. Run this as the bot's user, or set {PREFIX}HOME."
+        ) from None
+    return _validated(saved | given | {"home": home})
+
+
+def read_env_file(path: Path) -> dict[str, str]:
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise GateError(f"Cannot read {path}: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise GateError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    values = {}
+    for line in parse_stream(io.StringIO(text)):
+        name = (line.key or "").upper()
+        is_ours = name.startswith(PREFIX)
+        blank_lines = len(line.original.string) - len(line.original.string.lstrip("\n"))
+        where = f"{path}, line {line.original.line + blank_lines}"
+        if line.error or (is_ours and line.value is None):
+            raise GateError(f"{where}: write it as NAME=value, with any quote closed.")
+        if is_ours and name.removeprefix(PREFIX).lower() not in Settings.model_fields:
+            known = ", ".join(PREFIX + field.upper() for field in Settings.model_fields)
+            raise GateError(f"{where}: no such setting. There are: {known}.")
+        if is_ours and line.value:
+            values[name.removeprefix(PREFIX).lower()] = line.value
+    return values
+
+
+def _validated(values: dict[str, Any]) -> Settings:
+    try:
+        return Settings.model_validate(values)
+    except ValidationError as error:
+        # pydantic's own text quotes the input, which may be the token.
+        problems = (
+            f"{PREFIX}{str(problem['loc'][0]).upper()}: {problem['msg'].removeprefix('Value error, ')}."
+            for problem in error.errors()
+        )
+        raise GateError("\n".join(problems)) from None

@@ -1,0 +1,177 @@
+"""All file access inside the workspace. No symlink is followed, reading or writing.
+
+Every path is opened one part at a time from its parent's descriptor, so a link swapped in midway
+fails instead of leading somewhere else.
+"""
+
+import errno
+import fcntl
+import os
+import secrets
+import shutil
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+_DIRECTORY = os.O_RDONLY | os.O_DIRECTORY
+_TEMPORARY = ".gatebot-tmp-"
+
+Stamp = tuple[int, int, int, int] | tuple[()]
+
+
+def stamp_of(info: os.stat_result | None) -> Stamp:
+    """Differs after any write. The change time is included because no program can set it back."""
+    return (info.st_ino, info.st_size, info.st_mtime_ns, info.st_ctime_ns) if info else ()
+
+
+class Folder:
+    """Paths are relative and use "/". What is created takes the root's permissions, whatever the umask."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+
+    @contextmanager
+    def _directory(self, path: str, *, create: bool = False) -> Iterator[int]:
+        current = os.open(self.root, _DIRECTORY)
+        try:
+            for name in filter(None, path.split("/")):
+                child = self._enter(current, name, create)
+                os.close(current)
+                current = child
+            yield current
+        finally:
+            os.close(current)
+
+    def _enter(self, parent: int, name: str, create: bool) -> int:
+        if name == "..":
+            raise OSError(errno.EINVAL, "leads outside the folder", name)
+        try:
+            return os.open(name, _DIRECTORY | os.O_NOFOLLOW, dir_fd=parent)
+        except FileNotFoundError:
+            if not create:
+                raise
+        except OSError as error:
+            if error.errno in (errno.ELOOP, errno.ENOTDIR):
+                raise NotADirectoryError(errno.ENOTDIR, "is a symlink or not a folder", name) from None
+            raise
+        with suppress(FileExistsError):
+            os.mkdir(name, dir_fd=parent)
+        child = self._enter(parent, name, create=False)
+        # Another user may have won the race to make it, and then sets the mode.
+        with suppress(PermissionError):
+            os.fchmod(child, self._mode() & 0o2777)
+        os.fsync(parent)
+        return child
+
+    @contextmanager
+    def _parent(self, path: str, *, create: bool = False) -> Iterator[tuple[int, str]]:
+        folder, _, name = path.rpartition("/")
+        with self._directory(folder, create=create) as parent:
+            yield parent, name
+
+    def _mode(self) -> int:
+        return self.root.stat().st_mode
+
+    def make(self, path: str) -> None:
+        with self._directory(path, create=True):
+            pass
+
+    def stat(self, path: str) -> os.stat_result | None:
+        try:
+            with self._parent(path) as (parent, name):
+                return os.lstat(name, dir_fd=parent)
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+
+    def hint(self, path: str) -> Stamp:
+        """A cheap stamp that only says when to look. Nothing is read through it."""
+        try:
+            return stamp_of(os.lstat(f"{self.root}/{path}"))
+        except (OSError, ValueError):
+            return ()
+
+    @contextmanager
+    def scan(self, path: str) -> Iterator[Iterator[os.DirEntry[str]]]:
+        with self._directory(path) as folder, os.scandir(folder) as entries:
+            yield entries
+
+    def names(self, path: str) -> list[str]:
+        try:
+            with self._directory(path) as folder:
+                return [name for name in os.listdir(folder) if not name.startswith(_TEMPORARY)]
+        except (FileNotFoundError, NotADirectoryError):
+            return []
+
+    def open(self, path: str) -> BinaryIO:
+        with self._parent(path) as (parent, name):
+            try:
+                # Non-blocking, or a named pipe would hang here.
+                descriptor = os.open(name, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=parent)
+            except OSError as error:
+                if error.errno == errno.ELOOP:
+                    raise OSError(errno.ELOOP, "is a symlink, which gatebot never follows", path) from None
+                raise
+        if not stat.S_ISREG(os.fstat(descriptor).st_mode):
+            os.close(descriptor)
+            raise OSError(errno.EINVAL, "is not a regular file", path)
+        return os.fdopen(descriptor, "rb")
+
+    def read(self, path: str, limit: int) -> bytes:
+        with self.open(path) as file:
+            size = os.fstat(file.fileno()).st_size
+            if size > limit:
+                raise OSError(errno.EFBIG, f"is over the limit of {limit / 2**20:g} MiB", path)
+            return file.read(size)
+
+    @contextmanager
+    def replacing(self, path: str, *, durable: bool = True, shared: bool = True) -> Iterator[BinaryIO]:
+        """Writes a file that appears whole or not at all. Unless `shared`, only its owner may write to it."""
+        temporary = _TEMPORARY + secrets.token_hex(6)
+        with self._parent(path, create=True) as (parent, name):
+            descriptor = os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600, dir_fd=parent)
+            try:
+                with os.fdopen(descriptor, "wb") as file:
+                    os.fchmod(descriptor, self._mode() & (0o666 if shared else 0o644))
+                    yield file
+                    file.flush()
+                    if durable:
+                        os.fsync(descriptor)
+                os.rename(temporary, name, src_dir_fd=parent, dst_dir_fd=parent)
+            except BaseException:
+                with suppress(OSError):
+                    os.unlink(temporary, dir_fd=parent)
+                raise
+            if durable:
+                os.fsync(parent)
+
+    def write(self, path: str, data: bytes, *, durable: bool = True, shared: bool = True) -> None:
+        with self.replacing(path, durable=durable, shared=shared) as file:
+            file.write(data)
+
+    def rename(self, path: str, new_path: str) -> None:
+        with self._parent(path) as (source, name), self._parent(new_path, create=True) as (target, new_name):
+            os.rename(name, new_name, src_dir_fd=source, dst_dir_fd=target)
+            os.fsync(target)
+
+    def remove(self, path: str) -> None:
+        with suppress(FileNotFoundError), self._parent(path) as (parent, name):
+            if stat.S_ISDIR(os.lstat(name, dir_fd=parent).st_mode):
+                shutil.rmtree(name, dir_fd=parent)
+            else:
+                os.unlink(name, dir_fd=parent)
+
+    def remove_leftovers(self, path: str) -> None:
+        """Removes the temporary files of a writer that was killed."""
+        with suppress(OSError), self._directory(path) as folder:
+            for name in os.listdir(folder):
+                if name.startswith(_TEMPORARY):
+                    os.unlink(name, dir_fd=folder)
+
+    @contextmanager
+    def locked(self, path: str, *, wait: bool) -> Iterator[None]:
+        """Holds a folder's lock. Without `wait`, raises BlockingIOError if another process has it."""
+        with self._directory(path, create=True) as folder:
+            fcntl.flock(folder, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+            yield

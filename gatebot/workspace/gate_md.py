@@ -1,0 +1,53 @@
+"""GATE.md: the resume point for a run with no memory."""
+
+import json
+import zlib
+from functools import cache
+
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
+
+from gatebot.core.briefing import Briefing, next_step
+from gatebot.core.money import money_text
+from gatebot.core.text import one_line, visible
+from gatebot.core.times import utc_text
+
+
+def _agent_text(text: str, limit: int = 80) -> str:
+    """Quoted and on one line, so that it can never start a line of its own as the owner's words do."""
+    return json.dumps(one_line(text, limit), ensure_ascii=False)
+
+
+def _prefixed(text: str, prefix: str) -> str:
+    return "\n".join(prefix + line for line in visible(text).split("\n"))
+
+
+@cache
+def _template() -> Template:
+    environment = Environment(
+        loader=PackageLoader("gatebot.workspace", "."),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "agent_text": _agent_text,
+        "prefixed": _prefixed,
+        "one_line": one_line,
+        "utc": utc_text,
+    }
+    environment.globals |= {"next_step": next_step, "money": money_text}
+    return environment.get_template("GATE.md.jinja")
+
+
+def render_gate_md(briefing: Briefing) -> str:
+    return _template().render(briefing=briefing, overview=briefing.overview)
+
+
+def sealed(text: str) -> bytes:
+    """The text with a last line by which the bot knows its own, unedited file."""
+    body = text.encode()
+    return body + b"\n<!-- gatebot %08x -->\n" % zlib.crc32(body)
+
+
+def is_sealed(data: bytes) -> bool:
+    return data == sealed(data.rpartition(b"\n<!-- gatebot ")[0].decode(errors="replace"))

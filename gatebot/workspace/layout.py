@@ -1,0 +1,50 @@
+"""Where things are in the workspace."""
+
+import stat
+
+from gatebot.core.errors import GateError
+from gatebot.workspace.folder import Folder
+
+PACKETS = "packets"
+GATE_MD = "GATE.md"
+PRIVATE = ".gatebot"
+STATE = f"{PRIVATE}/state.json"
+PUBLIC_KEY = f"{PRIVATE}/public.key"
+HEARTBEAT = f"{PRIVATE}/heartbeat"
+TICKETS = f"{PRIVATE}/tickets"
+RECEIPTS = f"{PRIVATE}/receipts"
+REPLIES = f"{PRIVATE}/replies"
+CLAIMS = f"{PRIVATE}/claims"
+CHECK_INS = f"{PRIVATE}/check-ins"
+WAKES = f"{PRIVATE}/wakes"
+SET_ASIDE = f"{PRIVATE}/set-aside"
+
+MAX_RECORD_BYTES = 512 * 2**20
+
+
+class WorkspaceError(GateError):
+    """The workspace cannot be used just now. This never means that its packets were deleted."""
+
+
+def require_packets(folder: Folder) -> None:
+    """An unmounted volume looks like an empty folder, so `packets/` is the sign of a real workspace."""
+    info = folder.stat(PACKETS)
+    if info is None or not stat.S_ISDIR(info.st_mode):
+        raise WorkspaceError(f"{folder.root / PACKETS} is missing, or is not a plain folder")
+
+
+def ignore_in_git(folder: Folder) -> None:
+    if not folder.stat(f"{PRIVATE}/.gitignore"):
+        folder.write(f"{PRIVATE}/.gitignore", b"*\n", durable=False)
+
+
+def set_aside(folder: Folder, path: str, label: str) -> str:
+    """Moves something that the bot did not write out of its way, and returns where it went."""
+    name = path.rpartition("/")[2].lstrip(".")
+    target = f"{SET_ASIDE}/{label}-{name}"
+    copy = 1
+    while folder.stat(target):
+        copy += 1
+        target = f"{SET_ASIDE}/{label}-{copy}-{name}"
+    folder.rename(path, target)
+    return target

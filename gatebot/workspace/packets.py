@@ -1,0 +1,233 @@
+"""Reading packets, within their limits. Nothing here writes under `packets/`."""
+
+import hashlib
+import posixpath
+import stat
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import tzinfo
+from typing import Any, BinaryIO, NamedTuple
+
+from gatebot.core.content import MISSING, Content, File, Reading
+from gatebot.core.errors import PacketError
+from gatebot.core.fields import status_of
+from gatebot.core.jsontext import parse_object
+from gatebot.core.manifest import MANIFEST, Manifest
+from gatebot.core.text import one_line, visible
+from gatebot.workspace.folder import Folder
+from gatebot.workspace.layout import PACKETS
+
+MAX_MANIFEST_BYTES = 2**20
+MAX_FILES = 100
+MAX_PACKET_BYTES = 2**30
+_BLOCK = 2**18
+_TOO_MANY = f'more than the limit of {MAX_FILES} files; list fewer in "files", or zip them'
+
+
+class Watch(NamedTuple):
+    """The paths whose change would change a packet, and their stamp when it was read."""
+
+    paths: tuple[str, ...]
+    stamp: int
+
+
+@dataclass
+class Survey:
+    """A packet's manifest and the files that it covers, before any file is read."""
+
+    fields: dict[str, Any] | None = None
+    manifest: Manifest | None = None
+    status: str | None = None
+    sizes: dict[str, int] = field(default_factory=dict)
+    watched: list[str] = field(default_factory=lambda: ["", MANIFEST])
+    error: PacketError | None = None
+
+
+def id_problem(packet_id: str) -> str | None:
+    is_plain = packet_id == one_line(packet_id, 200) and not {"/", "\\"} & set(packet_id)
+    if not packet_id or packet_id[0] in ".-" or not is_plain or len(packet_id.encode()) > 200:
+        return 'an id is a plain folder name of up to 200 bytes that does not start with "." or "-"'
+    return None
+
+
+def _copy_hashing(source: BinaryIO, size: int, target: BinaryIO | None = None) -> str:
+    """Hashes, and perhaps copies, at most `size` bytes, so that a growing file cannot pass the limit."""
+    digest = hashlib.sha256()
+    while size and (block := source.read(min(size, _BLOCK))):
+        size -= len(block)
+        digest.update(block)
+        if target:
+            target.write(block)
+    return digest.hexdigest()
+
+
+class Packets:
+    def __init__(self, folder: Folder, zone: tzinfo, root: str = PACKETS) -> None:
+        self.folder = folder
+        self.zone = zone
+        self.root = root
+
+    def ids(self) -> dict[str, int]:
+        """Each packet's id, with its inode. A link or a loose JSON file is a packet too: an invalid one."""
+        with self.folder.scan(self.root) as entries:
+            return {
+                _printable(entry.name): entry.inode()
+                for entry in entries
+                if entry.name[0] != "."
+                and (entry.name.endswith(".json") or not entry.is_file(follow_symlinks=False))
+            }
+
+    def path(self, packet_id: str, path: str = "") -> str:
+        return f"{self.root}/{packet_id}/{path}" if path else f"{self.root}/{packet_id}"
+
+    def stamp(self, packet_id: str, paths: tuple[str, ...]) -> int:
+        return hash(tuple(self.folder.hint(self.path(packet_id, path)) for path in paths))
+
+    def watch(self, packet_id: str, survey: Survey) -> Watch:
+        paths = tuple(dict.fromkeys(survey.watched))
+        return Watch(paths, self.stamp(packet_id, paths))
+
+    def manifest_is_newest(self, packet_id: str, survey: Survey) -> bool:
+        hints = [self.folder.hint(self.path(packet_id, path)) for path in (MANIFEST, *survey.sizes)]
+        written = [hint[2] for hint in hints if hint]
+        return survey.error is None and len(written) == len(hints) and written[0] == max(written)
+
+    def survey(self, packet_id: str) -> Survey:
+        survey = Survey()
+        try:
+            if problem := id_problem(packet_id):
+                raise PacketError(f"{self.path(one_line(packet_id, 200))}: rename it; {problem}")
+            self._read_manifest(packet_id, survey)
+            self._find_files(packet_id, survey)
+        except PacketError as error:
+            survey.error = error
+        return survey
+
+    def read(self, packet_id: str) -> Reading:
+        if (
+            packet_id not in self.ids()
+            if id_problem(packet_id)
+            else not self.folder.stat(self.path(packet_id))
+        ):
+            return MISSING
+        survey = self.survey(packet_id)
+        try:
+            if survey.error:
+                raise survey.error
+            files = tuple(self._hash(packet_id, path, size) for path, size in survey.sizes.items())
+        except PacketError as error:
+            return Reading(status=survey.status, error=str(error), unfinished=error.unfinished)
+        assert survey.manifest
+        assert survey.fields is not None
+        return Reading(status=survey.status, content=Content.of(survey.manifest, survey.fields, files))
+
+    def default_files(self, packet_id: str) -> list[str]:
+        """The files that a manifest without a list would cover."""
+        survey = Survey(manifest=Manifest())
+        if self.folder.stat(self.path(packet_id)):
+            self._find_files(packet_id, survey)
+        return list(survey.sizes)
+
+    def copy(self, packet_id: str, file: File, target: BinaryIO) -> bool:
+        """Copies a file, and says whether it still had the hash that it was read with."""
+        with self._open(packet_id, file.path) as source:
+            return _copy_hashing(source, file.size, target) == file.sha256
+
+    def _open(self, packet_id: str, path: str) -> BinaryIO:
+        try:
+            return self.folder.open(self.path(packet_id, path))
+        except OSError as error:
+            raise self._unreadable(packet_id, path, error) from None
+
+    def _hash(self, packet_id: str, path: str, size: int) -> File:
+        with self._open(packet_id, path) as file:
+            return File(path, size, _copy_hashing(file, size))
+
+    def _unreadable(self, packet_id: str, path: str, error: OSError) -> PacketError:
+        cause = error.strerror or "cannot be read"
+        if isinstance(error, PermissionError):
+            cause = "the bot's user may not read it; allow the group to (chmod -R g+rX)"
+        elif isinstance(error, NotADirectoryError):
+            cause = f"{one_line(str(error.filename), 100)} {cause}; a packet is a plain folder of plain files"
+        elif isinstance(error, FileNotFoundError):
+            return PacketError(
+                f"{self._shown(packet_id, path)}: no such file (letter case counts)", unfinished=True
+            )
+        return PacketError(f"{self._shown(packet_id, path)}: {cause}")
+
+    def _shown(self, packet_id: str, path: str) -> str:
+        return one_line(self.path(packet_id, path), 400)
+
+    def _read_manifest(self, packet_id: str, survey: Survey) -> None:
+        try:
+            data = self.folder.read(self.path(packet_id, MANIFEST), MAX_MANIFEST_BYTES)
+        except OSError as error:
+            raise self._unreadable(packet_id, MANIFEST, error) from None
+        try:
+            survey.fields = parse_object(data)
+            survey.status = status_of(survey.fields)
+            survey.manifest = Manifest.parse(survey.fields, self.zone)
+        except PacketError as error:
+            raise PacketError(
+                f"{self.path(packet_id, MANIFEST)}: {error}", unfinished=error.unfinished
+            ) from None
+
+    def _find_files(self, packet_id: str, survey: Survey) -> None:
+        assert survey.manifest
+        listed = survey.manifest.files
+        if listed and len(listed) > MAX_FILES:
+            raise PacketError(f"{self.path(packet_id, MANIFEST)}: files: {_TOO_MANY}")
+        starts = [""] if listed is None else [self._inside(packet_id, item.name) for item in listed]
+        for start in starts:
+            for path, size in self._walk(packet_id, start, survey):
+                if path != MANIFEST:
+                    survey.sizes[path] = size
+                if len(survey.sizes) > MAX_FILES:
+                    raise PacketError(f"{self.path(packet_id)}: {_TOO_MANY}")
+        if sum(survey.sizes.values()) > MAX_PACKET_BYTES:
+            raise PacketError(f"{self.path(packet_id)}: its files are over the limit of 1 GiB")
+
+    def _inside(self, packet_id: str, written: str) -> str:
+        """A listed path, from the packet's folder. Agents also write them from the workspace or from "/"."""
+        path = posixpath.normpath(written.replace("\\", "/"))
+        before, found, after = f"/{path}".partition(f"/{PACKETS}/{packet_id}/")
+        if found and (not before or path.startswith("/")):
+            path = after
+        if path.startswith("/") or path.split("/")[0] == ".." or "\0" in path:
+            shown = one_line(written, 200)
+            raise PacketError(
+                f'{self.path(packet_id, MANIFEST)}: files: "{shown}" is outside the packet\'s folder'
+            )
+        return "" if path == "." else path
+
+    def _walk(self, packet_id: str, path: str, survey: Survey) -> Iterator[tuple[str, int]]:
+        survey.watched.append(path)
+        if len(survey.watched) > 4 * MAX_FILES:
+            raise PacketError(f"{self.path(packet_id)}: {_TOO_MANY}")
+        if _printable(path) != path:
+            survey.watched.pop()
+            raise PacketError(f"{self._shown(packet_id, path)}: rename it; its name is not plain UTF-8 text")
+        try:
+            info = self.folder.stat(self.path(packet_id, path))
+            if info is None or not stat.S_ISDIR(info.st_mode):
+                # Opening it raises the precise cause if it is missing, a link or a device.
+                self.folder.open(self.path(packet_id, path)).close()
+                yield path, info.st_size if info else 0
+                return
+            with self.folder.scan(self.path(packet_id, path)) as entries:
+                names = (entry.name for entry in entries if entry.name[0] != ".")
+                first = sorted(name for name, _ in zip(names, range(MAX_FILES + 2), strict=False))
+        except OSError as error:
+            raise self._unreadable(packet_id, path, error) from None
+        if len(first) > MAX_FILES + 1:
+            raise PacketError(f"{self.path(packet_id)}: {_TOO_MANY}")
+        for name in first:
+            yield from self._walk(packet_id, posixpath.join(path, name), survey)
+
+
+def _printable(name: str) -> str:
+    """A name that can be stored and shown. One that needed changing has a backslash, so it is no valid id."""
+    if name.isascii() and name.isprintable():
+        return name
+    is_plain = "\n" not in name and "‹U+" not in visible(name)
+    return name if is_plain else ascii(name)[1:-1]
