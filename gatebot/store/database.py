@@ -1,0 +1,132 @@
+"""The record: one SQLite connection, reached only through `transaction()`."""
+
+import asyncio
+import sqlite3
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, closing
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import aiosqlite
+from pydantic import TypeAdapter
+
+from gatebot.core.errors import GateError
+from gatebot.store.chat_tables import CardTable, LetterTable, LinkTable, QuestionTable, UpdateTable
+from gatebot.store.migrations import MIGRATIONS
+from gatebot.store.packet_tables import (
+    ApprovalTable,
+    DaysUp,
+    EntryTable,
+    PacketTable,
+    RevisionTable,
+    WatchTable,
+)
+from gatebot.store.records import Meta
+
+_META = TypeAdapter(Meta)
+
+
+class Transaction:
+    def __init__(self, connection: aiosqlite.Connection, meta: Meta) -> None:
+        self._connection = connection
+        self.meta = meta
+        self.packets = PacketTable(connection)
+        self.revisions = RevisionTable(connection)
+        self.entries = EntryTable(connection)
+        self.approvals = ApprovalTable(connection)
+        self.watches = WatchTable(connection)
+        self.days_up = DaysUp(connection)
+        self.cards = CardTable(connection)
+        self.links = LinkTable(connection)
+        self.questions = QuestionTable(connection)
+        self.letters = LetterTable(connection)
+        self.updates = UpdateTable(connection)
+
+    async def remember(self, **changes: Any) -> None:
+        if (meta := replace(self.meta, **changes)) != self.meta:
+            self.meta = meta
+            await self._connection.execute_fetchall(
+                "UPDATE meta SET data = ?", (_META.dump_json(meta).decode(),)
+            )
+
+
+class Store:
+    def __init__(self, connection: aiosqlite.Connection, meta: Meta) -> None:
+        self._connection = connection
+        self._lock = asyncio.Lock()
+        self.meta = meta
+        self.on_commit: list[Callable[[Transaction], None]] = []
+
+    @asynccontextmanager
+    async def transaction(self) -> AsyncIterator[Transaction]:
+        """Rolls back unless the block ends well. Make no network call inside it.
+
+        Tasks that shared the connection without the lock would commit one another's rows.
+        """
+        async with self._lock:
+            transaction = Transaction(self._connection, self.meta)
+            try:
+                yield transaction
+                if not self._connection.in_transaction:
+                    return
+                await self._connection.commit()
+            except BaseException:
+                await self._connection.rollback()
+                raise
+            self.meta = transaction.meta
+            for listener in self.on_commit:
+                listener(transaction)
+
+
+@asynccontextmanager
+async def open_store(path: Path) -> AsyncIterator[Store]:
+    path.touch(0o600)
+    async with aiosqlite.connect(path) as connection:
+        try:
+            await _prepare(connection, path)
+            ((meta,),) = await connection.execute_fetchall("SELECT data FROM meta")
+        except sqlite3.DatabaseError as error:
+            raise GateError(
+                f"Cannot open {path}: {error}. If it is damaged, see `gatebot restore --help`."
+            ) from None
+        yield Store(connection, _META.validate_json(meta))
+
+
+async def _prepare(connection: aiosqlite.Connection, path: Path) -> None:
+    await connection.executescript(
+        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON"
+    )
+    ((version,),) = await connection.execute_fetchall("PRAGMA user_version")
+    if version > len(MIGRATIONS):
+        raise GateError(f"{path} was written by a newer gatebot (format {version}). Upgrade gatebot.")
+    for number, script in enumerate(MIGRATIONS[version:], version + 1):
+        await connection.executescript(f"BEGIN; {script}; PRAGMA user_version = {number}; COMMIT")
+
+
+def read_only(path: Path) -> closing[sqlite3.Connection]:
+    """For looking at the record from outside the bot, which may be running."""
+    return closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True))
+
+
+def read_meta(path: Path) -> Meta:
+    if not path.exists():
+        return Meta()
+    try:
+        with read_only(path) as connection:
+            if not connection.execute("PRAGMA user_version").fetchone()[0]:
+                return Meta()
+            return _META.validate_json(connection.execute("SELECT data FROM meta").fetchone()[0])
+    except sqlite3.DatabaseError as error:
+        raise GateError(
+            f"Cannot open {path}: {error}. If it is damaged, see `gatebot restore --help`."
+        ) from None
+
+
+def integrity_problem(path: Path) -> str | None:
+    try:
+        with read_only(path) as connection:
+            (verdict,) = connection.execute("PRAGMA integrity_check(1)").fetchone()
+    except sqlite3.DatabaseError as error:
+        return str(error)
+    return None if verdict == "ok" else str(verdict)

@@ -1,0 +1,119 @@
+"""HOME: the folder that is the bot's alone."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from dotenv import set_key
+from filelock import FileLock, Timeout
+
+from gatebot.core.errors import GateError
+
+# Telegram drops a tap that nobody has fetched for this long.
+TAP_LIFETIME = 150
+
+
+class Home:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.env = root / ".env"
+        self.database = root / "gatebot.db"
+        self.key = root / "signing.key"
+        self.snapshots = root / "snapshots"
+        self.actions = root / "actions.toml"
+        self.runs = root / "runs"
+        self.cache = root / "cache"
+        self.restored = root / "restored"
+        self._polled = root / "polled"
+
+    def create(self) -> None:
+        try:
+            self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.root.chmod(0o700)
+        except OSError as error:
+            raise GateError(f"Cannot use {self.root} as GATEBOT_HOME: {error.strerror}.") from None
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        lock = FileLock(self.root / "run.lock", timeout=0.5, mode=0o600)
+        try:
+            lock.acquire()
+        except Timeout:
+            raise GateError(f"gatebot is already running with {self.root}. Stop that one first.") from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def is_in_use(self) -> bool:
+        if not self.root.is_dir():
+            return False
+        try:
+            with self.locked():
+                return False
+        except GateError:
+            return True
+
+    def signing_key(self, *, may_create: bool) -> Ed25519PrivateKey:
+        if may_create and not self.key.exists():
+            with private_file(self.key) as file:
+                file.write(Ed25519PrivateKey.generate().private_bytes_raw().hex().encode() + b"\n")
+        try:
+            return Ed25519PrivateKey.from_private_bytes(bytes.fromhex(self.key.read_text("ascii")))
+        except (OSError, ValueError):
+            raise GateError(
+                f"{self.key} is missing or damaged. Put back its backup, or use `gatebot run --new-record`."
+            ) from None
+
+    def save_token(self, token: str) -> None:
+        self.env.touch(0o600)
+        self.env.chmod(0o600)
+        set_key(self.env, "GATEBOT_TOKEN", token, quote_mode="never")
+
+    def note_poll(self, now: float) -> None:
+        """The content is by Telegram's clock, for outages; the file's time is the machine's, for health."""
+        # A full disk must not stop polling.
+        with suppress(OSError):
+            self._polled.write_text(f"{now:.0f}\n")
+
+    def last_poll(self) -> float | None:
+        with suppress(OSError, ValueError):
+            return float(self._polled.read_text())
+        return None
+
+    def seconds_since_poll(self, system_time: float) -> float | None:
+        with suppress(OSError):
+            return system_time - self._polled.stat().st_mtime
+        return None
+
+    def retire_record(self, label: str) -> Path:
+        """Moves the record out of the way, whole. The token and actions.toml stay."""
+        target = self.root / "old-records" / label
+        target.mkdir(parents=True)
+        for path in (*self.root.glob(f"{self.database.name}*"), self.key, self.snapshots):
+            if path.exists():
+                path.rename(target / path.name)
+        return target
+
+
+@contextmanager
+def private_file(path: Path) -> Iterator[BinaryIO]:
+    """Writes a file of mode 600 that appears whole or not at all."""
+    descriptor, temporary = tempfile.mkstemp(dir=path.parent, prefix=".tmp-")
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            yield file
+            file.flush()
+            os.fsync(descriptor)
+        os.rename(temporary, path)
+    finally:
+        Path(temporary).unlink(missing_ok=True)
+    folder = os.open(path.parent, os.O_RDONLY)
+    try:
+        os.fsync(folder)
+    finally:
+        os.close(folder)

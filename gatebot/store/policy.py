@@ -1,0 +1,73 @@
+"""HOME/actions.toml: the actions that the bot may run, and the spending caps."""
+
+import shutil
+import tomllib
+from decimal import Decimal
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, StringConstraints, ValidationError
+
+from gatebot.core.actions import Action
+from gatebot.core.caps import Cap
+from gatebot.core.errors import GateError
+from gatebot.core.money import parse_currency
+
+_PLAINER = {
+    "extra_forbidden": "no such key",
+    "tuple_type": 'give a list, such as ["a", "b"]',
+    "string_pattern_mismatch": "a name has only letters, digits, _ and -",
+}
+# Names under these keys are the owner's own; all other keys match in any letter case.
+_NAMED = ("actions", "caps", "params", "env")
+
+
+class Policy(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    actions: dict[Annotated[str, StringConstraints(pattern=r"^[\w-]{1,60}$")], Action] = {}
+    caps: dict[Annotated[str, BeforeValidator(parse_currency)], Cap] = {}
+
+
+def load_policy(path: Path) -> Policy:
+    try:
+        written = _folded(tomllib.loads(path.read_text(encoding="utf-8-sig"), parse_float=Decimal))
+        policy = Policy.model_validate(written)
+    except FileNotFoundError:
+        return Policy()
+    except UnicodeDecodeError:
+        raise GateError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except ValidationError as error:
+        # pydantic's own text quotes the input, which may be a secret.
+        raise GateError(
+            "\n".join(f"{path}: {_describe(dict(problem))}" for problem in error.errors())
+        ) from None
+    except (OSError, ValueError) as error:
+        raise GateError(f"{path}: {error}") from None
+    if len(policy.caps) < len(written.get("caps", ())):
+        raise GateError(f"{path}: caps: one currency is given twice")
+    for name, action in policy.actions.items():
+        program = action.command[0]
+        if ("/" in program and not program.startswith("/")) or not shutil.which(
+            program, path=action.env.get("PATH")
+        ):
+            raise GateError(
+                f"{path}: actions.{name}.command: cannot run {program}; give a program's full path"
+            )
+    return policy
+
+
+def _folded(table: Any, keep_case: bool = False) -> Any:
+    if not isinstance(table, dict):
+        return table
+    folded = {}
+    for written, value in table.items():
+        if (key := written if keep_case else written.lower()) in folded:
+            raise ValueError(f"{written}: given twice")
+        folded[key] = _folded(value, keep_case=not keep_case and key in _NAMED)
+    return folded
+
+
+def _describe(problem: dict[str, Any]) -> str:
+    key = ".".join(str(part) for part in problem["loc"] if part != "[key]")
+    return f"{key}: {_PLAINER.get(problem['type'], problem['msg'].removeprefix('Value error, '))}"

@@ -1,0 +1,51 @@
+"""Files as the owner was sent them, each kept once under its hash."""
+
+import shutil
+from collections.abc import Callable, Collection
+from pathlib import Path
+from typing import BinaryIO
+
+from gatebot.core.content import Content, File
+from gatebot.core.errors import PacketError
+from gatebot.core.manifest import MANIFEST
+from gatebot.core.text import as_text
+from gatebot.store.home import private_file
+
+MAX_TEXT_BYTES = 2**17
+
+
+class Snapshots:
+    def __init__(self, root: Path) -> None:
+        self._root = root
+
+    def path(self, file: File) -> Path:
+        return self._root / file.sha256
+
+    def lacking(self, content: Content) -> list[File]:
+        return [file for file in content.files if not self.path(file).exists()]
+
+    def keep(self, content: Content, copy: Callable[[File, BinaryIO], bool]) -> None:
+        """`copy` writes a file's bytes, and says whether they still had its hash."""
+        self._root.mkdir(mode=0o700, exist_ok=True)
+        for file in self.lacking(content):
+            with private_file(self.path(file)) as target:
+                if not copy(file, target):
+                    raise PacketError(f"{file.path}: changed while it was being read", unfinished=True)
+
+    def text(self, file: File) -> str | None:
+        if file.size > MAX_TEXT_BYTES or not self.path(file).exists():
+            return None
+        return as_text(self.path(file).read_bytes())
+
+    def copy_out(self, content: Content, target: Path) -> None:
+        target.mkdir(mode=0o700, parents=True)
+        (target / MANIFEST).write_text(content.manifest_text, encoding="utf-8")
+        for file in content.files:
+            (target / file.path).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(self.path(file), target / file.path)
+
+    def prune(self, wanted: Collection[str], written_before: float) -> None:
+        """Newer files are spared, as one may belong to a packet that is being read."""
+        for path in self._root.glob("*"):
+            if path.name not in wanted and path.stat().st_mtime < written_before:
+                path.unlink()
