@@ -1,0 +1,102 @@
+"""What a button carries. Telegram hands it back unchecked, so it is only ever a claim to look up."""
+
+import re
+from dataclasses import dataclass
+from enum import StrEnum, auto
+from typing import Self
+
+from gatebot.core.message import Button, Keyboard
+from gatebot.core.packet import Event, Packet, State
+from gatebot.core.text import one_line
+
+
+class Verb(StrEnum):
+    # On a card: its ref, the turn, and perhaps an option.
+    APPROVE = auto()
+    SHELVE = auto()
+    MODIFY = auto()
+    UNDO = auto()
+    REOPEN = auto()
+    CONFIRM = auto()
+    DROP = auto()
+    RETRY = auto()
+    # On a question: its ref, and the number of a target or an option.
+    AS_CHANGE = auto()
+    AS_REASON = auto()
+    AS_NOTE = auto()
+    PICK = auto()
+    YES = auto()
+    CANCEL = auto()
+    # These decide nothing.
+    SHOW = auto()
+    NEXT = auto()
+    BRING_BACK = auto()
+    PENDING = auto()
+    HISTORY = auto()
+
+
+CARD_VERBS = (
+    Verb.APPROVE,
+    Verb.SHELVE,
+    Verb.MODIFY,
+    Verb.UNDO,
+    Verb.REOPEN,
+    Verb.CONFIRM,
+    Verb.DROP,
+    Verb.RETRY,
+)
+QUESTION_VERBS = (Verb.AS_CHANGE, Verb.AS_REASON, Verb.AS_NOTE, Verb.PICK, Verb.YES, Verb.CANCEL)
+_STYLES = {Verb.APPROVE: "success", Verb.AS_NOTE: "success"}
+
+
+@dataclass(frozen=True)
+class Press:
+    verb: Verb
+    ref: str = ""
+    number: int = 0
+    option: int | None = None
+
+    def button(self, label: str) -> Button:
+        option = "" if self.option is None else self.option
+        return Button(label, f"{self.verb}:{self.ref}:{self.number}:{option}", _STYLES.get(self.verb))
+
+    @classmethod
+    def parse(cls, data: str) -> Self | None:
+        found = re.fullmatch(r"([a-z_]+):([\w-]*):(\d{1,12}):(\d?)", data, re.ASCII)
+        if not found or found[1] not in tuple(Verb):
+            return None
+        return cls(Verb(found[1]), found[2], int(found[3]), int(found[4]) if found[4] else None)
+
+
+def option_rows(press: Press, options: list[str]) -> Keyboard:
+    """Numbered and ticked, so that an option named "Shelve" cannot pass for that button."""
+    return tuple(
+        (Press(press.verb, press.ref, press.number, index).button(f"✅ {index + 1}. {one_line(option, 40)}"),)
+        for index, option in enumerate(options)
+    )
+
+
+def card_buttons(ref: str, packet: Packet, options: list[str], now: float) -> Keyboard:
+    def button(verb: Verb, label: str) -> Button:
+        return Press(verb, ref, packet.turn).button(label)
+
+    match packet.state:
+        case State.WAITING:
+            others = (button(Verb.SHELVE, "🗄 Shelve"), button(Verb.MODIFY, "✏️ Modify"))
+            if options:
+                return (*option_rows(Press(Verb.APPROVE, ref, packet.turn), options), others)
+            return ((button(Verb.APPROVE, "✅ Approve"), *others),)
+        case State.APPROVED:
+            return ((button(Verb.UNDO, "↩️ Undo"),),)
+        case State.SHELVED | State.MODIFY | State.EXPIRED if not packet.past_deadline(now):
+            return ((button(Verb.REOPEN, "↩️ Reopen"),),)
+        case State.UNCONFIRMED | State.FAILED:
+            drop = () if packet.event is Event.DROP else (button(Verb.DROP, "🗑 Drop"),)
+            return ((button(Verb.CONFIRM, "✔️ It happened"),), (*drop, button(Verb.RETRY, "🔁 Try again")))
+    return ()
+
+
+def pager(verb: Verb, page: int, pages: int) -> Keyboard:
+    steps = [(page - 1, "‹ Previous"), (page + 1, "Next ›")]
+    row = tuple(Press(verb, number=target).button(label) for target, label in steps if 0 <= target < pages)
+    return (row,) if row else ()

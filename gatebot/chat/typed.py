@@ -1,0 +1,59 @@
+"""Reading what an owner typed. Only a bare verb, with at most an id, can approve."""
+
+import re
+from dataclasses import dataclass
+
+from gatebot.core.packet import Event
+
+_VERBS = {
+    "approve": Event.APPROVE,
+    "approved": Event.APPROVE,
+    "shelve": Event.SHELVE,
+    "shelved": Event.SHELVE,
+    "reject": Event.SHELVE,
+    "modify": Event.MODIFY,
+    "undo": Event.UNDO,
+    "reopen": Event.REOPEN,
+}
+_ORDER = re.compile(rf"({'|'.join(_VERBS)})(?=$|[\s:,.!?])(.*)", re.IGNORECASE | re.DOTALL)
+# A colon between digits is part of an id such as post-09:30.
+_COLON = re.compile(r"(?<!\d):|:(?!\d)")
+_FULL_STOP = re.compile(r"(?<![.!])(\.|!{1,3})$")
+
+
+@dataclass(frozen=True)
+class Order:
+    """`verb [target][: words]`. A target that names no packet makes the whole of it mere words."""
+
+    event: Event
+    target: str = ""
+    words: str = ""
+
+
+def parse_order(text: str) -> Order | None:
+    found = _ORDER.fullmatch(text.strip())
+    if not found or found[1].lower() not in _VERBS:
+        return None
+    target, *words = _COLON.split(found[2], maxsplit=1)
+    if words and not words[0].strip() and _VERBS[found[1].lower()] is Event.APPROVE:
+        # "approve:" was cut short, and what was to follow may have been a condition.
+        return None
+    return Order(_VERBS[found[1].lower()], _FULL_STOP.sub("", target.strip()), "".join(words).strip())
+
+
+def parse_command(text: str) -> tuple[str, str] | None:
+    """A slash command's name, and the bot it is addressed to."""
+    found = re.match(r"/(\w+)(?:@(\w+))?(?=\s|$)", text, re.ASCII)
+    return (found[1].lower(), (found[2] or "").lower()) if found else None
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.lower().split()).rstrip(".!")
+
+
+def is_shelve_all(text: str) -> bool:
+    return _plain(text) in ("reject the rest", "shelve the rest")
+
+
+def is_cancel(text: str) -> bool:
+    return _plain(text) in ("cancel", "never mind", "nevermind")
