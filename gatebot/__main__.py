@@ -1,0 +1,3 @@
+from gatebot.cli import main
+
+main()
