@@ -24,13 +24,16 @@ _RESTORED_SOON = "A running bot restores it within seconds; try again then."
 
 
 class Desk:
-    """Reads each file once, so make a new one to look again."""
+    """Reads each file once, so ask for one `afresh` to look again."""
 
     def __init__(self, root: Path, clock: Callable[[], float] = time.time) -> None:
-        self.folder = Folder(root.resolve())
+        self.folder = Folder(root.expanduser().resolve())
         self.clock = clock
         self.tickets = Tickets(self.folder)
         self.receipts = Receipts(self.folder)
+
+    def afresh(self) -> "Desk":
+        return Desk(self.folder.root, self.clock)
 
     @cached_property
     def published(self) -> Published:

@@ -13,38 +13,40 @@ from gatebot.workspace.packets import MAX_MANIFEST_BYTES
 from gatebot.workspace.tickets import Holder
 
 _TAKEN_UP = (State.CLAIMED, State.UNCONFIRMED, State.FAILED, State.DONE)
+_NO_APPROVAL = "It has no approval to report on."
 
 
 @dataclass(frozen=True)
 class Report:
-    """`receipt` is None when there was no approval to report on."""
-
     packet: Packet
-    receipt: Receipt | None = None
+    refusal: str = ""
 
 
 def report(desk: Desk, packet_id: str, *, failed: bool, note: str, approval: str | None = None) -> Report:
     packet = desk.look(packet_id)
     if packet.action:
-        return Report(packet)
+        return Report(packet, "The bot runs this packet's action, and reports on it.")
     unreported = [attempt.approval for attempt in packet.attempts]
     current = [packet.approval] if packet.state in (*_TAKEN_UP, State.APPROVED) else []
     # A run that claimed earlier is likelier to be speaking than one that has yet to claim.
     candidates = current + unreported[::-1] if packet.state in _TAKEN_UP else unreported[::-1] + current
     chosen = next((name for name in candidates if approval in (None, name)), None)
-    if chosen is None or (packet.state is State.DONE and failed and chosen == packet.approval):
-        return Report(packet)
+    if chosen is None:
+        return Report(
+            packet, f"Its approval is {candidates[0]}, not that one." if candidates else _NO_APPROVAL
+        )
+    if packet.state is State.DONE and failed and chosen == packet.approval:
+        return Report(packet, "It is already known to have happened.")
     settles = chosen == packet.approval or not failed
     if packet.state is State.APPROVED and settles:
         desk.tickets.take(packet.approval, Holder(Ticket.REPORTED))
         is_spent = desk.tickets.holder(packet.approval).ticket in (Ticket.REPORTED, Ticket.CLAIMED)
         if chosen == packet.approval and not is_spent:
-            return Report(Desk(desk.folder.root, desk.clock).look(packet_id))
-    receipt = Receipt(chosen, failed, note)
-    desk.receipts.leave(receipt)
+            return Report(desk.afresh().look(packet_id), _NO_APPROVAL)
+    desk.receipts.leave(Receipt(chosen, failed, note))
     if chosen == packet.approval or (settles and packet.state is State.APPROVED):
         _finish_manifest(desk, packet_id, "failed" if failed else "done")
-    return Report(Desk(desk.folder.root, desk.clock).look(packet_id), receipt)
+    return Report(desk.afresh().look(packet_id))
 
 
 def _finish_manifest(desk: Desk, packet_id: str, status: str) -> None:

@@ -12,13 +12,13 @@ from gatebot.workspace.presence import agent_file
 FREE_WAKES = 3
 
 
-def wake_key(packet: Packet) -> str:
+def _key(packet: Packet) -> str:
     """Changes whenever the item moves, or the owner adds to it."""
     said = [instruction.words.text for instruction in packet.instructions]
     return json.dumps([packet.id, packet.state, packet.turn, packet.unsent, packet.error, said])
 
 
-def should_wake(desk: Desk, agent: str, keys: list[str]) -> bool:
+def should_wake(desk: Desk, agent: str, to_do: list[Packet]) -> bool:
     """An item that three wakes did not move wakes the agent once a day."""
     path, now = f"{WAKES}/{agent_file(agent)}", desk.clock()
     past: dict[str, tuple[int, float]] = {}
@@ -26,7 +26,7 @@ def should_wake(desk: Desk, agent: str, keys: list[str]) -> bool:
         past = {
             key: (int(n), float(at)) for key, (n, at) in json.loads(desk.folder.read(path, 2**24)).items()
         }
-    wakes = {key: past.get(key, (0, 0.0)) for key in keys}
+    wakes = {key: past.get(key, (0, 0.0)) for key in map(_key, to_do)}
     is_due = any(count < FREE_WAKES or abs(now - last) >= DAY for count, last in wakes.values())
     if is_due:
         wakes = {key: (count + 1, now) for key, (count, _) in wakes.items()}

@@ -1,5 +1,6 @@
 """What an agent with no memory needs to be told, and the next step for each packet."""
 
+import json
 import shlex
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -7,6 +8,7 @@ from dataclasses import dataclass, field
 from gatebot.core.evidence import SHELF_LIFE
 from gatebot.core.packet import LIVE, Packet, State
 from gatebot.core.status import Status, classify
+from gatebot.core.text import one_line, visible
 from gatebot.core.times import DAY
 
 NOTICE_LIFE = 7 * DAY
@@ -110,3 +112,12 @@ def next_step(packet: Packet) -> str:
     if packet.unsent and is_held:
         return f"{step} Its folder has changed, but was not sent because of its status."
     return step
+
+
+def quoted(text: str, limit: int = 80) -> str:
+    """Quoted and on one line, so that it can never start a line of its own as the owner's words do."""
+    return json.dumps(one_line(text, limit), ensure_ascii=False)
+
+
+def prefixed(text: str, prefix: str) -> str:
+    return "\n".join(prefix + line for line in visible(text).split("\n"))

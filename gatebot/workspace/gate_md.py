@@ -1,24 +1,14 @@
 """GATE.md: the resume point for a run with no memory."""
 
-import json
 import zlib
 from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
-from gatebot.core.briefing import Briefing, next_step
+from gatebot.core.briefing import Briefing, next_step, prefixed, quoted
 from gatebot.core.money import money_text
-from gatebot.core.text import one_line, visible
+from gatebot.core.text import one_line
 from gatebot.core.times import utc_text
-
-
-def _agent_text(text: str, limit: int = 80) -> str:
-    """Quoted and on one line, so that it can never start a line of its own as the owner's words do."""
-    return json.dumps(one_line(text, limit), ensure_ascii=False)
-
-
-def _prefixed(text: str, prefix: str) -> str:
-    return "\n".join(prefix + line for line in visible(text).split("\n"))
 
 
 @cache
@@ -30,8 +20,8 @@ def _template() -> Template:
         lstrip_blocks=True,
     )
     environment.filters |= {
-        "agent_text": _agent_text,
-        "prefixed": _prefixed,
+        "quoted": quoted,
+        "prefixed": prefixed,
         "one_line": one_line,
         "utc": utc_text,
     }

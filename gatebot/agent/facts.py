@@ -1,0 +1,70 @@
+"""Packets and briefings as plain data: the fields that `--json` promises."""
+
+from dataclasses import asdict
+from typing import Any
+
+from gatebot.core.briefing import Briefing, Plan, next_step
+from gatebot.core.money import amount_text
+from gatebot.core.packet import Packet, State, Words
+from gatebot.core.times import utc_text
+
+_UNDER_APPROVAL = (State.APPROVED, State.CLAIMED, State.UNCONFIRMED, State.DONE, State.FAILED)
+
+
+def packet_facts(packet: Packet) -> dict[str, Any]:
+    """An answer that was taken back, or has lapsed, is left out."""
+    answer = packet.answer if packet.state in _UNDER_APPROVAL else None
+    lapses_at = packet.lapses_at if packet.state is State.APPROVED else None
+    return {
+        "id": packet.id,
+        "state": packet.state,
+        "revision": packet.revision,
+        "title": packet.title or None,
+        "agent": packet.agent or None,
+        "amount": None if packet.amount is None else amount_text(packet.amount),
+        "currency": packet.currency,
+        "approval": packet.approval if answer else None,
+        "expires_utc": utc_text(lapses_at) if lapses_at else None,
+        "choice": answer.choice if answer else None,
+        **_word_facts(*([answer.words] if answer else _standing_words(packet))),
+        "instructions": [{"revision": old.revision, **_word_facts(old.words)} for old in packet.instructions],
+        "error": packet.error or None,
+        "duplicate_of": packet.duplicate_of if packet.state is State.DUPLICATE else None,
+        "note": packet.note or None,
+        "next": next_step(packet),
+    }
+
+
+def briefing_facts(briefing: Briefing) -> dict[str, Any]:
+    overview = briefing.overview
+    sections = ("to_do", "leave_alone", "shelved", "notices")
+    return {
+        "plan": _plan_facts(overview.plan) if overview.plan else None,
+        **{name: [packet_facts(packet) for packet in getattr(briefing, name)] for name in sections},
+        "actions": [asdict(offer) for offer in overview.actions],
+        "capped_currencies": overview.capped_currencies,
+        "decisions_restored": briefing.restored,
+    }
+
+
+def _standing_words(packet: Packet) -> list[Words]:
+    if packet.state is State.MODIFY:
+        return [old.words for old in packet.instructions if old.revision == packet.revision]
+    return list(packet.reasons) if packet.state is State.SHELVED else []
+
+
+def _word_facts(*said: Words) -> dict[str, Any]:
+    return {
+        "owner_words": "\n".join(words.text for words in said if words.text),
+        "owner_files": [file for words in said for file in words.files],
+    }
+
+
+def _plan_facts(plan: Plan) -> dict[str, Any]:
+    return {
+        "id": plan.packet_id,
+        "revision": plan.revision,
+        "approved_utc": utc_text(plan.approved_at),
+        "text": plan.text,
+        "owner_words": plan.owner_words,
+    }
