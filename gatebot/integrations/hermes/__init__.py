@@ -1,0 +1,1 @@
+"""Setting up Hermes Agent to act on the owner's answers."""
