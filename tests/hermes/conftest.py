@@ -1,0 +1,75 @@
+"""The real hermes-agent, in a home of its own, with a scripted model and no other network."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.hermes.model import ScriptedModel
+
+PROGRAM = Path(__file__).parents[2] / ".venv-hermes" / "bin" / "hermes"
+OFFLINE = {
+    "security": {"tirith_enabled": False, "allow_lazy_installs": False},
+    "model_catalog": {"enabled": False},
+    "lsp": {"enabled": False},
+    "curator": {"enabled": False},
+    "agent": {"environment_probe": False},
+    "platform_toolsets": {"cron": ["terminal", "file"]},
+}
+
+
+class Machine:
+    """A user's account, with Hermes on its PATH and gatebot not."""
+
+    def __init__(self, folder, model):
+        self.model = model
+        self.home = folder / "user" / ".hermes"
+        self.network_log = folder / "network.log"
+        self.bin = folder / "bin"
+        self.bin.mkdir()
+        (self.bin / "hermes").symlink_to(PROGRAM)
+        shutil.copy(Path(__file__).with_name("network_guard.py"), self.bin / "sitecustomize.py")
+        self.env = {
+            "PATH": f"{self.bin}:{os.defpath}",
+            "LANG": "C.UTF-8",
+            "HOME": str(self.home.parent),
+            "PYTHONPATH": str(self.bin),
+            "NETWORK_LOG": str(self.network_log),
+            "HERMES_DISABLE_LAZY_INSTALLS": "1",
+            "AWS_EC2_METADATA_DISABLED": "true",
+        }
+        self.configure(self.home)
+
+    def configure(self, home):
+        home.mkdir(parents=True)
+        model = {"provider": "custom", "default": "scripted", "base_url": self.model.url, "api_key": "none"}
+        (home / "config.yaml").write_text(json.dumps(OFFLINE | {"model": model | {"context_length": 128000}}))
+        # With a fresh cache, Hermes does not fetch the list of models.
+        (home / "models_dev_cache.json").write_text('{"scripted": {"models": {}}}')
+
+    def run(self, *command):
+        return subprocess.run(command, env=self.env, cwd=self.home.parent, capture_output=True, text=True)
+
+    def gatebot(self, *arguments):
+        return self.run(sys.executable, "-m", "gatebot", *arguments)
+
+    def jobs(self, home=None):
+        return json.loads(((home or self.home) / "cron" / "jobs.json").read_text())["jobs"]
+
+
+@pytest.fixture
+def machine(tmp_path_factory):
+    with ScriptedModel().serving() as model:
+        machine = Machine(tmp_path_factory.mktemp("machine"), model)
+        yield machine
+    assert not machine.network_log.exists(), machine.network_log.read_text()
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("hermes") and not PROGRAM.exists():
+        stop = pytest.fail if os.environ.get("CI") else pytest.skip
+        stop("needs hermes-agent 0.19.0 in the virtual environment .venv-hermes")
