@@ -40,7 +40,9 @@ class Desk:
         try:
             require_packets(self.folder)
         except WorkspaceError as error:
-            raise GateError(f"{error}. Run this in the workspace, or give --workspace.") from None
+            raise GateError(
+                f"{error}. Run this in the workspace, or give --workspace; to start one, `mkdir packets`."
+            ) from None
         if published := read_state(self.folder):
             return published
         if any(isinstance(entry, dict) and "signature" in entry for entry in self._entries):

@@ -1,6 +1,5 @@
 """Filing a packet so that the bot never sees half of it."""
 
-import secrets
 import shutil
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -10,20 +9,24 @@ from typing import Any
 from gatebot.agent.desk import Desk
 from gatebot.core.content import Content, Reading
 from gatebot.core.errors import PacketError
+from gatebot.core.fields import standard_name
 from gatebot.core.jsontext import dumps
 from gatebot.core.manifest import MANIFEST
 from gatebot.core.packet import Packet, State
 from gatebot.core.status import Status, classify
+from gatebot.core.times import utc_text
 from gatebot.workspace.layout import PACKETS
 from gatebot.workspace.packets import MAX_FILES, MAX_PACKET_BYTES, Packets, id_problem
 
 # Asking again needs a new fingerprint, and the owner should see that it is a repeat.
 ASKED_AGAIN = "asked_again"
-_IN_HAND = (State.CLAIMED, State.UNCONFIRMED)
+_STAGING = f"{PACKETS}/.staging"
 
 
 @dataclass(frozen=True)
 class Proposal:
+    """Without a title among its `fields`, it amends the manifest that is already in the folder."""
+
     packet_id: str
     fields: dict[str, Any]
     files: list[Path] = field(default_factory=list)
@@ -41,14 +44,15 @@ class Submission:
 def submit(desk: Desk, proposal: Proposal) -> Submission:
     """Raises PacketError, and writes nothing, if the proposal is no valid packet."""
     _check(proposal)
-    staging = Packets(desk.folder, desk.packets.zone, f"{PACKETS}/.staging-{secrets.token_hex(6)}")
-    try:
-        # Two runs may wake at once and submit the same id.
-        with desk.folder.locked(PACKETS, wait=True):
-            _stage_files(desk, staging, proposal)
-            return _file(desk, staging, proposal)
-    finally:
-        desk.folder.remove(staging.root)
+    staging = Packets(desk.folder, desk.packets.zone, _STAGING)
+    # Two runs may wake at once and submit the same id.
+    with desk.folder.locked(PACKETS, wait=True):
+        # A run that was killed may have left its files.
+        desk.folder.remove(_STAGING)
+        try:
+            return _file(desk.afresh(), staging, proposal)
+        finally:
+            desk.folder.remove(_STAGING)
 
 
 def _check(proposal: Proposal) -> None:
@@ -62,30 +66,37 @@ def _check(proposal: Proposal) -> None:
 
 
 def _file(desk: Desk, staging: Packets, proposal: Proposal) -> Submission:
-    existing = desk.packets.read(proposal.packet_id)
-    packet = desk.look(proposal.packet_id, existing)
-    repeats = _repeats(existing)
-    staged = _stage_manifest(staging, proposal, repeats)
-    known = (packet.fingerprint, packet.unsent)
+    packet_id = proposal.packet_id
+    existing = desk.packets.read(packet_id)
+    packet = desk.look(packet_id, existing)
+    fields, repeats = _stage_files(desk, staging, proposal), _repeats(existing)
+    staged = _stage_manifest(staging, packet_id, fields, repeats)
     if proposal.again and packet.state in (State.DONE, State.FAILED, State.EXPIRED):
-        while staged.fingerprint in known:
+        while staged.fingerprint in (packet.fingerprint, packet.unsent):
             repeats += 1
-            staged = _stage_manifest(staging, proposal, repeats)
+            staged = _stage_manifest(staging, packet_id, fields, repeats)
     is_same = existing.content is not None and staged.fingerprint == existing.content.fingerprint
     is_held_back = packet.state is State.IDLE or (
         packet.unsent and classify(packet.status) is not Status.WAITING
     )
     if is_same and not is_held_back:
         return Submission(packet)
-    if packet.state in _IN_HAND:
-        return Submission(packet, refusal="Its approval is in use. Report on that first, or use another id.")
-    if packet.state in (State.WAITING, State.APPROVED) and not proposal.revise:
-        effect = "voids the approval" if packet.state is State.APPROVED else "replaces the open card"
-        return Submission(
-            packet, refusal=f"It holds other content. Add --revise, which {effect}, or use another id."
-        )
-    _move_in(desk, staging, proposal.packet_id, staged if existing.present else None)
-    return Submission(desk.look(proposal.packet_id), written=True)
+    if refusal := _refusal(packet, proposal.revise):
+        return Submission(packet, refusal=refusal)
+    if (deadline := staged.manifest.expires_utc) and deadline <= desk.clock():
+        raise PacketError(f"its deadline, {utc_text(deadline)}, has passed; give a later one with --expires")
+    _move_in(desk, staging, packet_id, staged if existing.present else None)
+    return Submission(desk.look(packet_id), written=True)
+
+
+def _refusal(packet: Packet, revise: bool) -> str:
+    if packet.state in (State.CLAIMED, State.UNCONFIRMED):
+        return "Its approval is in use. Wait until that is reported on, or use another id."
+    if revise or packet.state not in (State.WAITING, State.APPROVED):
+        return ""
+    approved = "asks for a new plan" if packet.is_plan else "voids the approval"
+    effect = approved if packet.state is State.APPROVED else "replaces the open card"
+    return f"It holds other content. Add --revise, which {effect}, or use another id."
 
 
 def _repeats(reading: Reading) -> int:
@@ -93,28 +104,33 @@ def _repeats(reading: Reading) -> int:
     return int(count) if isinstance(count, Decimal) and 0 < count < 10**9 else 0
 
 
-def _stage_files(desk: Desk, staging: Packets, proposal: Proposal) -> None:
-    """The files given or, with none, those that the agent has already put in the folder."""
+def _stage_files(desk: Desk, staging: Packets, proposal: Proposal) -> dict[str, Any]:
+    """Copies the files given or, with none, those in the folder. Returns the fields for the manifest."""
     packet_id = proposal.packet_id
     given = {path.name: path for path in proposal.files}
-    for name in given or desk.packets.default_files(packet_id):
-        with (
-            given[name].open("rb")
-            if given
-            else desk.folder.open(desk.packets.path(packet_id, name)) as source,
-            desk.folder.replacing(staging.path(packet_id, name)) as copy,
-        ):
+    if "title" in proposal.fields:
+        fields, names = {}, [*given] or desk.packets.default_files(packet_id)
+    else:
+        survey = desk.packets.survey(packet_id)
+        if survey.error:
+            raise PacketError(f"{survey.error}. To write a new manifest, give --title")
+        fields, names = survey.fields or {}, [*(given or survey.sizes)]
+    for name in names:
+        source = given[name].open("rb") if given else desk.folder.open(desk.packets.path(packet_id, name))
+        with source, desk.folder.replacing(staging.path(packet_id, name)) as copy:
             shutil.copyfileobj(source, copy)
+    return _amended(fields, proposal.fields | ({"files": names} if given else {}))
 
 
-def _stage_manifest(staging: Packets, proposal: Proposal, repeats: int) -> Content:
-    files = [path.name for path in proposal.files]
-    given = proposal.fields | {"files": files, ASKED_AGAIN: repeats, "status": "awaiting_owner"}
-    fields = {name: value for name, value in given.items() if value}
-    staging.folder.write(
-        staging.path(proposal.packet_id, MANIFEST), dumps(fields).encode(errors="surrogatepass")
-    )
-    reading = staging.read(proposal.packet_id)
+def _amended(fields: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    replaced = set(map(standard_name, changes))
+    return {name: value for name, value in fields.items() if standard_name(name) not in replaced} | changes
+
+
+def _stage_manifest(staging: Packets, packet_id: str, fields: dict[str, Any], repeats: int) -> Content:
+    fields = _amended(fields, ({ASKED_AGAIN: repeats} if repeats else {}) | {"status": "awaiting_owner"})
+    staging.folder.write(staging.path(packet_id, MANIFEST), dumps(fields).encode(errors="surrogatepass"))
+    reading = staging.read(packet_id)
     if reading.content is None:
         raise PacketError(reading.error.replace(staging.root, PACKETS))
     return reading.content

@@ -18,6 +18,7 @@ Examples:
       --amount 300 --currency USD --not-authorized "budget increase"
   gatebot submit plan --title "Week 2" --topic plan --file plan.md --revise
   gatebot submit post --title "Publish it" --action publish --param channel=blog
+  gatebot submit newsletter --again
 
 Exits 0 once the packet is filed, now or earlier; 4 if the id is in use; 2 if it is no valid packet."""
 
@@ -31,7 +32,7 @@ def _pairs(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dic
 
 @click.command(epilog=_EPILOG)
 @id_argument
-@click.option("--title", required=True, help="The headline.")
+@click.option("--title", help="The headline. Without it, the manifest in packets/ID/ is kept and amended.")
 @click.option("--summary", help="What is proposed, and why.")
 @click.option(
     "--file",
@@ -71,7 +72,7 @@ def command(
     """
     if taken := [name for name in field if standard_name(name) in Manifest.model_fields]:
         raise click.UsageError(f"--field cannot set {taken[0]}, which has a meaning of its own.")
-    fields = {name: given[name] for name in Manifest.model_fields if name in given} | field
+    fields = {name: given[name] for name in Manifest.model_fields if given.get(name)} | field
     fields = {name: list(value) if isinstance(value, tuple) else value for name, value in fields.items()}
     desk = Desk(workspace)
     try:

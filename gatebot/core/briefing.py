@@ -84,17 +84,23 @@ def _is_finished(packet: Packet) -> bool:
 
 _STEPS = {
     State.WAITING: "No answer yet. Do not act on it or submit it again; a later run gets the answer.",
-    State.APPROVED: "Run `gatebot claim {id}`. Act only if it exits 0, then run `gatebot done {id}`.",
-    State.MODIFY: "Edit {folder} as asked: files first, then manifest.json with status awaiting_owner.",
+    State.APPROVED: (
+        "Run `gatebot claim {id}`. Only if it exits 0, do the work from the copy that it names, "
+        "then run `gatebot done {id}`."
+    ),
+    State.MODIFY: (
+        "Edit {folder} as asked: files first, then manifest.json, with the status awaiting_owner. "
+        "Then run `gatebot check {id}`, and stop once it says waiting."
+    ),
     State.SHELVED: "Do not do it, and do not ask again.",
-    State.EXPIRED: "Do not do it. If it still matters, ask again with a later deadline or `submit --again`.",
+    State.EXPIRED: "Do not do it. If it still matters, run `gatebot submit {id} --again`.",
     State.CLAIMED: "A run has it. Do not do it again; if you are that run, finish with `gatebot done {id}`.",
     State.UNCONFIRMED: "It may have happened, and the owner is being asked. Do not do it again.",
-    State.DONE: "Do not do it again. To ask anew, use `gatebot submit {id} --again`.",
+    State.DONE: "Do not do it again. To ask anew, run `gatebot submit {id} --again`.",
     State.FAILED: "Do not retry it. The owner can approve another try, or you can revise the packet.",
     State.INVALID: "Mend {folder}, then run `gatebot check {id}`. It goes to the owner once mended.",
     State.DUPLICATE: "Not sent: it repeats another packet. Run `gatebot check {original}` instead.",
-    State.IDLE: "Not sent, because of its status. To ask the owner, set its status to awaiting_owner.",
+    State.IDLE: "Not sent, because of its status. To ask the owner, run `gatebot submit {id}`.",
     State.CHANGED: "It changed after approval, which voids it. Do not act; the owner must answer again.",
     State.MISSING: "There is no {folder}. `gatebot inbox` lists the packets; `gatebot submit` files one.",
 }
@@ -103,8 +109,12 @@ _STEPS = {
 def next_step(packet: Packet) -> str:
     if packet.state is State.APPROVED and packet.is_plan:
         return "It is the approved plan and needs no claim. Its text is in GATE.md."
+    if packet.state is State.CHANGED and packet.is_plan:
+        return "This revision goes to the owner. Until it is approved, the plan in GATE.md stands."
     if packet.state is State.CLAIMED and packet.action:
         return "The bot runs this action itself. Do not claim it or do it."
+    if packet.state is State.IDLE and classify(packet.status) in (Status.FINISHED, Status.FAILED):
+        return "Its status says that it is over, so the owner is not asked. Nothing to do."
     step = _STEPS[packet.state].format(
         id=shlex.quote(packet.id), folder=f"packets/{packet.id}/", original=shlex.quote(packet.duplicate_of)
     )
