@@ -1,0 +1,55 @@
+# Each target installs what it needs. For example: make test PYTHON=python3.13 ARGS="-k undo"
+PYTHON ?= python3
+VENV ?= .venv
+ARGS ?=
+
+# The second reaches the build backend in newer versions of pip.
+PINNED := PIP_CONSTRAINT=constraints.txt PIP_BUILD_CONSTRAINT=constraints.txt
+INSTALL := -m pip install --quiet --disable-pip-version-check
+PYTEST := $(VENV)/bin/pytest -n auto --maxprocesses 4 --dist loadgroup
+VERSION := $(shell $(PYTHON) -c 'import sys; v = sys.version_info[:2]; v >= (3, 11) and print("%d.%d" % v)')
+REQUIRE_PYTHON = $(if $(VERSION),,$(error $(PYTHON) is not Python 3.11 or newer. Name one, as in: make demo PYTHON=python3.12))
+
+.PHONY: help demo run test faults lint bench
+.PRECIOUS: $(VENV)/.has-%
+
+help:
+	@echo "make demo    try the whole loop in a browser, with no account"
+	@echo "make run     run the bot on Telegram, with this folder's .env if there is one"
+	@echo "make test    run the tests"
+	@echo "make faults  run the fault tests in full"
+	@echo "make lint    check style, types and imports"
+	@echo "make bench   measure speed and memory"
+
+demo: $(VENV)/.has-demo
+	@$(VENV)/bin/gatebot demo $(ARGS)
+
+run: $(VENV)/.has-demo
+	@$(VENV)/bin/gatebot run $(if $(wildcard .env),--env-file .env) $(ARGS)
+
+test: $(VENV)/.has-test
+	$(PYTEST) $(ARGS)
+
+faults: $(VENV)/.has-test
+	GATEBOT_FULL_FAULTS=1 $(PYTEST) tests/faults $(ARGS)
+
+lint: $(VENV)/.has-lint $(VENV)/.has-demo
+	$(VENV)/bin/ruff check .
+	$(VENV)/bin/ruff format --check .
+	$(VENV)/bin/mypy
+	$(VENV)/bin/lint-imports
+
+# Its own environment, because packages that only the tests need would change what is imported.
+bench:
+	@$(MAKE) --no-print-directory VENV=.venv-bench .venv-bench/.has-demo
+	.venv-bench/bin/python -m bench $(ARGS)
+
+$(VENV)/.python-$(VERSION):
+	$(REQUIRE_PYTHON)
+	$(PYTHON) -m venv $(if $(wildcard $(VENV)/.python-*),--clear) $(VENV)
+	@touch $@
+
+$(VENV)/.has-%: $(VENV)/.python-$(VERSION) pyproject.toml constraints.txt
+	@echo "Installing gatebot[$*] into $(VENV). This takes a minute, once."
+	@$(PINNED) $(VENV)/bin/python $(INSTALL) --editable ".[$*]"
+	@touch $@
