@@ -1,0 +1,37 @@
+name: gatebot
+
+services:
+  gatebot:
+    build:
+      context: ..
+      dockerfile: docker/Dockerfile
+    env_file: .env
+    environment:
+      # These win over .env, whose paths are the host's.
+      GATEBOT_HOME: /data
+      GATEBOT_WORKSPACE: /workspace
+    volumes:
+      - home:/data
+      - type: bind
+        source: ${GATEBOT_WORKSPACE:?set it in docker/.env to the full path of the workspace}
+        target: /workspace
+        bind:
+          create_host_path: false
+    group_add:
+      - "${WORKSPACE_GID:?set it in docker/.env to the number of the group that owns the workspace}"
+    restart: unless-stopped
+    # Reaps whatever an action leaves behind.
+    init: true
+    stop_grace_period: 30s
+    read_only: true
+    tmpfs:
+      - /tmp
+    cap_drop:
+      - ALL
+    security_opt:
+      - no-new-privileges:true
+    logging:
+      driver: local
+
+volumes:
+  home:
