@@ -1,0 +1,21 @@
+from pathlib import Path
+
+import click
+
+from gatebot.cli.owner import env_file_option
+from gatebot.core.errors import GateError
+from gatebot.integrations.health import polling_problem
+from gatebot.settings import load_settings
+from gatebot.store.home import Home
+
+
+@click.command("health")
+@env_file_option
+def command(env_file: Path | None) -> None:
+    """Exit 0 only if the bot is running and Telegram has lately answered its poll.
+
+    For a container's health check or a monitor. It uses no network.
+    """
+    if problem := polling_problem(Home(load_settings(env_file).home)):
+        raise GateError(problem)
+    click.echo("The bot is polling.")

@@ -1,0 +1,1 @@
+"""`gatebot doctor`: what is wrong with a set-up, each with its fix."""
