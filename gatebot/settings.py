@@ -4,6 +4,7 @@ import io
 import re
 import shlex
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 from urllib.parse import urlsplit
@@ -15,8 +16,9 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainValidat
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict
 from tzlocal import get_localzone_name
 
-from gatebot.core.errors import GateError
+from gatebot.core.errors import GateError, cause_of
 from gatebot.core.schedule import QuietHours, check_cron
+from gatebot.core.text import decode
 from gatebot.core.times import DAY, parse_duration
 
 PREFIX = "GATEBOT_"
@@ -30,6 +32,9 @@ def parse_token(text: str) -> str:
 
 
 def _owner_ids(text: str) -> tuple[int, ...]:
+    # Read as a list, 123,456,789 would make owners of three strangers.
+    if re.fullmatch(r"\d{1,3}([\s,]\d{3})+", text):
+        raise ValueError("write each user id with no separators between its digits")
     ids = re.split(r"[\s,;]+", text.strip(" ,;[]"))
     if not all(owner.isdecimal() for owner in ids):
         raise ValueError("give numeric Telegram user ids, separated by commas; a @name will not do")
@@ -52,10 +57,12 @@ def _machine_zone() -> ZoneInfo:
 
 def _url(*schemes: str) -> Callable[[str], str]:
     def check(text: str) -> str:
-        parts = urlsplit(text)
-        if parts.scheme not in schemes or not parts.hostname or parts.port == 0:
-            raise ValueError(f"give an address that starts with {' or '.join(f'{s}://' for s in schemes)}")
-        return text.rstrip("/").removesuffix("/bot")
+        # urlsplit's own errors quote the address, which may hold a password.
+        with suppress(ValueError):
+            parts = urlsplit(text)
+            if parts.scheme in schemes and parts.hostname and parts.port != 0:
+                return text.rstrip("/").removesuffix("/bot")
+        raise ValueError(f"give an address such as {' or '.join(f'{s}://host:port' for s in schemes)}")
 
     return check
 
@@ -75,7 +82,11 @@ def _text(parse: Callable[[str], Any], *, can_be_off: bool = False) -> PlainVali
     return PlainValidator(read)
 
 
-_Folder = _text(lambda text: Path(text).expanduser().resolve())
+def _folder(text: str) -> Path:
+    try:
+        return Path(text).expanduser().resolve()
+    except RuntimeError:
+        raise ValueError(f"cannot find {text}; give the folder's full path") from None
 
 
 class Settings(BaseModel):
@@ -87,8 +98,8 @@ class Settings(BaseModel):
     owner_ids: Annotated[tuple[int, ...], _text(_owner_ids)] = ()
     chat_id: int | None = None
     thread_id: int | None = None
-    workspace: Annotated[Path | None, _Folder] = None
-    home: Annotated[Path, _Folder] = Field(default_factory=lambda: user_data_path("gatebot"))
+    workspace: Annotated[Path | None, _text(_folder)] = None
+    home: Annotated[Path, _text(_folder)] = Field(default_factory=lambda: user_data_path("gatebot"))
     api_url: Annotated[str, _text(_url("https", "http"))] = "https://api.telegram.org"
     proxy: Annotated[str | None, _text(_url("http", "https", "socks5", "socks5h"), can_be_off=True)] = Field(
         None, repr=False
@@ -136,13 +147,13 @@ def load_settings(env_file: Path | None = None) -> Settings:
 
 def read_env_file(path: Path) -> dict[str, str]:
     try:
-        text = path.read_text(encoding="utf-8-sig")
+        text = decode(path.read_bytes())
     except OSError as error:
         raise GateError(f"Cannot read {path}: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise GateError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except UnicodeError as error:
+        raise GateError(f"{path}: {error}.") from None
     values = {}
-    for line in parse_stream(io.StringIO(text)):
+    for line in parse_stream(io.StringIO(text, newline=None)):
         name = (line.key or "").upper()
         is_ours = name.startswith(PREFIX)
         blank_lines = len(line.original.string) - len(line.original.string.lstrip("\n"))
@@ -163,7 +174,6 @@ def _validated(values: dict[str, Any]) -> Settings:
     except ValidationError as error:
         # pydantic's own text quotes the input, which may be the token.
         problems = (
-            f"{PREFIX}{str(problem['loc'][0]).upper()}: {problem['msg'].removeprefix('Value error, ')}."
-            for problem in error.errors()
+            f"{PREFIX}{str(problem['loc'][0]).upper()}: {cause_of(problem)}." for problem in error.errors()
         )
         raise GateError("\n".join(problems)) from None

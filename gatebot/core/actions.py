@@ -1,10 +1,11 @@
 """Actions: commands that the owner declares, and the checked arguments that a packet may give them."""
 
 import re
-from decimal import Decimal, InvalidOperation
+from decimal import Decimal
+from itertools import pairwise
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
 
 from gatebot.core.errors import PacketError
 from gatebot.core.jsontext import outline
@@ -19,6 +20,7 @@ _FROM_APPROVAL = ("choice", "approval_id")
 _BUILT_IN = ("amount", "currency", *_FROM_APPROVAL)
 # `${name}` is left for a shell that the owner may have named.
 _PLACEHOLDER = re.compile(r"(?<!\$)\{(\w+)\}")
+_INTERPRETER = re.compile(r"(.*/)?((ba|da|k|z|fi)?sh|python[\d.]*)")
 _Scalar = Annotated[str, BeforeValidator(lambda v: outline(v) if isinstance(v, int | Decimal) else v)]
 
 
@@ -53,12 +55,9 @@ class Param(BaseModel):
             return bool(self.pattern.fullmatch(text))
         assert self.min is not None
         assert self.max is not None
-        try:
-            # No leading zero, which some programs read as octal.
-            is_plain = re.fullmatch(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?", text)
-            return bool(is_plain) and self.min <= Decimal(text) <= self.max
-        except InvalidOperation:
-            return False
+        # No leading zero, which some programs read as octal.
+        is_plain = re.fullmatch(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?", text)
+        return bool(is_plain) and self.min <= Decimal(text) <= self.max
 
 
 class Action(BaseModel):
@@ -67,7 +66,7 @@ class Action(BaseModel):
     command: Annotated[tuple[_Scalar, ...], Field(min_length=1)]
     description: str = ""
     params: dict[str, Param] = {}
-    env: dict[str, _Scalar] = Field({}, repr=False)
+    env: dict[Annotated[str, StringConstraints(pattern=r"^[\w-]+$")], _Scalar] = Field({}, repr=False)
     timeout: Annotated[float, BeforeValidator(parse_duration), Field(gt=0)] = 5 * MINUTE
 
     @model_validator(mode="after")
@@ -80,6 +79,18 @@ class Action(BaseModel):
             raise ValueError(f"params.{min(taken)}: that name is filled in from the approval; leave it out")
         if unused := set(self.params) - self.placeholders:
             raise ValueError(f"params.{min(unused)}: the command has no {{{min(unused)}}}")
+        return self
+
+    @model_validator(mode="after")
+    def _can_be_run_safely(self) -> Self:
+        if any("\0" in text for text in (*self.command, *self.env.values())):
+            raise ValueError("a program cannot be given a zero character")
+        # An option's text is the agent's own, and nothing but its place as an argument keeps it text.
+        scripts = (script for flag, script in pairwise(self.command) if re.fullmatch("-[a-z]*c", flag))
+        if any(map(_INTERPRETER.fullmatch, self.command)) and any(
+            "choice" in _PLACEHOLDER.findall(script) for script in scripts
+        ):
+            raise ValueError("command: {choice} inside a script would run as code; pass it as an argument")
         return self
 
     @property

@@ -51,10 +51,13 @@ class Reading:
     error: str = ""
     unfinished: bool = False
     command: tuple[str, ...] | None = None
+    # The fingerprint of content whose error only the bot can see, or ANY_CONTENT.
+    refused: str = ""
 
     @property
     def command_hash(self) -> str | None:
         return None if self.command is None else digest_of(list(self.command))
 
 
+ANY_CONTENT = "*"
 MISSING = Reading(present=False)

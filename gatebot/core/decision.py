@@ -10,10 +10,11 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey,
 
 from gatebot.core.content import Content
 from gatebot.core.errors import GateError
+from gatebot.core.jsontext import syntax_problem
 from gatebot.core.lifecycle import Decision
 from gatebot.core.money import amount_text
 from gatebot.core.packet import Answer, Packet, Words
-from gatebot.core.text import slug
+from gatebot.core.text import decode, slug
 from gatebot.core.times import utc_text
 
 DECISIONS = "decisions.json"
@@ -81,7 +82,7 @@ def is_signed(entry: object, public_key: str) -> bool:
     try:
         key = Ed25519PublicKey.from_public_bytes(base64.b64decode(public_key.removeprefix(_SCHEME)))
         key.verify(base64.b64decode(signature.removeprefix(_SCHEME), validate=True), _signed_bytes(entry))
-    except (InvalidSignature, ValueError):
+    except (InvalidSignature, ValueError, RecursionError):
         return False
     return True
 
@@ -92,9 +93,14 @@ def entry_text(entry: Entry) -> str:
 
 def parse_entries(data: bytes) -> list[Any]:
     try:
-        entries = json.loads(data) if data.strip() else []
+        text = decode(data)
+        entries = json.loads(text) if text.strip() else []
+    except json.JSONDecodeError as error:
+        raise GateError(f"{DECISIONS} is {syntax_problem(error)}") from None
+    except UnicodeError as error:
+        raise GateError(f"{DECISIONS}: {error}") from None
     except (ValueError, RecursionError) as error:
-        raise GateError(f"{DECISIONS} is not valid UTF-8 JSON: {error}") from None
+        raise GateError(f"{DECISIONS} is not valid JSON: {error}") from None
     if not isinstance(entries, list):
         raise GateError(f"{DECISIONS} must be a JSON list of entries")
     return entries
@@ -103,7 +109,7 @@ def parse_entries(data: bytes) -> list[Any]:
 def split_entries(data: bytes) -> list[str]:
     """Each entry's own text, so that history is kept to the letter."""
     count = len(parse_entries(data))
-    text = data.decode(json.detect_encoding(data))
+    text = decode(data)
     decoder, end, texts = json.JSONDecoder(), text.find("[") + 1, []
     for _ in range(count):
         gap = _GAP.match(text, end)

@@ -17,7 +17,8 @@ _SPELLINGS = {name.replace("_", ""): name for name in _KNOWN.split()} | {
     "deadline": "expires_utc",
     "notauthorised": "not_authorized",
 }
-_BOOKKEEPING = re.compile(r"status|packetid|id|(last)?(created|updated|modified)(at|on|time)?(utc)?")
+_STAMP_NAME = re.compile(r"(last|date)?(created|updated|modified)(at|on|time|date)?(utc)?")
+_STAMP = re.compile(r"(?=.*(\d{4}|\d[-/.:]\d)).*")
 
 
 def _letters(name: str) -> str:
@@ -39,11 +40,15 @@ def by_standard_name(fields: dict[str, Any]) -> dict[str, Any]:
 
 def covered(fields: dict[str, Any]) -> dict[str, Any]:
     """What an approval covers: all but the status, ids and time stamps."""
-    return {
-        name: value
-        for name, value in fields.items()
-        if value is not None and not _BOOKKEEPING.fullmatch(_letters(name))
-    }
+    return {name: value for name, value in fields.items() if value is not None and not _is_aside(name, value)}
+
+
+def _is_aside(name: str, value: Any) -> bool:
+    if not _STAMP_NAME.fullmatch(_letters(name)):
+        return standard_name(name) in ("status", "packet_id", "id")
+    # "updated": "doubled the budget" is news for the owner, not a time stamp.
+    text = outline(value)
+    return len(text) <= 40 and bool(_STAMP.fullmatch(text))
 
 
 def status_of(fields: dict[str, Any]) -> str:

@@ -3,39 +3,55 @@
 import json
 import re
 from decimal import Decimal, InvalidOperation
-from typing import Any, NoReturn
+from typing import Any
 
 from gatebot.core.errors import PacketError
-from gatebot.core.text import one_line
+from gatebot.core.text import decode, one_line
 
 MAX_NESTING = 32
+# 1 MiB of one-digit numbers would otherwise take seconds to hash and show.
+MAX_VALUES = 100_000
+_TOO_MANY = f"over the limit of {MAX_VALUES:,} names and values; put the data in a file"
 _TOO_DEEP = f"nested deeper than the limit of {MAX_NESTING} levels"
+_SLIPS = {
+    ("```",): "remove the Markdown fence",
+    ("//", "/*", "#"): "JSON has no comments",
+    ("'", "“", "”"): "use straight double quotes",
+}
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
 def parse_object(data: bytes | str) -> dict[str, Any]:
     try:
+        text = data if isinstance(data, str) else decode(data)
         value = json.loads(
-            data, parse_float=Decimal, parse_int=Decimal, parse_constant=_refuse, object_pairs_hook=_unique
+            text, parse_float=Decimal, parse_int=Decimal, parse_constant=Decimal, object_pairs_hook=_unique
         )
     except json.JSONDecodeError as error:
-        where = f"line {error.lineno}, column {error.colno}"
-        raise PacketError(f"not valid JSON at {where}: {error.msg}", unfinished=True) from None
-    except UnicodeDecodeError as error:
-        raise PacketError(f"not UTF-8 at byte {error.start}; save it as UTF-8", unfinished=True) from None
+        raise PacketError(syntax_problem(error), unfinished=True) from None
+    except UnicodeError as error:
+        raise PacketError(str(error), unfinished=True) from None
     except RecursionError:
         raise PacketError(_TOO_DEEP) from None
     except InvalidOperation:
         raise PacketError("it holds a number too large to read") from None
     if not isinstance(value, dict):
         raise PacketError('it must be one JSON object, such as {"title": "…"}')
+    room = MAX_VALUES
     for name, field in value.items():
-        _check([name, field], name, depth=1)
+        room -= _checked_size(name, field, room)
     return value
 
 
-def _refuse(constant: str) -> NoReturn:
-    raise PacketError(f"{constant} is not a JSON number")
+def syntax_problem(error: json.JSONDecodeError) -> str:
+    """The parser's complaint or, for the slips that people and models make most, their cause."""
+    before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
+    cause = next((cause for starts, cause in _SLIPS.items() if rest.startswith(starts)), error.msg)
+    if not rest:
+        cause = "it ends too soon" if before else "it is empty"
+    elif before.endswith(",") and rest[0] in "]}":
+        cause = f"remove the comma before {rest[0]}"
+    return f"not valid JSON at line {error.lineno}, column {error.colno}: {cause}"
 
 
 def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -47,15 +63,25 @@ def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return fields
 
 
-def _check(values: list[Any], field: str, depth: int) -> None:
-    if depth > MAX_NESTING:
-        raise PacketError(f"{one_line(field, 60)}: {_TOO_DEEP}")
-    for value in values:
-        if isinstance(value, str):
-            if _HALF_CHARACTER.search(value):
-                raise PacketError(f"{one_line(field, 60)}: holds half of a \\u surrogate pair")
-        elif isinstance(value, dict | list):
-            _check([*value, *value.values()] if isinstance(value, dict) else value, field, depth + 1)
+def _checked_size(name: str, field: Any, room: int) -> int:
+    """How many names and values a field holds, counted a level at a time."""
+    level, size = [name, field], 0
+    for _ in range(MAX_NESTING):
+        if (size := size + len(level)) > room:
+            raise PacketError(f"{one_line(name, 60)}: {_TOO_MANY}")
+        if any(isinstance(value, str) and _HALF_CHARACTER.search(value) for value in level):
+            raise PacketError(f"{one_line(name, 60)}: holds half of a \\u surrogate pair")
+        if any(isinstance(value, Decimal) and not value.is_finite() for value in level):
+            raise PacketError(f"{one_line(name, 60)}: NaN and Infinity are not JSON numbers")
+        groups = [value for value in level if isinstance(value, dict | list)]
+        if not groups:
+            return size
+        level = [
+            value
+            for group in groups
+            for value in ([*group, *group.values()] if isinstance(group, dict) else group)
+        ]
+    raise PacketError(f"{one_line(name, 60)}: {_TOO_DEEP}")
 
 
 def canonical(value: Any) -> str:

@@ -16,10 +16,10 @@ from pydantic import (
     model_validator,
 )
 
-from gatebot.core.errors import PacketError
+from gatebot.core.errors import PacketError, cause_of
 from gatebot.core.fields import by_standard_name, covered, standard_name
 from gatebot.core.jsontext import outline
-from gatebot.core.money import parse_currency, parse_price
+from gatebot.core.money import parse_currency, parse_price, stands_for
 from gatebot.core.text import one_line
 from gatebot.core.times import DAY, parse_deadline, parse_duration
 
@@ -125,9 +125,8 @@ class Manifest(BaseModel):
             problem = error.errors()[0]
             standard = str(problem["loc"][0]) if problem["loc"] else "amount"
             name = next((name for name in fields if standard_name(name) == standard), standard)
-            cause = problem["msg"].removeprefix("Value error, ")
             value = one_line(outline(given.get(standard, "")), 60)
-            raise PacketError(f'{name}: cannot use "{value}": {cause}') from None
+            raise PacketError(f'{name}: cannot use "{value}": {cause_of(problem)}') from None
 
     @model_validator(mode="before")
     @classmethod
@@ -135,11 +134,10 @@ class Manifest(BaseModel):
         beside = parse_price(given["amount"])[1] if "amount" in given else None
         if beside is None:
             return given
-        currency = str(given.get("currency", beside)).strip()
-        if beside == "$":
-            if currency == "$":
-                raise ValueError('"$" is many currencies: add "currency", such as USD')
-        elif parse_currency(beside) != parse_currency(currency):
+        currency = outline(given.get("currency", beside)).strip()
+        if currency == "$":
+            raise ValueError('"$" is many currencies: give "currency", such as USD')
+        if not stands_for(beside, parse_currency(currency)):
             raise ValueError(f"the currency field says {currency}")
         return given | {"currency": currency}
 

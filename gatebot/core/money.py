@@ -9,17 +9,28 @@ MAX_AMOUNT = Decimal(10) ** 18
 MAX_DECIMALS = 30
 EXACT = Context(prec=80)
 
-_SYMBOLS = {"€": "EUR", "£": "GBP"}
-_CURRENCY = r"[A-Za-z]{3}|[$€£]"
-_PRICE = re.compile(rf"(?P<before>{_CURRENCY})? ?(?P<number>-?[\d.,' ]*\d) ?(?P<after>{_CURRENCY})?")
-_GROUPED = re.compile(r"([1-9]\d{0,2}([,.' ])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,](\d+))?")
+_SYMBOLS = {"€": "EUR", "EURO": "EUR", "EUROS": "EUR", "£": "GBP", "₹": "INR", "US$": "USD"}
+_WRITTEN_WITH_DOLLAR_SIGN = re.compile("..D.?|ARS|BRL|CLP|COP|DOP|MXN|UYU")
+_CURRENCY = "|".join(("[A-Z]{3}", *map(re.escape, ("$", *_SYMBOLS))))
+_PRICE = re.compile(
+    rf"(?P<before>{_CURRENCY})? ?(?P<number>-?[0-9.,'’ ]*[0-9]) ?(?P<after>{_CURRENCY})?", re.IGNORECASE
+)
+_GROUPED = re.compile(r"([1-9]\d{0,2}([,.'’ ])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,](\d+))?")
 
 
 def parse_currency(value: object) -> str:
-    code = _SYMBOLS.get(str(value).strip(), str(value).strip().upper())
+    written = str(value).strip().upper()
+    code = _SYMBOLS.get(written, written)
     if not isinstance(value, str) or not re.fullmatch(r"[A-Z]{3,5}", code):
         raise ValueError("use a currency code such as USD")
     return code
+
+
+def stands_for(sign: str, currency: str) -> bool:
+    """Whether the code or symbol beside an amount can mean that currency."""
+    if sign == "$":
+        return bool(_WRITTEN_WITH_DOLLAR_SIGN.fullmatch(currency))
+    return parse_currency(sign) == currency
 
 
 def parse_price(value: object) -> tuple[Decimal, str | None]:

@@ -23,8 +23,12 @@ _ASKING = _words(
     " review blocked ready proposed submitted please"
 )
 _HEDGING = _words(
-    "not no non never un pre t almost nearly partly partially half will would should can could be"
+    "go not no non never un pre t almost nearly partly partially half will would should can could be"
     " once if when until unless before soon yet maybe"
+)
+# "sent_to_owner" is a question, though "sent" alone is finished.
+_HANDED_OVER = re.compile(
+    r"\b(to|for|with) (the )?(owner|human|approval|approver|approve|sign ?off|decision)"
 )
 _DRAFT = _words("draft drafting wip")
 _IDLE = _words("approved shelved rejected declined denied paused hold parked deferred snoozed idle expired")
@@ -37,8 +41,9 @@ _FAILED = _words("failed")
 
 def classify(status: str) -> Status:
     """Anything in doubt is waiting: an extra question costs less than a lost one."""
-    words = set(re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", status).lower()))
-    if words & (_ASKING | _HEDGING) or "?" in status:
+    in_order = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", status).lower())
+    words = set(in_order)
+    if words & (_ASKING | _HEDGING) or "?" in status or _HANDED_OVER.search(" ".join(in_order)):
         return Status.WAITING
     if words & _FAILED:
         return Status.FAILED

@@ -3,20 +3,22 @@
 import re
 import unicodedata
 
-# Invisible characters that spell something: regional flags, a variation selector after a symbol or an
-# ideograph, and a joiner or direction mark inside emoji or a script that needs one.
-_ORDINARY = (
-    "\U0001f3f4\U000e0067\U000e0062[\U000e0061-\U000e007a]{3}\U000e007f"
-    "|(?<=[#*0-9\u00a9\u00ae\u2070-\u3299\u203c\u2049\U0001f000-\U0001faff])[\ufe0e\ufe0f]"
-    "|(?<=[\u3400-\u9fff])[\ufe00-\ufe02\U000e0100-\U000e01ef]"
-    "|(?<=[\u0590-\u1fff\u2070-\ud7ff\ufb1d-\ufefc\U0001f000-\U0001faff])[\u200c-\u200f]"
-)
 _HIDDEN = (
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u00ad\u030a\u0333\u033f\u034f\u061c\u115f\u1160\u17b4\u17b5\u180e"
     "\u200b-\u200f\u2028-\u202e\u2060-\u206f\u3164\ud800-\udfff\ufe00-\ufe0f\ufeff\uffa0\ufff9-\ufffb"
     "\U0001bca0-\U0001bca3\U0001d173-\U0001d17a\U000e0000-\U000e0fff]"
 )
-_INVISIBLE = re.compile(f"({_ORDINARY})|{_HIDDEN}")
+# Invisible characters that spell something: regional flags, a variation selector after a symbol or an
+# ideograph, and a joiner or direction mark inside emoji or a script that needs one.
+_ORDINARY = (
+    "\U0001f3f4\U000e0067\U000e0062[\U000e0061-\U000e007a]{3}\U000e007f"
+    "|(?<=[#*0-9\u00a9\u00ae\u2070-\u3299\u203c\u2049\U0001f000-\U0001faff])"
+    f"(?<!{_HIDDEN})[\ufe0e\ufe0f]\u200d?"
+    "|(?<=[\u3400-\u9fff])[\ufe00-\ufe02\U000e0100-\U000e01ef]"
+    "|(?<=[\u0590-\u1fff\u2070-\ud7ff\ufb1d-\ufefc\U0001f000-\U0001faff])"
+    f"(?<!{_HIDDEN})[\u200c-\u200f]"
+)
+_INVISIBLE = re.compile(f"(?={_HIDDEN}|\U0001f3f4)(?:({_ORDINARY})|{_HIDDEN})")
 # Telegram drops a combining ring, which is how macOS spells the letter å.
 _RINGED = re.compile(".\u030a")
 
@@ -43,7 +45,8 @@ def clip(text: str, limit: int) -> str:
 
 
 def one_line(text: str, limit: int) -> str:
-    return clip(" ".join(visible(text[: limit * 8]).split()), limit)
+    start = text.strip()[: limit * 8]
+    return clip(" ".join(visible(start).split()) + "…" * (start != text.strip()), limit)
 
 
 def chunks(text: str, limit: int) -> list[str]:
@@ -57,11 +60,22 @@ def chunks(text: str, limit: int) -> list[str]:
     return [*pieces, text]
 
 
-def as_text(data: bytes) -> str | None:
-    """A file's content if it is UTF-8 text."""
+def decode(data: bytes) -> str:
+    """A file's text. Raises UnicodeError, with the line and the fix, unless it is UTF-8."""
     try:
-        return None if b"\0" in data else data.decode("utf-8-sig")
-    except UnicodeDecodeError:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise UnicodeError(f"line {line} is not UTF-8 text; save the file as UTF-8") from None
+    if "\0" in text:
+        raise UnicodeError("it holds zero bytes, so it is not UTF-8 text; save the file as UTF-8")
+    return text
+
+
+def as_text(data: bytes) -> str | None:
+    try:
+        return decode(data)
+    except UnicodeError:
         return None
 
 

@@ -10,14 +10,10 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, StringConstraints, 
 
 from gatebot.core.actions import Action
 from gatebot.core.caps import Cap
-from gatebot.core.errors import GateError
+from gatebot.core.errors import GateError, cause_of
 from gatebot.core.money import parse_currency
+from gatebot.core.text import decode
 
-_PLAINER = {
-    "extra_forbidden": "no such key",
-    "tuple_type": 'give a list, such as ["a", "b"]',
-    "string_pattern_mismatch": "a name has only letters, digits, _ and -",
-}
 # Names under these keys are the owner's own; all other keys match in any letter case.
 _NAMED = ("actions", "caps", "params", "env")
 
@@ -31,18 +27,18 @@ class Policy(BaseModel):
 
 def load_policy(path: Path) -> Policy:
     try:
-        written = _folded(tomllib.loads(path.read_text(encoding="utf-8-sig"), parse_float=Decimal))
+        written = _folded(tomllib.loads(decode(path.read_bytes()), parse_float=Decimal))
         policy = Policy.model_validate(written)
     except FileNotFoundError:
         return Policy()
-    except UnicodeDecodeError:
-        raise GateError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except ValidationError as error:
         # pydantic's own text quotes the input, which may be a secret.
         raise GateError(
             "\n".join(f"{path}: {_describe(dict(problem))}" for problem in error.errors())
         ) from None
-    except (OSError, ValueError) as error:
+    except OSError as error:
+        raise GateError(f"Cannot read {path}: {error.strerror}.") from None
+    except (ValueError, RecursionError) as error:
         raise GateError(f"{path}: {error}") from None
     if len(policy.caps) < len(written.get("caps", ())):
         raise GateError(f"{path}: caps: one currency is given twice")
@@ -70,4 +66,4 @@ def _folded(table: Any, keep_case: bool = False) -> Any:
 
 def _describe(problem: dict[str, Any]) -> str:
     key = ".".join(str(part) for part in problem["loc"] if part != "[key]")
-    return f"{key}: {_PLAINER.get(problem['type'], problem['msg'].removeprefix('Value error, '))}"
+    return f"{key}: {cause_of(problem)}"

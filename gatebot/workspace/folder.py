@@ -17,6 +17,7 @@ from typing import BinaryIO
 
 _DIRECTORY = os.O_RDONLY | os.O_DIRECTORY
 _TEMPORARY = ".gatebot-tmp-"
+_IRREGULAR = "is not a regular file"
 
 Stamp = tuple[int, int, int, int] | tuple[()]
 
@@ -112,10 +113,12 @@ class Folder:
             except OSError as error:
                 if error.errno == errno.ELOOP:
                     raise OSError(errno.ELOOP, "is a symlink, which gatebot never follows", path) from None
+                if error.errno == errno.ENXIO:
+                    raise OSError(errno.EINVAL, _IRREGULAR, path) from None
                 raise
         if not stat.S_ISREG(os.fstat(descriptor).st_mode):
             os.close(descriptor)
-            raise OSError(errno.EINVAL, "is not a regular file", path)
+            raise OSError(errno.EINVAL, _IRREGULAR, path)
         return os.fdopen(descriptor, "rb")
 
     def read(self, path: str, limit: int) -> bytes:

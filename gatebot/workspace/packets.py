@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from datetime import tzinfo
 from typing import Any, BinaryIO, NamedTuple
 
-from gatebot.core.content import MISSING, Content, File, Reading
+from gatebot.core.content import ANY_CONTENT, MISSING, Content, File, Reading
 from gatebot.core.errors import PacketError
 from gatebot.core.fields import status_of
-from gatebot.core.jsontext import parse_object
+from gatebot.core.jsontext import MAX_NESTING, parse_object
 from gatebot.core.manifest import MANIFEST, Manifest
 from gatebot.core.text import one_line, visible
 from gatebot.workspace.folder import Folder
@@ -20,8 +20,14 @@ from gatebot.workspace.layout import PACKETS
 MAX_MANIFEST_BYTES = 2**20
 MAX_FILES = 100
 MAX_PACKET_BYTES = 2**30
+_MAX_PATHS = 1000
 _BLOCK = 2**18
+_TOO_MANY_FOLDERS = f"over the limit of {MAX_NESTING} folders deep, or {_MAX_PATHS:,} paths in all; zip them"
 _TOO_MANY = f'more than the limit of {MAX_FILES} files; list fewer in "files", or zip them'
+
+
+class _Forbidden(PacketError):
+    """An error that the agent, who can read its own files, would not find by itself."""
 
 
 class Watch(NamedTuple):
@@ -44,9 +50,12 @@ class Survey:
 
 
 def id_problem(packet_id: str) -> str | None:
-    is_plain = packet_id == one_line(packet_id, 200) and not {"/", "\\"} & set(packet_id)
+    is_plain = packet_id == _printable(" ".join(packet_id.split())) and not {"/", "\\"} & set(packet_id)
     if not packet_id or packet_id[0] in ".-" or not is_plain or len(packet_id.encode()) > 200:
-        return 'an id is a plain folder name of up to 200 bytes that does not start with "." or "-"'
+        return (
+            'an id is a plain folder name of up to 200 bytes that does not start with "." or "-", '
+            "with no hidden characters or extra spaces"
+        )
     return None
 
 
@@ -116,7 +125,10 @@ class Packets:
                 raise survey.error
             files = tuple(self._hash(packet_id, path, size) for path, size in survey.sizes.items())
         except PacketError as error:
-            return Reading(status=survey.status, error=str(error), unfinished=error.unfinished)
+            refused = ANY_CONTENT if isinstance(error, _Forbidden) else ""
+            return Reading(
+                status=survey.status, error=str(error), unfinished=error.unfinished, refused=refused
+            )
         assert survey.manifest
         assert survey.fields is not None
         return Reading(status=survey.status, content=Content.of(survey.manifest, survey.fields, files))
@@ -140,14 +152,18 @@ class Packets:
             raise self._unreadable(packet_id, path, error) from None
 
     def _hash(self, packet_id: str, path: str, size: int) -> File:
-        with self._open(packet_id, path) as file:
-            return File(path, size, _copy_hashing(file, size))
+        try:
+            with self.folder.open(self.path(packet_id, path)) as file:
+                return File(path, size, _copy_hashing(file, size))
+        except OSError as error:
+            raise self._unreadable(packet_id, path, error) from None
 
     def _unreadable(self, packet_id: str, path: str, error: OSError) -> PacketError:
         cause = error.strerror or "cannot be read"
         if isinstance(error, PermissionError):
             cause = "the bot's user may not read it; allow the group to (chmod -R g+rX)"
-        elif isinstance(error, NotADirectoryError):
+            return _Forbidden(f"{self._shown(packet_id, path)}: {cause}")
+        if isinstance(error, NotADirectoryError):
             cause = f"{one_line(str(error.filename), 100)} {cause}; a packet is a plain folder of plain files"
         elif isinstance(error, FileNotFoundError):
             return PacketError(
@@ -202,8 +218,8 @@ class Packets:
 
     def _walk(self, packet_id: str, path: str, survey: Survey) -> Iterator[tuple[str, int]]:
         survey.watched.append(path)
-        if len(survey.watched) > 4 * MAX_FILES:
-            raise PacketError(f"{self.path(packet_id)}: {_TOO_MANY}")
+        if path.count("/") > MAX_NESTING or len(survey.watched) > _MAX_PATHS:
+            raise PacketError(f"{self.path(packet_id)}: {_TOO_MANY_FOLDERS}")
         if _printable(path) != path:
             survey.watched.pop()
             raise PacketError(f"{self._shown(packet_id, path)}: rename it; its name is not plain UTF-8 text")
