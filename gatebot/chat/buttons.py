@@ -100,3 +100,6 @@ def pager(verb: Verb, page: int, pages: int) -> Keyboard:
     steps = [(page - 1, "‹ Previous"), (page + 1, "Next ›")]
     row = tuple(Press(verb, number=target).button(label) for target, label in steps if 0 <= target < pages)
     return (row,) if row else ()
+
+
+BRING_BACK: Keyboard = ((Press(Verb.BRING_BACK).button("📥 Bring the open cards here"),),)

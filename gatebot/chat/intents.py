@@ -72,14 +72,7 @@ class Moved:
     new_chat_id: int
 
 
-@dataclass(frozen=True)
-class Membership:
-    """The bot was blocked, unblocked, added or removed."""
-
-    chat_id: int
-
-
-Intent = Tap | Said | Moved | Membership
+Intent = Tap | Said | Moved
 
 
 def read_update(raw: dict[str, Any], bot_id: int) -> Intent | None:
@@ -101,8 +94,6 @@ def _intent(update: telegram.Update, bot_id: int) -> Intent | None:
             query.id,
             press,
         )
-    if update.my_chat_member:
-        return Membership(update.my_chat_member.chat.id)
     message = update.message or update.edited_message
     if message and message.migrate_to_chat_id:
         return Moved(message.chat.id, message.migrate_to_chat_id)

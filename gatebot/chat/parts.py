@@ -65,12 +65,17 @@ def plan_parts(wording: Wording, card: CardView, files: Files) -> list[Part]:
         text = visible(files.text(file) or "") if may_quote else ""
         is_quoted = bool(text.strip()) and width(text) <= _QUOTE
         if is_quoted:
-            quotes.append(Message(wording.html("card.file_text", path=file.path, text=text)))
+            quotes.append(Message(wording.html("card.file_text", card=card, path=file.path, text=text)))
         if not (is_quoted and file.path.lower().endswith(_PROSE)):
             attached.append(file)
     albums = [
         tuple(
-            Upload(_kind(file), file.path, files.path(file), wording.html("card.caption", path=file.path))
+            Upload(
+                _kind(file),
+                file.path,
+                files.path(file),
+                wording.html("card.caption", card=card, path=file.path),
+            )
             for file in album
         )
         for album in _albums(attached)

@@ -28,6 +28,10 @@ def _counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def plain(markup: str) -> str:
+    return html.unescape(re.sub("<[^>]*>", "", markup))
+
+
 class Wording:
     def __init__(self, zone: tzinfo, clock: Callable[[], float]) -> None:
         self.zone = zone
@@ -60,7 +64,7 @@ class Wording:
         return re.sub(r"\n+</blockquote>", "</blockquote>", str(rendered)).strip()
 
     def plain(self, name: str, /, **values: Any) -> str:
-        return html.unescape(re.sub("<[^>]*>", "", self.html(name, **values)))
+        return plain(self.html(name, **values))
 
     def prepare(self) -> None:
         """Compiles what the first card and tap need, so that neither waits for it."""

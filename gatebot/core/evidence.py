@@ -6,7 +6,7 @@ copy, so both reach the same state whether or not the bot is running.
 
 from dataclasses import dataclass, replace
 
-from gatebot.core.content import Reading
+from gatebot.core.content import ANY_CONTENT, Reading
 from gatebot.core.lifecycle import Ticket, advance, allows, differs, with_content
 from gatebot.core.packet import Attempt, Event, Packet, Receipt, State
 from gatebot.core.status import Status, classify
@@ -73,6 +73,7 @@ def having_read(packet: Packet, reading: Reading | None, now: float) -> Packet:
         status=packet.status if reading.status is None else reading.status,
         unsent="" if found == packet.fingerprint else found,
         error=reading.error if packet.state is State.INVALID else "",
+        refused=reading.refused if packet.state is State.INVALID else "",
     )
     return replace(noted, noticed_at=now) if reading.present and noted != packet else noted
 
@@ -89,6 +90,9 @@ def next_due(packet: Packet) -> tuple[float, Event] | None:
 
 def outlook(packet: Packet, evidence: Evidence, now: float) -> Packet:
     """The packet as the agent must see it. `check`, `inbox` and GATE.md all ask here."""
+    reading = evidence.reading
+    if reading and reading.content and packet.refused in (ANY_CONTENT, reading.content.fingerprint):
+        evidence = replace(evidence, reading=Reading(status=reading.status, error=packet.error))
     while event := next_event(packet, evidence, now):
         if event is Event.CHANGE:
             return replace(packet, state=State.CHANGED)

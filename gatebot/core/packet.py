@@ -55,6 +55,8 @@ class Event(StrEnum):
 
 # Someone has yet to act on these; all other states are at rest.
 LIVE = (State.WAITING, State.APPROVED, State.MODIFY, State.CLAIMED, State.UNCONFIRMED, State.INVALID)
+# The owner has yet to answer these.
+OPEN = (State.WAITING, State.UNCONFIRMED)
 
 
 @dataclass(frozen=True)
@@ -135,6 +137,7 @@ class Packet:
     status: str = ""
     unsent: str = ""
     error: str = ""
+    refused: str = ""
     before_invalid: State | None = None
     duplicate_of: str = ""
 

@@ -2,10 +2,12 @@
 
 from pydantic import TypeAdapter
 
+from gatebot.core.packet import OPEN, State
 from gatebot.store.records import Card, Letter, Link, Question, Role, Seen, Topic
 from gatebot.store.table import Table
 
 _QUEUE_ORDER = "ORDER BY wanted DESC, urgent DESC, rowid"
+_IN_STATE = "is_current AND packet_id IN (SELECT id FROM packets WHERE state IN"
 
 
 class CardTable(Table[Card]):
@@ -33,8 +35,20 @@ class CardTable(Table[Card]):
             card.may_ring for card in await self._where("packet_id = ? AND +posted_at > ?", packet_id, since)
         )
 
-    async def queue(self, now: float, limit: int) -> list[Card]:
-        return await self._where(f"queued AND due_at <= ? {_QUEUE_ORDER} LIMIT ?", now, limit)
+    async def next_queued(self, now: float, published: int) -> Card | None:
+        return await self._first(f"queued AND due_at <= ? AND after <= ? {_QUEUE_ORDER}", now, published)
+
+    async def held(self, limit: int) -> list[Card]:
+        return await self._where(f"queued AND NOT wanted {_QUEUE_ORDER} LIMIT ?", limit)
+
+    async def open(self) -> list[Card]:
+        """Those that ask for an answer, from the top of the chat down, and then those not yet sent."""
+        return await self._where(f"{_IN_STATE} (?, ?)) ORDER BY queued, posted_at, rowid", *OPEN)
+
+    async def priced(self) -> list[Card]:
+        return await self._where(
+            f"{_IN_STATE} (?) AND json_extract(data, '$.amount') NOT NULL)", State.WAITING
+        )
 
     async def queue_length(self) -> int:
         return int(await self._value("count(*)", "queued"))
@@ -47,7 +61,9 @@ class CardTable(Table[Card]):
         return [posted_at for (posted_at,) in rows]
 
     async def next_stale(self, now: float, published: int) -> Card | None:
-        return await self._first("is_stale AND due_at <= ? AND after <= ? ORDER BY due_at", now, published)
+        return await self._first(
+            "is_stale AND due_at <= ? AND after <= ? ORDER BY after DESC", now, published
+        )
 
     async def next_retry_at(self, now: float) -> float | None:
         times = [

@@ -31,6 +31,7 @@ class Transaction:
     def __init__(self, connection: aiosqlite.Connection, meta: Meta) -> None:
         self._connection = connection
         self.meta = meta
+        self.after_commit: list[Callable[[], object]] = []
         self.packets = PacketTable(connection)
         self.revisions = RevisionTable(connection)
         self.entries = EntryTable(connection)
@@ -49,6 +50,9 @@ class Transaction:
             await self._connection.execute_fetchall(
                 "UPDATE meta SET data = ?", (_META.dump_json(meta).decode(),)
             )
+
+    async def note_told(self, subject: str, moment: float) -> None:
+        await self.remember(told_at=self.meta.told_at | {subject: moment})
 
 
 class Store:
@@ -75,6 +79,8 @@ class Store:
                 await self._connection.rollback()
                 raise
             self.meta = transaction.meta
+            for callback in transaction.after_commit:
+                callback()
             for listener in self.on_commit:
                 listener(transaction)
 

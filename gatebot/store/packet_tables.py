@@ -16,6 +16,14 @@ from gatebot.core.packet import LIVE, Event, Packet, State
 from gatebot.store.records import Approval, Logged, Revision, Watched
 from gatebot.store.table import Table, marks
 
+# A revision ends when the next one is made or, for the latest, when its packet comes to rest.
+_KEPT = f"""
+    SELECT this.packet_id, this.number FROM revisions AS this
+    JOIN packets ON packets.id = this.packet_id
+    LEFT JOIN revisions AS later ON later.packet_id = this.packet_id AND later.number = this.number + 1
+    WHERE iif(later.number IS NULL, state IN {marks(len(LIVE))} OR since >= ?, later.created_at >= ?)
+"""
+
 
 class PacketTable(Table[Packet]):
     name, key, adapter = "packets", ("id",), TypeAdapter(Packet)
@@ -44,6 +52,23 @@ class PacketTable(Table[Packet]):
     async def ids_in_state(self, *states: State) -> list[str]:
         rows = await self._sql(f"SELECT id FROM packets WHERE state IN {marks(len(states))}", *states)
         return [packet_id for (packet_id,) in rows]
+
+    async def latest_sent(self, limit: int, *states: State) -> list[Packet]:
+        sent_at = "json_extract(data, '$.sent_at')"
+        order = f"ORDER BY max(noticed_at, {sent_at}) DESC, rowid DESC LIMIT ?"
+        return await self._where(
+            f"state IN {marks(len(states))} AND {sent_at} NOT NULL {order}", *states, limit
+        )
+
+    async def sent_before(self, state: State, moment: float) -> list[Packet]:
+        """Those that have been both in the chat and in this state since then, oldest first."""
+        clause = "state = ? AND since <= ? AND json_extract(data, '$.sent_at') <= ? ORDER BY since, rowid"
+        return await self._where(clause, state, moment, moment)
+
+    async def approved_actions(self) -> list[Packet]:
+        return await self._where(
+            "state = ? AND json_extract(data, '$.action') != '' ORDER BY since", State.APPROVED
+        )
 
     async def counts(self) -> dict[str, int]:
         return dict(await self._sql("SELECT state, count(*) FROM packets GROUP BY state"))
@@ -86,6 +111,12 @@ class RevisionTable(Table[Revision]):
     name, key, adapter = "revisions", ("packet_id", "number"), TypeAdapter(Revision)
     columns = ("created_at", "fingerprint", "title_key", "files_key")
 
+    async def kept_hashes(self, since: float) -> set[str]:
+        """The files of revisions that have not ended, or ended after `since`."""
+        files = "SELECT json_extract(value, '$.sha256') FROM revisions, json_each(data, '$.files')"
+        rows = await self._sql(f"{files} WHERE (packet_id, number) IN ({_KEPT})", *LIVE, since, since)
+        return {sha256 for (sha256,) in rows}
+
     async def resembling(self, revision: Revision, since: float) -> Revision | None:
         for column in ("fingerprint", "files_key", "title_key"):
             clause = f"{column} = ? AND created_at >= ? AND packet_id != ? ORDER BY created_at DESC"
@@ -98,19 +129,21 @@ class EntryTable(Table[Logged]):
     name, key, adapter = "entries", ("position",), TypeAdapter(Logged)
     columns = ("packet_id", "at", "by_owner")
 
-    async def after(self, position: int) -> list[Logged]:
-        return await self._where("position > ? ORDER BY position LIMIT 250", position)
+    async def between_positions(self, after: int, last: int) -> list[Logged]:
+        """The first batch of them."""
+        return await self._where("position > ? AND position <= ? ORDER BY position LIMIT 250", after, last)
 
     async def between(self, start: float, end: float) -> list[Happening]:
         query = "SELECT json_extract(data, '$.event'), at, json_extract(data, '$.waited') FROM entries"
         rows = await self._sql(f"{query} WHERE at >= ? AND at < ?", start, end)
         return [Happening(Event(event), at, waited) for event, at, waited in rows]
 
-    async def page(self, skip: int, size: int) -> tuple[list[Logged], int]:
-        """The bot's own entries, newest first, and how many there are."""
-        own = "packet_id IS NOT NULL"
-        rows = await self._where(f"{own} ORDER BY position DESC LIMIT ? OFFSET ?", size, skip)
-        return rows, await self._value("count(*)", own)
+    async def count_own(self) -> int:
+        return int(await self._value("count(*)", "packet_id IS NOT NULL"))
+
+    async def page(self, skip: int, size: int) -> list[Logged]:
+        """The bot's own entries, newest first."""
+        return await self._where("packet_id IS NOT NULL ORDER BY position DESC LIMIT ? OFFSET ?", size, skip)
 
     async def latest_answer(self, after: int) -> Logged | None:
         return await self._first("position > ? AND by_owner ORDER BY position DESC", after)
@@ -120,12 +153,22 @@ class ApprovalTable(Table[Approval]):
     name, key, adapter = "approvals", ("id",), TypeAdapter(Approval)
     columns = ("at", "amount", "currency", "is_plan", "released_by")
 
-    async def spent(self, start: float = 0, end: float = float("inf")) -> dict[str | None, Decimal]:
+    async def kept(self, since: float) -> set[str]:
+        """The approvals of revisions that have not ended, or ended after `since`."""
+        revision = "(json_extract(data, '$.packet_id'), json_extract(data, '$.revision'))"
+        rows = await self._sql(f"SELECT id FROM approvals WHERE {revision} IN ({_KEPT})", *LIVE, since, since)
+        return {approval for (approval,) in rows}
+
+    async def spent(
+        self, start: float = 0, end: float = float("inf"), *, leaving_out: str = ""
+    ) -> dict[str | None, Decimal]:
         rows = await self._sql(
             "SELECT currency, amount FROM approvals"
-            " WHERE amount IS NOT NULL AND released_by IS NULL AND at >= ? AND at < ? ORDER BY currency",
+            " WHERE amount IS NOT NULL AND released_by IS NULL AND at >= ? AND at < ? AND id != ?"
+            " ORDER BY currency",
             start,
             end,
+            leaving_out,
         )
         amounts = defaultdict(list)
         for currency, amount in rows:

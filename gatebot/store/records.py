@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import tzinfo
 from decimal import Decimal
 from enum import StrEnum, auto
+from typing import Self
 
 from gatebot.core.content import Content, File, digest_of
 from gatebot.core.jsontext import parse_object
@@ -18,7 +19,6 @@ class Meta:
     """The record's one row of odds and ends. Positions count entries of decisions.json."""
 
     workspace: str = ""
-    created_at: float = 0
     met_decisions: bool = False
     position: int = 0
     published: int = 0
@@ -33,6 +33,7 @@ class Meta:
 
     digest_at: float | None = None
     digest_requests: tuple[Place, ...] = ()
+    held_cards: int = 0
     told_at: dict[str, float] = field(default_factory=dict)
     slots: dict[str, tuple[int, int]] = field(default_factory=dict)
 
@@ -95,6 +96,16 @@ class Approval:
     is_plan: bool = False
     words: str = ""
     released_by: Event | None = None
+
+    @classmethod
+    def of(cls, packet: Packet) -> Self:
+        assert packet.answer
+        chosen = f"Chose: {packet.answer.choice}" if packet.answer.choice else ""
+        words = "\n".join(filter(None, (chosen, packet.answer.words.text)))
+        money = (packet.amount, packet.currency)
+        return cls(
+            packet.approval, packet.id, packet.revision, packet.answer.at, *money, packet.is_plan, words
+        )
 
 
 @dataclass(frozen=True)

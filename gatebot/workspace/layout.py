@@ -31,11 +31,19 @@ def require_packets(folder: Folder) -> None:
     info = folder.stat(PACKETS)
     if info is None or not stat.S_ISDIR(info.st_mode):
         raise WorkspaceError(f"{folder.root / PACKETS} is missing, or is not a plain folder")
+    # Opening it raises if it cannot be read.
+    folder.make(PACKETS)
 
 
 def ignore_in_git(folder: Folder) -> None:
     if not folder.stat(f"{PRIVATE}/.gitignore"):
         folder.write(f"{PRIVATE}/.gitignore", b"*\n", durable=False)
+
+
+def clear_way(folder: Folder, path: str) -> None:
+    """Sets aside a folder that stands where the bot keeps a file, as no rename can replace one."""
+    if (info := folder.stat(path)) and stat.S_ISDIR(info.st_mode):
+        set_aside(folder, path, "folder")
 
 
 def set_aside(folder: Folder, path: str, label: str) -> str:

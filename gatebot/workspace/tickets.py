@@ -34,6 +34,10 @@ class Tickets:
             return False
         return True
 
+    def still_open(self) -> set[str]:
+        ending = f".{Ticket.OPEN}"
+        return {name.removesuffix(ending) for name in self._folder.names(TICKETS) if name.endswith(ending)}
+
     def holder(self, approval: str) -> Holder:
         for ticket in (Ticket.OPEN, Ticket.CLAIMED):
             if self._folder.stat(_path(approval, Holder(ticket))):

@@ -1,0 +1,1 @@
+"""What the owner taps and types, turned into answers."""

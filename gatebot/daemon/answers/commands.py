@@ -1,0 +1,120 @@
+"""Slash commands. None decides anything, since an agent's text can hold one for the owner to tap."""
+
+import json
+from collections.abc import Awaitable, Callable
+from math import ceil
+
+from gatebot.chat.buttons import Press, Verb, pager
+from gatebot.chat.typed import parse_command, parse_order
+from gatebot.core.packet import OPEN
+from gatebot.core.schedule import next_run
+from gatebot.core.text import chunks, visible
+from gatebot.daemon.answers.exchange import Exchange
+from gatebot.daemon.plan import standing_plan
+from gatebot.daemon.spending import all_budgets
+from gatebot.workspace.presence import check_ins
+
+MENU = {
+    "pending": "What waits for you",
+    "history": "What was decided",
+    "plan": "The approved plan",
+    "digest": "The digest so far",
+    "status": "How the bot and the agent are doing",
+    "help": "How to answer",
+}
+_PAGE = 8
+_PLAN_PIECE = 3500
+_PLAN_PIECES = 10
+
+
+async def run(exchange: Exchange, text: str) -> bool:
+    """Returns False if the text is no command, but words such as "/tmp is the wrong folder"."""
+    if not (command := parse_command(text)):
+        return False
+    name, addressee = command
+    assert exchange.gate.bot
+    if addressee not in ("", exchange.gate.bot.username.lower()):
+        return True
+    if handler := _HANDLERS.get(name):
+        await handler(exchange)
+    elif len(text.split()) == 1 or parse_order(name):
+        await exchange.refuse("no_command")
+    else:
+        return False
+    return True
+
+
+async def pending(exchange: Exchange, page: int = 0) -> None:
+    packets = await exchange.tx.packets.in_state(*OPEN)
+    pages = max(ceil(len(packets) / _PAGE), 1)
+    page = min(page, pages - 1)
+    first = page * _PAGE
+    shown = packets[first : first + _PAGE]
+    numbers = tuple(
+        [
+            Press(Verb.SHOW, await exchange.card_ref(packet)).button(str(number))
+            for number, packet in enumerate(shown, first + 1)
+        ]
+    )
+    rows = (*filter(None, (numbers[:4], numbers[4:])), *pager(Verb.PENDING, page, pages))
+    await exchange.offer(
+        "lists.pending", rows, packets=shown, first=first, count=len(packets), page=page, pages=pages
+    )
+
+
+async def history(exchange: Exchange, page: int = 0) -> None:
+    pages = max(ceil(await exchange.tx.entries.count_own() / _PAGE), 1)
+    page = min(page, pages - 1)
+    entries = [(row.at, json.loads(row.text)) for row in await exchange.tx.entries.page(page * _PAGE, _PAGE)]
+    await exchange.offer(
+        "lists.history", pager(Verb.HISTORY, page, pages), entries=entries, page=page, pages=pages
+    )
+
+
+async def _plan(exchange: Exchange) -> None:
+    gate = exchange.gate
+    if not (plan := await standing_plan(gate, exchange.tx)):
+        await exchange.say(gate.message("lists.no_plan"))
+        return
+    pieces = [piece for piece in chunks(visible(plan.text or plan.packet_id), _PLAN_PIECE) if piece.strip()]
+    for number, piece in enumerate(pieces[:_PLAN_PIECES], 1):
+        is_cut = number == _PLAN_PIECES < len(pieces)
+        await exchange.say(
+            gate.message("lists.plan", plan=plan, text=piece, number=number, count=len(pieces), is_cut=is_cut)
+        )
+
+
+async def _digest(exchange: Exchange) -> None:
+    requests = dict.fromkeys((*exchange.tx.meta.digest_requests, exchange.intent.place))
+    await exchange.tx.remember(digest_requests=tuple(requests))
+
+
+async def _status(exchange: Exchange) -> None:
+    gate, tx = exchange.gate, exchange.tx
+    schedule = gate.settings.digest
+    status = gate.message(
+        "lists.status",
+        counts=await tx.packets.counts(),
+        queued=await tx.cards.queue_length(),
+        check_ins=check_ins(gate.folder),
+        budgets=await all_budgets(gate, tx),
+        next_digest=next_run(schedule, gate.zone, exchange.now) if schedule else None,
+        faults=gate.faults.causes(exchange.now),
+        zone=str(gate.zone),
+    )
+    await exchange.say(status)
+
+
+async def _help(exchange: Exchange) -> None:
+    await exchange.say(exchange.gate.message("lists.help", menu=MENU))
+
+
+_HANDLERS: dict[str, Callable[[Exchange], Awaitable[None]]] = {
+    "pending": pending,
+    "history": history,
+    "plan": _plan,
+    "digest": _digest,
+    "status": _status,
+    "help": _help,
+    "start": _help,
+}

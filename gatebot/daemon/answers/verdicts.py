@@ -1,0 +1,63 @@
+"""The one way in which an owner's word reaches the record, and all that it is checked against."""
+
+from gatebot.core.evidence import from_folder, having_read
+from gatebot.core.lifecycle import allows, differs
+from gatebot.core.packet import Answer, Event, Packet, Words
+from gatebot.daemon.answers.exchange import Exchange
+from gatebot.daemon.reader import read_for_approval
+from gatebot.daemon.spending import check_caps
+
+NO_WORDS = Words()
+
+
+async def decide(
+    exchange: Exchange, packet: Packet, event: Event, words: Words = NO_WORDS, choice: str | None = None
+) -> Packet | None:
+    """Records the answer and says so, or says why not and returns None."""
+    if not allows(packet, event):
+        await exchange.refuse_as_it_stands(packet)
+    elif event in (Event.RETRY, Event.REOPEN) and packet.past_deadline(exchange.now):
+        await exchange.refuse("too_late", packet, packet=packet)
+    elif event is Event.REOPEN and not packet.present:
+        await exchange.refuse("gone", packet)
+    elif (
+        checked := await _approvable(exchange, packet, event)
+        if event in (Event.APPROVE, Event.RETRY)
+        else packet
+    ):
+        answer = Answer(exchange.intent.by, exchange.now, words, choice)
+        if decided := await exchange.ledger.answer(checked, event, answer):
+            await exchange.confirm(decided, event)
+            return decided
+        await exchange.refuse_as_it_stands(await exchange.packet(packet.id))
+    return None
+
+
+async def options_of(exchange: Exchange, packet: Packet) -> list[str]:
+    revision = await exchange.tx.revisions.require(packet.id, packet.revision)
+    return [option.name for option in revision.content(exchange.gate.zone).manifest.options]
+
+
+async def approve(exchange: Exchange, packet: Packet, option: int | None, words: Words = NO_WORDS) -> None:
+    options = await options_of(exchange, packet)
+    if option is None and not options:
+        await decide(exchange, packet, Event.APPROVE, words)
+    elif option is not None and option < len(options):
+        await decide(exchange, packet, Event.APPROVE, words, options[option])
+    else:
+        await exchange.refuse("unknown_button")
+
+
+async def _approvable(exchange: Exchange, packet: Packet, event: Event) -> Packet | None:
+    gate = exchange.gate
+    reading = await read_for_approval(gate, exchange.tx, packet)
+    is_withdrawn = event is Event.APPROVE and from_folder(packet, reading) is not None
+    if is_withdrawn or differs(packet, reading, by_command=True):
+        gate.reread(packet.id)
+        await exchange.refuse("changed" if reading.present else "gone", packet)
+        return None
+    if not (caps := await check_caps(gate, exchange.tx, packet)).passes:
+        await exchange.refuse("over_cap", packet, caps=caps)
+        return None
+    # The status is noted now, or a "failed" that has yet to be read would end the new approval.
+    return having_read(packet, reading, exchange.now)

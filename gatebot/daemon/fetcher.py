@@ -1,0 +1,59 @@
+"""Saves what an owner attached, and then takes the message that it came with."""
+
+import asyncio
+import json
+
+from gatebot.chat.failures import ChatError, Failure
+from gatebot.chat.intents import Said, read_update
+from gatebot.core.times import utc_text
+from gatebot.daemon.answers.exchange import Exchange
+from gatebot.daemon.answers.messages import on_message
+from gatebot.daemon.gate import Gate
+from gatebot.daemon.loop import IDLE
+from gatebot.daemon.reception import Reception
+from gatebot.daemon.sender import Sender
+from gatebot.workspace.layout import REPLIES, require_packets
+
+
+class Fetcher(Sender):
+    job = "save an attachment"
+
+    def __init__(self, gate: Gate, reception: Reception) -> None:
+        super().__init__(gate)
+        self._reception = reception
+
+    async def send_next(self) -> float:
+        gate = self.gate
+        async with gate.store.transaction() as tx:
+            seen = await tx.updates.next_deferred()
+        if not seen or not seen.deferred or not gate.bot:
+            return IDLE
+        said = read_update(json.loads(seen.deferred), gate.bot.id)
+        assert isinstance(said, Said)
+        try:
+            files: tuple[str, ...] = (await self._save(said),)
+            refusal = ""
+        except ChatError as error:
+            # A file that is gone is a 404, which looks like a wrong token.
+            if error.failure not in (Failure.REFUSED, Failure.TOKEN):
+                await self.next_try(error, said.place.chat_id, 0)
+                raise
+            files, refusal = (), error.detail or "it is gone"
+
+        async def take(exchange: Exchange) -> None:
+            if refusal:
+                await exchange.refuse("not_fetched", cause=refusal)
+            if files or said.text:
+                await on_message(exchange, said, files)
+
+        await self._reception.handle(said, take, is_deferred=True)
+        return 0
+
+    async def _save(self, said: Said) -> str:
+        assert said.attachment
+        data = await self.gate.telegram.download(said.attachment.file_id)
+        message = f"{utc_text(said.date)[:10]}-{abs(said.place.chat_id)}-{said.message_id}"
+        path = f"{REPLIES}/{message}/{said.attachment.name}"
+        require_packets(self.gate.folder)
+        await asyncio.to_thread(self.gate.folder.write, path, data, shared=False)
+        return path

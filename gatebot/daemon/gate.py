@@ -1,0 +1,103 @@
+"""What the bot's loops share."""
+
+import asyncio
+
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
+from gatebot.chat.api import Identity, Telegram
+from gatebot.chat.wording import Wording
+from gatebot.core.message import Message, Place
+from gatebot.daemon.clock import Clock
+from gatebot.daemon.faults import Faults
+from gatebot.settings import Settings
+from gatebot.store.database import Store
+from gatebot.store.home import Home
+from gatebot.store.policy import Policy
+from gatebot.store.records import Meta
+from gatebot.store.snapshots import Snapshots
+from gatebot.workspace.folder import Folder
+from gatebot.workspace.packets import Packets
+from gatebot.workspace.tickets import Receipts, Tickets
+
+EVERYDAY_VARIABLES = ("PATH", "HOME", "LANG", "LC_ALL", "TZ")
+
+
+class Gate:
+    def __init__(
+        self,
+        settings: Settings,
+        folder: Folder,
+        store: Store,
+        key: Ed25519PrivateKey,
+        policy: Policy,
+        clock: Clock,
+    ) -> None:
+        self.settings = settings
+        self.folder = folder
+        self.store = store
+        self.key = key
+        self.policy = policy
+        self.clock = clock
+
+        self.zone = settings.timezone
+        self.home = Home(settings.home)
+        self.snapshots = Snapshots(self.home.snapshots)
+        self.packets = Packets(folder, self.zone)
+        self.tickets = Tickets(folder)
+        self.receipts = Receipts(folder)
+        self.telegram = Telegram(settings, clock.hear)
+        self.wording = Wording(self.zone, clock)
+        self.faults = Faults()
+
+        self.bot: Identity | None = None
+        # All that the owner did before this moment has been taken.
+        self.heard_at = 0.0
+        # Telegram asked for no sends before this moment.
+        self.paused_until = 0.0
+        # Packets whose folders are to be read again, changed or not.
+        self.rereads: set[str] = set()
+        self.sleepers: list[asyncio.Event] = []
+        store.on_commit.append(lambda _: self.stir())
+
+    def stir(self) -> None:
+        for sleeper in self.sleepers:
+            sleeper.set()
+
+    def reread(self, packet_id: str) -> None:
+        self.rereads.add(packet_id)
+        self.stir()
+
+    @property
+    def owner_ids(self) -> tuple[int, ...]:
+        return self._owner_ids(self.store.meta)
+
+    @property
+    def destination(self) -> Place | None:
+        return self.destination_by(self.store.meta)
+
+    def destination_by(self, meta: Meta) -> Place | None:
+        """Where cards go. With no owner there is nowhere."""
+        if not (owners := self._owner_ids(meta)):
+            return None
+        chat_id = self.settings.chat_id or owners[0]
+        return Place(meta.moved_chats.get(chat_id, chat_id), self.settings.thread_id)
+
+    @property
+    def is_quiet(self) -> bool:
+        hours = self.settings.quiet_hours
+        return hours is not None and hours.covers(self.clock(), self.zone)
+
+    @property
+    def secrets(self) -> list[str]:
+        """The bot's own, and each value that actions.toml puts in an environment, bar the everyday ones."""
+        variables = (variable for action in self.policy.actions.values() for variable in action.env.items())
+        return [
+            *self.settings.secrets,
+            *(value for name, value in variables if name not in EVERYDAY_VARIABLES),
+        ]
+
+    def message(self, template: str, /, **values: object) -> Message:
+        return Message(self.wording.html(template, **values))
+
+    def _owner_ids(self, meta: Meta) -> tuple[int, ...]:
+        return self.settings.owner_ids or ((meta.owner.id,) if meta.owner else ())

@@ -1,0 +1,120 @@
+"""Fetches updates. Each is committed before the next call confirms it, so a crash loses none."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import date
+from typing import Any
+
+from gatebot.chat.buttons import BRING_BACK
+from gatebot.chat.failures import ChatError, Failure
+from gatebot.core.packet import OPEN
+from gatebot.core.times import local_day
+from gatebot.daemon.answers.commands import MENU
+from gatebot.daemon.destination import meet_bot
+from gatebot.daemon.faults import CannotStart
+from gatebot.daemon.gate import Gate
+from gatebot.daemon.loop import Loop
+from gatebot.daemon.outbox import post
+from gatebot.daemon.pairing import pairing_link
+from gatebot.daemon.reception import Reception
+from gatebot.store.home import TAP_LIFETIME
+
+log = logging.getLogger(__name__)
+
+LONG_POLL = 25
+_FULL_BATCH = 100
+
+
+class Poller(Loop):
+    job = "record an answer"
+
+    def __init__(self, gate: Gate, reception: Reception, show_link: Callable[[str], None]) -> None:
+        super().__init__(gate)
+        self.longest_wait = LONG_POLL
+        self._reception = reception
+        self._show_link = show_link
+        # Kept only until it is confirmed, and never stored: Telegram may start its numbering again.
+        self._offset: int | None = None
+        self._is_behind = True
+        self._busy_at = gate.clock()
+        self.polled_at = gate.home.last_poll()
+        self._day: date | None = None
+        self._has_menu = False
+        self._fetch: asyncio.Task[list[dict[str, Any]]] | None = None
+
+    async def step(self) -> float:
+        try:
+            if not self.gate.bot:
+                await self._connect()
+            await self._poll()
+            if not self._has_menu:
+                await self._set_menu()
+        except ChatError as error:
+            if error.failure is not Failure.THROTTLED:
+                raise
+            await asyncio.sleep(min(error.retry_after, self.longest_wait))
+        return 0
+
+    def hang_up(self) -> None:
+        """Ends a poll that is waiting, and so the loop."""
+        if self._fetch:
+            self._fetch.cancel()
+
+    async def _connect(self) -> None:
+        gate = self.gate
+        try:
+            bot = await gate.telegram.identify()
+            if bot.has_webhook:
+                raise ChatError(Failure.WEBHOOK)
+        except ChatError as error:
+            raise CannotStart(error) if error.failure in (Failure.TOKEN, Failure.WEBHOOK) else error from None
+        async with gate.store.transaction() as tx:
+            await meet_bot(gate, tx, bot.id)
+            # The first digest counts from now, which is the first moment when the clock can be trusted.
+            await tx.remember(digest_at=tx.meta.digest_at or gate.clock())
+        log.info("Connected as @%s. Watching %s.", bot.username, gate.folder.root / "packets")
+        if not gate.owner_ids:
+            self._show_link(await pairing_link(gate, bot.username))
+        gate.bot, self._busy_at = bot, gate.clock()
+        gate.stir()
+
+    async def _set_menu(self) -> None:
+        try:
+            await self.gate.telegram.set_menu(MENU)
+        except ChatError:
+            # It can wait for the next poll; taps cannot.
+            return
+        self._has_menu = True
+
+    async def _poll(self) -> None:
+        gate = self.gate
+        # Actions wait for a poll that ends after their undo window, so polls are short until then.
+        in_window = gate.heard_at < self._busy_at + gate.settings.undo_window
+        wait = 0 if self._is_behind else min(1 if in_window else LONG_POLL, self.longest_wait)
+        offset, self._offset, self._is_behind = self._offset, None, True
+        self._fetch = asyncio.create_task(gate.telegram.updates(offset, wait))
+        updates = await self._fetch
+        for raw in updates:
+            await self._reception.take(raw)
+        now = gate.clock()
+        if updates:
+            self._offset, self._busy_at = updates[-1]["update_id"] + 1, now
+        gate.home.note_poll(now)
+        if len(updates) < _FULL_BATCH:
+            self._is_behind, gate.heard_at = False, now
+            await self._note_uptime(now)
+            gate.stir()
+
+    async def _note_uptime(self, now: float) -> None:
+        gate, today = self.gate, local_day(now, self.gate.zone)
+        away = now - (self.polled_at or now)
+        if today != self._day or away > TAP_LIFETIME:
+            async with gate.store.transaction() as tx:
+                await tx.days_up.add(today)
+                packets = await tx.packets.in_state(*OPEN) if away > TAP_LIFETIME else []
+                if count := sum((packet.sent_at or now) < now - TAP_LIFETIME for packet in packets):
+                    notice = gate.message("notices.outage", seconds=away, count=count)
+                    await post(tx, replace(notice, buttons=BRING_BACK), slot="outage", silent=True)
+        self._day, self.polled_at = today, now

@@ -1,0 +1,145 @@
+"""Sends new cards, each after its files, within the hourly cap."""
+
+from dataclasses import replace
+
+from gatebot.chat.api import Sent
+from gatebot.chat.buttons import Press, Verb
+from gatebot.chat.card import CardView, render_card
+from gatebot.chat.failures import ChatError, Failure
+from gatebot.chat.parts import Kind, Part, Upload, plan_parts
+from gatebot.core.message import Message, Place
+from gatebot.core.packet import State
+from gatebot.core.times import HOUR
+from gatebot.daemon.faults import Fault, cause_of
+from gatebot.daemon.gate import Gate
+from gatebot.daemon.loop import IDLE
+from gatebot.daemon.outbox import mark_posted, post
+from gatebot.daemon.sender import Sender
+from gatebot.daemon.views import view_of
+from gatebot.store.database import Transaction
+from gatebot.store.records import Card, Link, Role
+
+# After this many failures in a row, a card lets the next ones go first.
+_STEPS_ASIDE_AFTER = 3
+# A file that fails this often while polling works is too much for the line, and its card goes without.
+_GIVE_UP_ON_FILE_AFTER = 12
+_SUMMARY_EVERY = 5
+_SUMMARY = "held"
+_DELIVERY = "deliver cards"
+
+
+class Poster(Sender):
+    job = "send a card"
+
+    def __init__(self, gate: Gate) -> None:
+        super().__init__(gate)
+        self._resume_at = 0.0
+
+    async def send_next(self) -> float:
+        gate, now = self.gate, self.gate.clock()
+        if not (place := gate.destination):
+            return IDLE
+        if now < self._resume_at:
+            return self._resume_at - now
+        async with gate.store.transaction() as tx:
+            card = await tx.cards.next_queued(now, tx.meta.published)
+            hold = await self._time_to_room(tx, now) if card and not card.wanted else 0
+            if hold or not card:
+                wait = hold or self.wait_until(await tx.cards.next_retry_at(now))
+                return min(wait, await self._sum_up(tx, now, is_holding=bool(hold)))
+            view = await view_of(gate, tx, card)
+        try:
+            await self._deliver(place, card, view)
+        except ChatError as error:
+            await self._put_off(card.ref, place, error)
+        else:
+            gate.faults.clear(_DELIVERY)
+        return 0
+
+    async def _time_to_room(self, tx: Transaction, now: float) -> float:
+        cap = self.gate.settings.cards_per_hour
+        times = await tx.cards.capped_times(now - HOUR) if cap else []
+        return times[-cap] + HOUR - now if cap and len(times) >= cap else 0
+
+    async def _sum_up(self, tx: Transaction, now: float, *, is_holding: bool) -> float:
+        """Keeps one message at the foot of the chat for the cards that the cap holds back."""
+        count = await tx.cards.queue_length() if is_holding else 0
+        if count == tx.meta.held_cards:
+            return IDLE
+        if count and (wait := tx.meta.told_at.get(_SUMMARY, 0) + _SUMMARY_EVERY - now) > 0:
+            return wait
+        buttons = ((Press(Verb.NEXT).button("📥 Send the next ones"),),)
+        summary = replace(self.gate.message("notices.queued", count=count), buttons=buttons)
+        await post(tx, summary if count else Message(""), slot=_SUMMARY, silent=True)
+        await tx.remember(held_cards=count)
+        await tx.note_told(_SUMMARY, now)
+        return IDLE
+
+    async def _deliver(self, place: Place, card: Card, view: CardView) -> None:
+        gate = self.gate
+        needs_files = view.packet.state is State.WAITING or view.packet.sent_at is None
+        parts = plan_parts(gate.wording, view, gate.snapshots) if needs_files else []
+        for part in parts[card.parts_sent :]:
+            sent, undelivered = await self._send_part(place, part, card)
+            async with gate.store.transaction() as tx:
+                card = await tx.cards.require(card.ref)
+                progress = replace(card, parts_sent=card.parts_sent + 1, attempts=0)
+                card = await tx.cards.put(replace(progress, undelivered=(*card.undelivered, *undelivered)))
+                for message in sent:
+                    await tx.links.put(Link(place.chat_id, message.message_id, Role.NOTE, card.ref))
+                view = await view_of(gate, tx, card)
+            if not card.queued or card.after > gate.store.meta.published:
+                return
+        silent = not card.may_ring or (gate.is_quiet and not card.urgent)
+        message = await gate.telegram.send(place, render_card(gate.wording, view), silent=silent)
+        async with gate.store.transaction() as tx:
+            await mark_posted(tx, Link(place.chat_id, message.message_id, Role.CARD, card.ref), message.date)
+            await tx.cards.put(replace(await tx.cards.require(card.ref), shown=card.version))
+
+    async def _send_part(self, place: Place, part: Part, card: Card) -> tuple[list[Sent], list[str]]:
+        """What was sent, and the files that could not be."""
+        if isinstance(part, Message):
+            return [await self.gate.telegram.send(place, part, silent=True)], []
+        try:
+            return await self.gate.telegram.upload(place, part), []
+        except FileNotFoundError:
+            return [], [upload.path for upload in part]
+        except ChatError as error:
+            is_hopeless = (
+                card.attempts >= _GIVE_UP_ON_FILE_AFTER and self.gate.clock() - self.gate.heard_at < IDLE
+            )
+            if error.failure is Failure.UNKNOWN and is_hopeless:
+                return [], [upload.path for upload in part]
+            if error.failure is not Failure.REFUSED:
+                raise
+        if not (plainer := _plainer(part)):
+            return [], [part[0].path]
+        results = [await self._send_part(place, (upload,), card) for upload in plainer]
+        return [one for sent, _ in results for one in sent], [path for _, paths in results for path in paths]
+
+    async def _put_off(self, ref: str, place: Place, error: ChatError) -> None:
+        gate = self.gate
+        async with gate.store.transaction() as tx:
+            attempts = (await tx.cards.require(ref)).attempts
+        next_try = await self.next_try(error, place.chat_id, attempts)
+        if error.failure in (Failure.THROTTLED, Failure.MOVED):
+            return
+        gate.faults.note(_DELIVERY, Fault(cause_of(error), gate.clock(), error.failure is Failure.REFUSED))
+        if error.failure not in (Failure.UNKNOWN, Failure.REFUSED):
+            # No other card would fare better.
+            self._resume_at = gate.clock() + 10
+            return
+        steps_aside = attempts + 1 >= _STEPS_ASIDE_AFTER
+        self._resume_at = gate.clock() + 1 if steps_aside else next_try
+        async with gate.store.transaction() as tx:
+            card = await tx.cards.require(ref)
+            await tx.cards.put(
+                replace(card, attempts=attempts + 1, due_at=next_try + 1 if steps_aside else 0)
+            )
+
+
+def _plainer(uploads: tuple[Upload, ...]) -> tuple[Upload, ...]:
+    """A refused album goes one by one, and a refused photo or video as a document."""
+    if len(uploads) > 1:
+        return uploads
+    return () if uploads[0].kind is Kind.DOCUMENT else (replace(uploads[0], kind=Kind.DOCUMENT),)

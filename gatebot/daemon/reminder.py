@@ -1,0 +1,61 @@
+"""The one daily reminder, and word of packets that stay broken."""
+
+from dataclasses import replace
+
+from gatebot.chat.buttons import BRING_BACK
+from gatebot.core.packet import Packet, State
+from gatebot.core.times import DAY, HOUR
+from gatebot.daemon.loop import IDLE, Loop
+from gatebot.daemon.outbox import post
+from gatebot.store.database import Transaction
+from gatebot.workspace.presence import check_ins
+
+
+class Reminder(Loop):
+    job = "send the reminder"
+    lag = 10.0
+
+    async def step(self) -> float:
+        gate = self.gate
+        # By the last poll, so that nothing is listed that the owner has already answered.
+        if gate.destination and (now := gate.heard_at):
+            async with gate.store.transaction() as tx:
+                await self._tell_of_broken(tx, now)
+                after = gate.settings.remind_after
+                if after is not None and now - tx.meta.told_at.get("reminder", 0) >= DAY:
+                    await self._remind(tx, now, after)
+        return IDLE
+
+    async def _tell_of_broken(self, tx: Transaction, now: float) -> None:
+        told_up_to = tx.meta.told_at.get("invalid", 0)
+        if packets := [
+            p for p in await tx.packets.in_state(State.INVALID) if told_up_to < p.since <= now - HOUR
+        ]:
+            await post(tx, self.gate.message("notices.invalid", packets=packets))
+            await tx.note_told("invalid", packets[-1].since)
+
+    async def _remind(self, tx: Transaction, now: float, after: float) -> None:
+        async def overdue(state: State) -> list[Packet]:
+            return await tx.packets.sent_before(state, now - after)
+
+        waiting, unconfirmed = await overdue(State.WAITING), await overdue(State.UNCONFIRMED)
+        unclaimed = [packet for packet in await overdue(State.APPROVED) if packet.wants_claim]
+        # An agent that was retired on purpose is named once, not every day.
+        silent = [
+            agent
+            for agent in check_ins(self.gate.folder)
+            if agent.is_overdue(now, after) and agent.at > tx.meta.told_at.get(f"agent {agent.agent}", 0)
+        ]
+        if waiting or unconfirmed or unclaimed or silent:
+            lists = {
+                "waiting": waiting,
+                "unconfirmed": unconfirmed,
+                "unclaimed": unclaimed,
+                "silent_agents": silent,
+            }
+            message = self.gate.message("notices.reminder", **lists)
+            await post(
+                tx, replace(message, buttons=BRING_BACK if waiting or unconfirmed else ()), slot="reminder"
+            )
+            for subject in ("reminder", *(f"agent {agent.agent}" for agent in silent)):
+                await tx.note_told(subject, now)

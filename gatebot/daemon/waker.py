@@ -1,0 +1,61 @@
+"""Runs GATEBOT_ON_DECISION after an answer: never two at once, and once more if answers came meanwhile."""
+
+import logging
+import os
+from pathlib import Path
+
+from gatebot.core.times import HOUR
+from gatebot.daemon.briefer import Briefer
+from gatebot.daemon.child import run_child
+from gatebot.daemon.gate import EVERYDAY_VARIABLES, Gate
+from gatebot.daemon.loop import IDLE, Loop
+from gatebot.daemon.outbox import post
+from gatebot.settings import PREFIX
+
+log = logging.getLogger(__name__)
+
+TIMEOUT = HOUR
+
+
+class Waker(Loop):
+    job = "wake the agent"
+    lag = 0.1
+
+    def __init__(self, gate: Gate, briefer: Briefer) -> None:
+        super().__init__(gate)
+        self._briefer = briefer
+        # Also in the record, but a failed commit must not wake the agent over and over.
+        self._woke_for = gate.store.meta.woke_for
+
+    async def step(self) -> float:
+        gate = self.gate
+        if not gate.settings.on_decision:
+            return IDLE
+        async with gate.store.transaction() as tx:
+            latest = await tx.entries.latest_answer(self._woke_for)
+        if not latest or (latest.at or 0) + gate.settings.undo_window > gate.heard_at:
+            return IDLE
+        await self._briefer.step()
+        # Not in the workspace, where an agent could leave a file for the command to pick up.
+        outcome = await run_child(
+            gate.settings.on_decision, Path("/"), self._environment(), TIMEOUT, gate.secrets
+        )
+        self._woke_for = latest.position
+        async with gate.store.transaction() as tx:
+            await tx.remember(woke_for=latest.position)
+            if outcome.code != 0:
+                log.warning("GATEBOT_ON_DECISION %s. %s", outcome.summary, outcome.output)
+                notice = gate.message("notices.wake_failed", outcome=outcome.summary, output=outcome.output)
+                await post(tx, notice, slot="wake")
+        return 0
+
+    def _environment(self) -> dict[str, str]:
+        gate = self.gate
+        actions_own = {variable for action in gate.policy.actions.values() for variable in action.env.items()}
+        return {
+            name: value
+            for name, value in os.environ.items()
+            if not name.upper().startswith(PREFIX)
+            and not any(secret in value for secret in gate.settings.secrets)
+            and ((name, value) not in actions_own or name in EVERYDAY_VARIABLES)
+        } | {f"{PREFIX}WORKSPACE": str(gate.folder.root)}

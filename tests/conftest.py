@@ -1,0 +1,53 @@
+import os
+import signal
+
+import pytest
+from hypothesis import settings
+
+from tests.support.process import Running
+from tests.support.world import TOKEN, World
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+async def stopped_world(tmp_path, caplog):
+    """For a test that arranges things before the bot's first start."""
+    world = World(tmp_path)
+    await world.server.start()
+    yield world
+    await world.stop()
+    await world.server.stop()
+    world.check_chat()
+    crashes = [record for when in ("setup", "call") for record in caplog.get_records(when) if record.exc_info]
+    assert not [record for record in crashes if record.name.startswith("gatebot")]
+
+
+@pytest.fixture
+async def world(stopped_world):
+    await stopped_world.start()
+    return stopped_world
+
+
+@pytest.fixture
+async def running(tmp_path):
+    """The test calls `start`."""
+    running = Running(tmp_path)
+    running.log.touch()
+    await running.server.start()
+    yield running
+    await running.stop(signal.SIGKILL)
+    await running.server.stop()
+    running.check_chat()
+    assert TOKEN.partition(":")[2] not in running.output
+    assert "Traceback" not in running.output
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """CI installs all that the tests need, so a skip there is a failure."""
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome = "failed"
+    return report

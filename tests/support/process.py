@@ -1,0 +1,67 @@
+"""A real `gatebot run` process against the local Bot API server, in real time."""
+
+import asyncio
+import os
+import signal
+import sys
+import time
+
+from tests.support.world import OWNER, TOKEN, Scene
+
+GATEBOT = (sys.executable, "-m", "gatebot")
+
+
+async def until(condition, seconds=60):
+    """Waits for a true value, and returns it. The limit only ends a test that would hang."""
+    async with asyncio.timeout(seconds):
+        while not (value := condition()):
+            await asyncio.sleep(0.01)
+    return value
+
+
+class Running(Scene):
+    def __init__(self, root):
+        super().__init__(root, time.time)
+        self.process = None
+        self.log = root / "bot.log"
+        self.env = {
+            "PATH": os.environ["PATH"],
+            "GATEBOT_TOKEN": TOKEN,
+            "GATEBOT_OWNER_IDS": str(OWNER.id),
+            "GATEBOT_HOME": str(self.home),
+            "GATEBOT_WORKSPACE": str(self.workspace),
+            "GATEBOT_TIMEZONE": "UTC",
+        }
+
+    @property
+    def output(self):
+        return self.log.read_text()
+
+    @property
+    def environment(self):
+        return {"GATEBOT_API_URL": self.server.url, **self.env}
+
+    async def spawn(self, *arguments, program=GATEBOT, **options):
+        with self.log.open("ab") as log:
+            streams = {"stdin": asyncio.subprocess.DEVNULL, "stdout": log, "stderr": log}
+            return await asyncio.create_subprocess_exec(
+                *program, "run", *arguments, **{"env": self.environment, **streams, **options}
+            )
+
+    async def start(self, *arguments, **options):
+        """Returns once the bot is polling."""
+        polls = self.tg.calls["getUpdates"]
+        self.process = await self.spawn(*arguments, **options)
+        await until(lambda: self.tg.calls["getUpdates"] > polls or self.process.returncode is not None)
+        assert self.process.returncode is None, self.output
+
+    async def stop(self, how=signal.SIGTERM):
+        process, self.process = self.process, None
+        if process and process.returncode is None:
+            process.send_signal(how)
+        return process and await process.wait()
+
+    async def card_of(self, packet_id, saying=""):
+        """Waits for the packet's latest card to hold these words."""
+        await until(lambda: self.cards(packet_id) and saying in self.card(packet_id).text)
+        return self.card(packet_id)

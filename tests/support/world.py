@@ -1,0 +1,210 @@
+"""The whole bot in process, stepped by hand on the test's own clock, against the local Bot API server."""
+
+import json
+from contextlib import AsyncExitStack
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+from gatebot.agent.claim import claim
+from gatebot.agent.desk import Desk
+from gatebot.agent.report import report
+from gatebot.daemon.clock import Clock
+from gatebot.daemon.serve import Bot
+from gatebot.daemon.startup import Record, open_gate
+from gatebot.demo.botapi import BotApiServer, LocalTelegram, Person
+from gatebot.settings import Settings
+from tests.support.faults import Faults
+from tests.support.oracle import check_html
+
+TOKEN = "7000000001:AAtest-token_that-must-never-leak"
+OWNER = Person(4242, "Owner")
+PARTNER = Person(4343, "Partner")
+STRANGER = Person(666, "Stranger")
+# A Monday, an hour after the digest's time.
+START = datetime.fromisoformat("2027-01-04T10:00:00Z").timestamp()
+
+
+class Scene:
+    """A workspace, a HOME and a chat: all that is around the bot, however it is run."""
+
+    def __init__(self, root, clock):
+        self.workspace, self.home = root / "workspace", root / "home"
+        (self.workspace / "packets").mkdir(parents=True)
+        self.home.mkdir()
+        self.clock = clock
+        self.tg = LocalTelegram(TOKEN, clock)
+        self.tg.open_chat(OWNER)
+        self.chat_id = OWNER.id
+        self.faults = Faults()
+        self.server = BotApiServer(self.tg, [self.faults.middleware])
+
+    # The agent's side.
+
+    def write(self, packet_id, manifest=None, files=None, **fields):
+        """Writes the files and then the manifest, which is a dict, text, or given as keywords."""
+        folder = self.workspace / "packets" / packet_id
+        folder.mkdir(exist_ok=True)
+        for name, content in (files or {}).items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        manifest = {"title": f"Title of {packet_id}", **fields} if manifest is None else manifest
+        text = manifest if isinstance(manifest, str) else json.dumps(manifest)
+        (folder / "manifest.json").write_bytes(text.encode())
+        return folder
+
+    @property
+    def desk(self):
+        return Desk(self.workspace, self.clock)
+
+    def state(self, packet_id):
+        """As `gatebot check` gives it."""
+        return self.desk.look(packet_id).state
+
+    def claim(self, packet_id):
+        return claim(self.desk, packet_id)
+
+    def done(self, packet_id, failed=False, note="", approval=None):
+        return report(self.desk, packet_id, failed=failed, note=note, approval=approval)
+
+    def entries(self, packet_id=None):
+        entries = json.loads((self.workspace / "decisions.json").read_bytes())
+        return [entry for entry in entries if packet_id in (None, entry.get("packet_id"))]
+
+    def decisions(self, packet_id=None):
+        return [entry["decision"] for entry in self.entries(packet_id)]
+
+    @property
+    def gate_md(self):
+        return (self.workspace / "GATE.md").read_text()
+
+    # The owner's side.
+
+    @property
+    def messages(self):
+        """What the bot has in the chat, oldest first."""
+        return [message for message in self.tg.messages(self.chat_id) if message.sender is None]
+
+    @property
+    def last(self):
+        return self.messages[-1]
+
+    def cards(self, packet_id):
+        """A card's last line begins with its packet's id."""
+        return [
+            message
+            for message in self.messages
+            if "<blockquote" in (message.html or "")
+            and message.text.split("\n")[-1].split(" · ")[0] == packet_id
+        ]
+
+    def card(self, packet_id):
+        return self.cards(packet_id)[-1]
+
+    def check_chat(self):
+        """Nothing was lost silently, and TDLib's own parser takes every message."""
+        assert self.tg.violations == []
+        for html in set(self.tg.html_sent):
+            check_html(html)
+
+
+def labels(message):
+    return [button.text for row in message.buttons for button in row]
+
+
+class World(Scene):
+    """Time stands still unless `wait` moves it. Each of the owner's moves ends with `settle`."""
+
+    def __init__(self, root):
+        super().__init__(root, lambda: self.now)
+        self.now = START
+        # How far the machine's clock is from Telegram's.
+        self.skew = 0
+        self.options = {"owner_ids": (OWNER.id,), "timezone": ZoneInfo("UTC")}
+        self.bot = None
+        self.links = []
+        # Intake's quiet second and grace run on this, so that they do not move the test's clock.
+        self.timer = 0.0
+        self._stack = AsyncExitStack()
+
+    @property
+    def settings(self):
+        places = {"workspace": self.workspace, "home": self.home}
+        return Settings(**{"token": TOKEN, "api_url": self.server.url, **places, **self.options})
+
+    async def start(self, record=Record.KEEP, settle=True, **options):
+        """Starts the bot, or restarts it. `options` are settings, and they stay."""
+        await self.stop()
+        self.options |= options
+        clock = Clock(lambda: self.now + self.skew, self.clock)
+        gate = await self._stack.enter_async_context(open_gate(self.settings, clock, record))
+        gate.telegram.retry_pause = 0
+        self.bot = Bot(gate, self.links.append, lambda: self.timer)
+        self.bot.poller.longest_wait = 0
+        await self.bot.load()
+        if settle:
+            await self.settle()
+
+    async def stop(self):
+        self.bot = None
+        await self._stack.aclose()
+
+    async def settle(self, patience=12):
+        """Steps every loop until nothing is left to do. Packets get `patience` seconds to stop changing."""
+        commits = []
+        self.bot.gate.store.on_commit.append(commits.append)
+        self.timer += 1
+        give_up = self.timer + patience
+        try:
+            for _ in range(20_000):
+                commits.clear()
+                waits = {loop: await loop.attempt() for loop in self.bot.loops}
+                polled = waits.pop(self.bot.poller) is not None
+                if (
+                    commits
+                    or (polled and self.tg.pending_updates)
+                    or any(w is not None and w <= 0 for w in waits.values())
+                ):
+                    continue
+                if not (self.bot.intake.pending or self.bot.gate.rereads) or self.timer >= give_up:
+                    return
+                self.timer += 1 if self.timer < give_up - patience + 2 else 5
+            raise AssertionError("the bot does not come to rest")
+        finally:
+            self.bot.gate.store.on_commit.remove(commits.append)
+
+    async def wait(self, seconds):
+        """Moves the clock in one jump. To the bot, a jump of over 150 s is an outage; see `live_through`."""
+        self.now += seconds
+        if self.bot:
+            await self.settle()
+
+    async def live_through(self, seconds, every=6 * 3600):
+        """Moves the clock in strides, with the bot polling all the while."""
+        end = self.now + seconds
+        while self.now < end:
+            self.now = min(self.now + every, end)
+            self.bot.poller.polled_at = self.now
+            await self.settle()
+
+    async def drop(self, packet_id, manifest=None, files=None, **fields):
+        """Writes a packet, and returns its latest card if it has one."""
+        self.write(packet_id, manifest, files, **fields)
+        await self.settle()
+        return next(reversed(self.cards(packet_id)), None)
+
+    async def tap(self, message, label, by=OWNER):
+        """`message` may be a packet's id, for its latest card."""
+        tap = self.tg.tap(by, self.card(message) if isinstance(message, str) else message, label)
+        await self.settle()
+        return tap
+
+    async def say(self, text="", by=OWNER, **details):
+        """A second passes first, as it does for anyone who types."""
+        self.now += 1
+        message = self.tg.say(by, text, **{"chat_id": self.chat_id, **details})
+        await self.settle()
+        return message
+
+    async def modify(self, packet_id, text, by=OWNER):
+        await self.tap(packet_id, "Modify", by)
+        return await self.say(text, by, reply_to=self.last)
