@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from itertools import chain
 
 _HIDDEN = (
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u00ad\u030a\u0333\u033f\u034f\u061c\u115f\u1160\u17b4\u17b5\u180e"
@@ -54,7 +55,9 @@ def chunks(text: str, limit: int) -> list[str]:
     pieces = []
     while (piece := head(text, limit)) != text:
         cuts = (piece.rfind(gap, limit // 2) + 1 for gap in "\n ")
-        cut = next(filter(None, cuts), len(piece))
+        # A joiner or a selector stays with the character before it.
+        whole = (cut for cut in range(len(piece), limit // 4, -1) if not re.match(_HIDDEN, text[cut]))
+        cut = next(chain(filter(None, cuts), whole), len(piece))
         pieces.append(text[:cut])
         text = text[cut:]
     return [*pieces, text]

@@ -44,6 +44,10 @@ def test_text_is_cut_within_the_limit_and_chunks_lose_nothing(text, limit):
     assert max(map(width, (*pieces, clip(text, limit), one_line(text, limit)))) <= limit
 
 
+def test_a_chunk_never_starts_with_a_joiner():
+    assert chunks("abcdefg❤\ufe0f", 8) == ["abcdefg", "❤\ufe0f"]
+
+
 def test_a_line_that_was_cut_says_so():
     assert one_line("Spend 5" + " " * 5000 + "thousand", 50) == "Spend 5…"
 

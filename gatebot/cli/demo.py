@@ -1,0 +1,57 @@
+"""`gatebot demo`"""
+
+import asyncio
+import importlib.util
+import signal
+import tempfile
+from pathlib import Path
+
+import click
+
+from gatebot.core.errors import GateError
+
+_WELCOME = """\
+Open {url}
+
+You are the owner of a small candle shop, and its agent has three questions.
+  Approve, Shelve or Modify each card. {agent}
+  Approving the care guide runs a real action, which copies it to {published}
+  Send /digest for the weekly digest, and /help for the rest.
+  Edit a packet, or add your own, in {packets}
+
+Nothing leaves this machine. Ctrl-C stops the demo and removes these folders.
+"""
+
+
+@click.command()
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=0, help="The page's port. Default: a free one."
+)
+@click.option("--no-agent", is_flag=True, help="Turn the scripted agent off, and play its part yourself.")
+def command(port: int, no_agent: bool) -> None:
+    """Try the whole loop in a browser, with no account.
+
+    This is the real bot, on a local stand-in for Telegram and in a temporary workspace. It reads none of
+    your settings.
+    """
+    if importlib.util.find_spec("aiohttp") is None:
+        raise GateError("The demo needs aiohttp. Install it beside gatebot: pip install aiohttp")
+    with tempfile.TemporaryDirectory(prefix="gatebot-demo-") as folder:
+        asyncio.run(_run(Path(folder).resolve(), port, with_agent=not no_agent))
+
+
+async def _run(folder: Path, port: int, with_agent: bool) -> None:
+    stop = asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+
+    from gatebot.daemon.serve import serve
+    from gatebot.demo.shop import Shop
+    from gatebot.demo.stage import staged
+
+    shop = Shop(folder)
+    shop.set_up()
+    agent = "A scripted agent acts on your answers." if with_agent else "No agent runs: that part is yours."
+    async with staged(shop, port, with_agent) as (settings, url):
+        click.echo(_WELCOME.format(url=url, agent=agent, published=shop.published, packets=shop.packets))
+        await serve(settings, stop)
