@@ -17,7 +17,7 @@ async def meet_bot(gate: Gate, tx: Transaction, bot_id: int) -> None:
 
 
 async def follow_move(gate: Gate, tx: Transaction, old_chat_id: int, new_chat_id: int) -> None:
-    destination = gate.destination_by(tx.meta)
+    destination = tx.meta.card_place(gate.settings)
     if destination and destination.chat_id == old_chat_id:
         await tx.remember(moved_chats=tx.meta.moved_chats | {old_chat_id: new_chat_id})
         await follow_destination(gate, tx)
@@ -25,7 +25,7 @@ async def follow_move(gate: Gate, tx: Transaction, old_chat_id: int, new_chat_id
 
 async def follow_destination(gate: Gate, tx: Transaction) -> None:
     """Open cards go again to a new chat, where the old ones cannot be seen."""
-    if (destination := gate.destination_by(tx.meta)) != tx.meta.destination:
+    if (destination := tx.meta.card_place(gate.settings)) != tx.meta.destination:
         await tx.remember(destination=destination)
         for packet in await tx.packets.in_state(*OPEN):
             if packet.sent_at is not None:

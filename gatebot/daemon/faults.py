@@ -21,7 +21,7 @@ class Fault:
 
 def cause_of(error: Exception) -> str:
     if isinstance(error, OSError) and error.strerror:
-        return error.strerror
+        return f"{error.strerror} ({error.filename})" if isinstance(error.filename, str) else error.strerror
     return str(error).rstrip(".") or type(error).__name__
 
 

@@ -13,7 +13,6 @@ from gatebot.settings import Settings
 from gatebot.store.database import Store
 from gatebot.store.home import Home
 from gatebot.store.policy import Policy
-from gatebot.store.records import Meta
 from gatebot.store.snapshots import Snapshots
 from gatebot.workspace.folder import Folder
 from gatebot.workspace.packets import Packets
@@ -69,18 +68,11 @@ class Gate:
 
     @property
     def owner_ids(self) -> tuple[int, ...]:
-        return self._owner_ids(self.store.meta)
+        return self.store.meta.owner_ids(self.settings)
 
     @property
     def destination(self) -> Place | None:
-        return self.destination_by(self.store.meta)
-
-    def destination_by(self, meta: Meta) -> Place | None:
-        """Where cards go. With no owner there is nowhere."""
-        if not (owners := self._owner_ids(meta)):
-            return None
-        chat_id = self.settings.chat_id or owners[0]
-        return Place(meta.moved_chats.get(chat_id, chat_id), self.settings.thread_id)
+        return self.store.meta.card_place(self.settings)
 
     @property
     def is_quiet(self) -> bool:
@@ -98,6 +90,3 @@ class Gate:
 
     def message(self, template: str, /, **values: object) -> Message:
         return Message(self.wording.html(template, **values))
-
-    def _owner_ids(self, meta: Meta) -> tuple[int, ...]:
-        return self.settings.owner_ids or ((meta.owner.id,) if meta.owner else ())

@@ -126,7 +126,7 @@ class Publisher(Loop):
         if stamp == self._stamps.get(DECISIONS) or self._decisions.is_in(gate.folder):
             return
         copy = set_aside(gate.folder, DECISIONS, utc_text(now).replace(":", "")) if stamp else ""
-        self._stamps[DECISIONS] = ()
+        self._stamps[DECISIONS] = gate.folder.hint(DECISIONS)
         log.warning(
             "%s was %s; restoring it.", DECISIONS, f"edited, and is kept as {copy}" if copy else "deleted"
         )

@@ -12,6 +12,7 @@ from gatebot.core.jsontext import parse_object
 from gatebot.core.manifest import Manifest
 from gatebot.core.message import Message, Place
 from gatebot.core.packet import Event, Packet, Person, Words
+from gatebot.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,16 @@ class Meta:
     held_cards: int = 0
     told_at: dict[str, float] = field(default_factory=dict)
     slots: dict[str, tuple[int, int]] = field(default_factory=dict)
+
+    def owner_ids(self, settings: Settings) -> tuple[int, ...]:
+        return settings.owner_ids or ((self.owner.id,) if self.owner else ())
+
+    def card_place(self, settings: Settings) -> Place | None:
+        """With no owner, cards go nowhere."""
+        if not (owners := self.owner_ids(settings)):
+            return None
+        chat_id = settings.chat_id or owners[0]
+        return Place(self.moved_chats.get(chat_id, chat_id), settings.thread_id)
 
 
 @dataclass(frozen=True)

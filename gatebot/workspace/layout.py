@@ -1,5 +1,6 @@
 """Where things are in the workspace."""
 
+import shutil
 import stat
 
 from gatebot.core.errors import GateError
@@ -47,12 +48,19 @@ def clear_way(folder: Folder, path: str) -> None:
 
 
 def set_aside(folder: Folder, path: str, label: str) -> str:
-    """Moves something that the bot did not write out of its way, and returns where it went."""
+    """Saves something that the bot did not write and is about to replace, and returns where."""
     name = path.rpartition("/")[2].lstrip(".")
     target = f"{SET_ASIDE}/{label}-{name}"
-    copy = 1
+    number = 1
     while folder.stat(target):
-        copy += 1
-        target = f"{SET_ASIDE}/{label}-{copy}-{name}"
-    folder.rename(path, target)
+        number += 1
+        target = f"{SET_ASIDE}/{label}-{number}-{name}"
+    try:
+        source = folder.open(path)
+    except OSError:
+        folder.rename(path, target)
+        return target
+    # Copied where it can be, so that a reader never finds the file missing.
+    with source, folder.replacing(target) as copy:
+        shutil.copyfileobj(source, copy)
     return target

@@ -1,0 +1,90 @@
+"""Spending caps."""
+
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from gatebot.core.times import DAY, HOUR
+from tests.support.world import OWNER
+
+
+@pytest.fixture
+async def world(stopped_world):
+    (stopped_world.home / "actions.toml").write_text("[caps]\nUSD = { monthly = 250, lifetime = 400 }")
+    await stopped_world.start(timezone=ZoneInfo("Asia/Tokyo"), digest=None, remind_after=None)
+    return stopped_world
+
+
+async def spend(world, packet_id, amount, currency="USD", **fields):
+    await world.drop(packet_id, amount=amount, currency=currency, **fields)
+    return await world.tap(packet_id, "Approve")
+
+
+async def test_two_taps_at_once_cannot_pass_the_cap_together(world):
+    cards = [await world.drop(name, amount="125.01", currency="USD") for name in ("one", "two")]
+    assert "250.00 USD left of the monthly cap" in cards[1].text
+    taps = [world.tg.tap(OWNER, card, "Approve") for card in cards]
+    await world.settle()
+
+    assert [entry["packet_id"] for entry in world.entries()] == ["one"]
+    assert "only 124.99 USD left" in taps[1].answer
+    assert "Over the cap" in cards[1].text
+
+
+async def test_amounts_add_exactly(world):
+    for number, amount in enumerate(("249.7", "0.1", "0.2", "0.01")):
+        await spend(world, f"p{number}", amount)
+    assert len(world.entries()) == 3
+
+
+@pytest.mark.parametrize("currency", ["EUR", None])
+async def test_an_amount_in_no_capped_currency_is_not_waved_through(world, currency):
+    tap = await spend(world, "ad", "1", currency)
+    assert world.entries() == []
+    assert "caps are set" in tap.answer
+
+
+@pytest.mark.parametrize("ending", ["undo", "lapse", "change"])
+async def test_an_approval_that_came_to_nothing_frees_its_amount(world, ending):
+    await spend(world, "one", "200", valid_for="1h")
+    if ending == "undo":
+        await world.tap("one", "Undo")
+    elif ending == "lapse":
+        await world.wait(HOUR)
+    else:
+        await world.drop("one", summary="Changed")
+    await spend(world, "two", "200")
+    assert world.state("two") == "approved"
+
+
+async def test_the_month_is_the_owners_and_the_lifetime_cap_outlasts_it(world):
+    await spend(world, "january", "250")
+    world.claim("january")
+    world.done("january")
+    card = await world.drop("february", amount="150", currency="USD")
+    # To 23:59 on 31 January in Tokyo.
+    await world.live_through(27 * DAY + 5 * HOUR - 60, every=28 * DAY)
+    await world.tap(card, "Approve")
+    assert world.state("february") == "waiting"
+
+    await world.wait(60)
+    assert "Over the cap" not in card.text
+    await world.tap(card, "Approve")
+    assert world.state("february") == "approved"
+    assert "lifetime cap" in (await spend(world, "more", "0.01")).answer
+
+
+async def test_another_try_counts_once_unless_both_happened(world):
+    await spend(world, "ad", "100")
+    first = world.claim("ad").entry["id"]
+    await world.settle()
+    await world.wait(2 * HOUR)
+    await world.tap("ad", "Try again")
+    other = await world.drop("other", amount="1", currency="USD")
+    assert "150.00 USD left" in other.text
+
+    world.claim("ad")
+    world.done("ad", approval=first)
+    await world.settle()
+    assert "50.00 USD left" in other.text.replace("150.00", "")
+    assert "has not happened twice" in world.last.text
