@@ -7,10 +7,9 @@ import click
 from gatebot.cli.owner import env_file_option
 from gatebot.integrations.doctor.checkup import check_up
 from gatebot.integrations.doctor.finding import Level
-from gatebot.integrations.doctor.folders import require_own
 from gatebot.integrations.doctor.live import live_test
+from gatebot.integrations.ownership import own_home
 from gatebot.settings import load_settings
-from gatebot.store.home import Home
 
 _COLOURS = {Level.OK: "green", Level.WARN: "yellow", Level.FAIL: "red"}
 
@@ -26,13 +25,13 @@ def command(env_file: Path | None, live: bool, profile: str | None) -> None:
     Telegram chat instead, which records no decision.
     """
     settings = load_settings(env_file)
-    require_own(Home(settings.home))
+    home = own_home(settings)
     if live:
-        asyncio.run(live_test(settings, click.echo))
+        asyncio.run(live_test(settings, home, click.echo))
         click.echo("The test passed, and nothing was recorded. Start the bot again.")
         return
     failed = False
-    for finding in check_up(settings, env_file, profile):
+    for finding in check_up(settings, home, env_file, profile):
         level = click.style(f"{finding.level:<4}", fg=_COLOURS[finding.level])
         click.echo(f"{level}  {finding.subject:<10}  {finding.text}")
         failed |= finding.level is Level.FAIL

@@ -5,8 +5,8 @@ import click
 from gatebot.cli.owner import env_file_option
 from gatebot.core.errors import GateError
 from gatebot.integrations.health import polling_problem
+from gatebot.integrations.ownership import own_home
 from gatebot.settings import load_settings
-from gatebot.store.home import Home
 
 
 @click.command("health")
@@ -16,6 +16,6 @@ def command(env_file: Path | None) -> None:
 
     For a container's health check or a monitor. It uses no network.
     """
-    if problem := polling_problem(Home(load_settings(env_file).home)):
+    if problem := polling_problem(own_home(load_settings(env_file))):
         raise GateError(problem)
     click.echo("The bot is polling.")

@@ -4,9 +4,9 @@ from typing import BinaryIO
 import click
 
 from gatebot.cli.owner import env_file_option
+from gatebot.integrations.ownership import own_home
 from gatebot.settings import load_settings
 from gatebot.store.backup import restore
-from gatebot.store.home import Home
 
 
 @click.command("restore")
@@ -23,7 +23,7 @@ def command(file: BinaryIO, env_file: Path | None) -> None:
     Example:
       gatebot restore ~/gatebot-2027-01-04.tar.gz
     """
-    home = Home(load_settings(env_file).home)
+    home = own_home(load_settings(env_file))
     kept = restore(home, file)
     click.echo(f"Restored the record to {home.root}.")
     for path in kept:

@@ -6,11 +6,12 @@ import click
 
 from gatebot.cli.owner import env_file_option
 from gatebot.core.errors import GateError
+from gatebot.daemon.startup import Record, choose_workspace
+from gatebot.integrations.ownership import own_home
 from gatebot.integrations.shell_settings import save_settings, unsaved_settings
 from gatebot.integrations.systemd import Service, linger
 from gatebot.settings import load_settings
 from gatebot.store.database import read_meta
-from gatebot.store.home import Home
 from gatebot.store.policy import load_policy
 from gatebot.workspace.folder import Folder
 from gatebot.workspace.layout import require_packets
@@ -51,14 +52,11 @@ def install(env_file: Path | None, name: str, dry_run: bool) -> None:
       gatebot service install
     """
     settings = load_settings(env_file)
-    home = Home(settings.home)
-    recorded = read_meta(home.database).workspace
-    workspace = settings.workspace or (Path(recorded) if recorded else None)
-    if not settings.token or not workspace:
-        raise GateError(
-            f"There is no {'workspace' if settings.token else 'token'} yet. Run `gatebot run` once in the "
-            "workspace, or give GATEBOT_TOKEN and GATEBOT_WORKSPACE with --env-file."
-        )
+    home = own_home(settings)
+    if not settings.token:
+        raise GateError("There is no token yet. Run `gatebot run` once in the workspace, or give --env-file.")
+    # What would stop the service from starting is better said here than in its log.
+    workspace = choose_workspace(settings, read_meta(home.database), Record.KEEP)
     require_packets(Folder(workspace))
     load_policy(home.actions)
     unsaved = unsaved_settings(home, env_file)

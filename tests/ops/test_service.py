@@ -1,6 +1,8 @@
 """systemctl and loginctl are stand-ins that note their calls, so no test touches the machine's systemd."""
 
+import json
 import os
+import shlex
 import subprocess
 import sys
 
@@ -8,7 +10,10 @@ import pytest
 
 from gatebot.settings import read_env_file
 from gatebot.store.home import TAP_LIFETIME
-from tests.ops.common import TOKEN, need
+from tests.ops.common import need
+from tests.ops.user import User
+from tests.support.process import until
+from tests.support.world import TOKEN
 
 STAND_IN = """#!/bin/sh
 echo "${0##*/} $* $GATEBOT_TOKEN" >> "$CALLS"
@@ -52,12 +57,12 @@ async def test_install_starts_a_service_that_survives_logout_and_restarts_in_tim
     assert ":.:" not in unit.read_text()
 
 
-async def test_systemd_accepts_the_unit_and_reads_awkward_paths_as_written(cli, shell, home, unit, tmp_path):
+async def test_systemd_accepts_the_unit_and_reads_awkward_paths_as_written(cli, shell, unit, tmp_path):
     analyze = need("systemd-analyze")
     folder = tmp_path / 'Zoë\'s 100%h "$HOME" \\n'
     (folder / "packets").mkdir(parents=True)
     (folder / "my.env").write_text("GATEBOT_DIGEST=off\n")
-    shell(workspace=folder)
+    shell(workspace=folder, token=TOKEN)
     assert (await cli("service", "install", "--env-file", folder / "my.env")).code == 0
 
     def verify(log_level):
@@ -101,6 +106,20 @@ async def test_a_shell_setting_never_replaces_a_saved_one(cli, shell, home, unit
 async def test_install_before_a_first_run_says_what_to_do(cli, unit):
     assert "Run `gatebot run` once" in (await cli("service", "install")).error
     assert not unit.exists()
+
+
+async def test_install_refuses_a_workspace_that_the_bot_would(cli, shell, home, unit, tmp_path):
+    shell(workspace=tmp_path / "other")
+    assert "--move-record" in (await cli("service", "install")).error
+    assert not unit.exists()
+
+
+async def test_the_units_command_starts_the_bot(cli, server, home, tg):
+    lines = [line.partition("=") for line in (await cli("service", "install", "--dry-run")).out.splitlines()]
+    (command,) = (shlex.split(value) for key, _, value in lines if key == "ExecStart")
+    environment = dict(json.loads(value).split("=", 1) for key, _, value in lines if key == "Environment")
+    async with User(command, environment | {"GATEBOT_API_URL": server.url}, "/").running():
+        await until(lambda: tg.calls["getUpdates"])
 
 
 async def test_a_dry_run_changes_nothing(cli, home, unit, calls):

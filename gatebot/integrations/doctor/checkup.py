@@ -13,8 +13,9 @@ from gatebot.store.home import Home
 from gatebot.store.records import Meta
 
 
-def check_up(settings: Settings, env_file: Path | None, hermes_profile: str | None) -> Iterator[Finding]:
-    home = Home(settings.home)
+def check_up(
+    settings: Settings, home: Home, env_file: Path | None, hermes_profile: str | None
+) -> Iterator[Finding]:
     meta = None
     # The check of the database reports this.
     with suppress(GateError):

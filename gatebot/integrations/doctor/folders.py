@@ -19,12 +19,6 @@ _OTHERS = stat.S_IRWXG | stat.S_IRWXO
 _SHARED = stat.S_ISGID | stat.S_IRWXG
 
 
-def require_own(home: Home) -> None:
-    """Root's look at another user's HOME would leave files there that the bot could not open."""
-    if home.root.exists() and home.root.stat().st_uid != os.geteuid():
-        raise GateError(f"{home.root} belongs to another user. Run this as the bot's user.")
-
-
 def check_modes(home: Home, env_file: Path | None) -> Iterator[Finding]:
     private = dict.fromkeys((home.env, home.key, home.database, home.actions), 600)
     if env_file and "token" in read_env_file(env_file):
@@ -68,7 +62,8 @@ def _workspace_problems(home: Home, workspace: Path, recorded: str) -> Iterator[
         return
     folders = [path for path in (workspace, workspace / PACKETS, workspace / PRIVATE) if path.is_dir()]
     share = f"Give it a group that has both users, and run: chmod -R g+rwX {quoted} && chmod g+s {quoted}"
-    if not all(os.access(path, os.R_OK | (path != workspace / PACKETS) * os.W_OK) for path in folders):
+    written = (path for path in folders if path != workspace / PACKETS)
+    if not os.access(workspace / PACKETS, os.R_OK) or not all(os.access(path, os.W_OK) for path in written):
         yield fail("Workspace", f"The bot's user cannot read and write {workspace}. {share}")
     elif len({path.stat().st_uid for path in folders}) > 1 and workspace.stat().st_mode & _SHARED != _SHARED:
         yield fail("Workspace", f"Two users work in {workspace}, but it is not set up to share. {share}")

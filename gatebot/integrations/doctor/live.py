@@ -24,8 +24,7 @@ from gatebot.store.home import Home
 Say = Callable[[str], None]
 
 
-async def live_test(settings: Settings, say: Say) -> None:
-    home = Home(settings.home)
+async def live_test(settings: Settings, home: Home, say: Say) -> None:
     if home.is_in_use():
         raise GateError(
             "The bot is running, and Telegram gives a tap to only one program. "
