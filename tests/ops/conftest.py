@@ -10,7 +10,7 @@ from gatebot.core.packet import Person as Owner
 from gatebot.demo.botapi import BotApiServer, LocalTelegram
 from gatebot.store.database import open_store
 from gatebot.store.home import Home
-from tests.ops.common import OWNER, TOKEN
+from tests.support.world import OWNER, TOKEN
 
 
 class Result(NamedTuple):

@@ -8,7 +8,8 @@ import subprocess
 import pytest
 
 from gatebot.settings import read_env_file
-from tests.ops.common import CHECKOUT, TOKEN, need
+from tests.ops.common import CHECKOUT, need
+from tests.support.world import TOKEN
 
 
 @pytest.fixture

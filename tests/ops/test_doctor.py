@@ -7,7 +7,7 @@ from gatebot.integrations.hermes.home import job_name
 from gatebot.store.database import open_store
 from gatebot.workspace.folder import Folder
 from gatebot.workspace.presence import check_in
-from tests.ops.common import OWNER, TOKEN
+from tests.support.world import OWNER, TOKEN
 
 
 @pytest.fixture
@@ -140,7 +140,7 @@ async def test_a_bad_actions_file_fails_by_key(doctor, home):
     ("line", "fix"),
     [
         (f'TELEGRAM_BOT_TOKEN="{TOKEN}"\r\n', "/newbot"),
-        ("TELEGRAM_BOT_TOKEN=4242:an-older-token", "/newbot"),
+        (f"TELEGRAM_BOT_TOKEN={TOKEN}-before-it-was-renewed", "/newbot"),
         (f"export GATEBOT_TOKEN={TOKEN}", "/revoke"),
     ],
 )

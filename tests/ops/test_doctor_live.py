@@ -3,8 +3,9 @@ import asyncio
 import pytest
 
 from gatebot.integrations.doctor import listener
-from tests.ops.common import OWNER, STRANGER, message_with
+from tests.ops.common import message_with
 from tests.support.oracle import check_html
+from tests.support.world import OWNER, STRANGER
 
 
 @pytest.fixture
