@@ -16,7 +16,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainValidat
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict
 from tzlocal import get_localzone_name
 
-from gatebot.core.errors import GateError, cause_of
+from gatebot.core.errors import GateError, validation_cause
 from gatebot.core.schedule import QuietHours, check_cron
 from gatebot.core.text import decode
 from gatebot.core.times import DAY, parse_duration
@@ -174,6 +174,7 @@ def _validated(values: dict[str, Any]) -> Settings:
     except ValidationError as error:
         # pydantic's own text quotes the input, which may be the token.
         problems = (
-            f"{PREFIX}{str(problem['loc'][0]).upper()}: {cause_of(problem)}." for problem in error.errors()
+            f"{PREFIX}{str(problem['loc'][0]).upper()}: {validation_cause(problem)}."
+            for problem in error.errors()
         )
         raise GateError("\n".join(problems)) from None

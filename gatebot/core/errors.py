@@ -29,6 +29,6 @@ class PacketError(GateError):
         self.unfinished = unfinished
 
 
-def cause_of(problem: Mapping[str, Any]) -> str:
+def validation_cause(problem: Mapping[str, Any]) -> str:
     """One of pydantic's validation errors in plain words."""
     return _PLAINER.get(problem["type"]) or str(problem["msg"]).removeprefix("Value error, ")

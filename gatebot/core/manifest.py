@@ -16,7 +16,7 @@ from pydantic import (
     model_validator,
 )
 
-from gatebot.core.errors import PacketError, cause_of
+from gatebot.core.errors import PacketError, validation_cause
 from gatebot.core.fields import by_standard_name, covered, standard_name
 from gatebot.core.jsontext import outline
 from gatebot.core.money import parse_currency, parse_price, stands_for
@@ -126,7 +126,7 @@ class Manifest(BaseModel):
             standard = str(problem["loc"][0]) if problem["loc"] else "amount"
             name = next((name for name in fields if standard_name(name) == standard), standard)
             value = one_line(outline(given.get(standard, "")), 60)
-            raise PacketError(f'{name}: cannot use "{value}": {cause_of(problem)}') from None
+            raise PacketError(f'{name}: cannot use "{value}": {validation_cause(problem)}') from None
 
     @model_validator(mode="before")
     @classmethod

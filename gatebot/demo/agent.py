@@ -4,10 +4,12 @@ import json
 import re
 import subprocess
 import sys
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
 from gatebot.agent.desk import Desk
+from gatebot.core.money import amount_text
 
 _NUMBER = r"(?<![\d.,])(\d{1,6}(?:\.\d\d)?)(?![.,]?\d)\b"
 _BUDGET = re.compile(rf"\$ ?{_NUMBER}|{_NUMBER} ?(?:\$|usd|dollars)|budget (?:to |of |is )?{_NUMBER}", re.I)
@@ -33,12 +35,13 @@ def _revise(workspace: Path, item: dict[str, Any]) -> None:
     if Desk(workspace).look(item["id"]).unsent:
         # The visitor is editing it, and has not sent it yet.
         return
-    wishes = "; ".join(said["owner_words"] or "see the attachment" for said in item["instructions"])
-    changes = [f"--field=noted={wishes}"]
-    if item["amount"] and (budgets := _BUDGET.findall(item["owner_words"])):
-        changes.append(f"--amount={''.join(budgets[-1])}")
+    budgets = [amount_text(Decimal("".join(found))) for found in _BUDGET.findall(item["owner_words"])]
+    if budgets and item["amount"] not in (None, budgets[-1]):
+        change = f"--amount={budgets[-1]}"
+    else:
+        change = "--field=noted=" + "; ".join(said["owner_words"] for said in item["instructions"])
     # Without --revise, this is refused if the visitor's own revision has just gone out.
-    _gatebot(workspace, "submit", item["id"], *changes)
+    _gatebot(workspace, "submit", item["id"], change)
 
 
 def _gatebot(workspace: Path, *arguments: str) -> subprocess.CompletedProcess[bytes]:

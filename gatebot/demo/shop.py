@@ -1,7 +1,9 @@
 """The demo's folders: a workspace with the example packets, and a HOME with one action and a cap."""
 
 import json
+import os
 import shutil
+import time
 from pathlib import Path
 
 from gatebot.core.errors import GateError
@@ -41,6 +43,9 @@ class Shop:
         post = self.packets / "care-guide-post" / MANIFEST
         fields = parse_object(post.read_bytes()) | {"action": "publish", "params": {"page": "candle-care"}}
         post.write_text(dumps(fields), "utf-8")
+        # Cards go out oldest manifest first, and the one with the picture should be in view.
+        for order, name in enumerate(EXAMPLES, 1):
+            os.utime(self.packets / name / MANIFEST, (time.time() + order / 1000,) * 2)
 
 
 def _example(name: str) -> Path:

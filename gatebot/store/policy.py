@@ -10,7 +10,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, StringConstraints, 
 
 from gatebot.core.actions import Action
 from gatebot.core.caps import Cap
-from gatebot.core.errors import GateError, cause_of
+from gatebot.core.errors import GateError, validation_cause
 from gatebot.core.money import parse_currency
 from gatebot.core.text import decode
 
@@ -66,4 +66,4 @@ def _folded(table: Any, keep_case: bool = False) -> Any:
 
 def _describe(problem: dict[str, Any]) -> str:
     key = ".".join(str(part) for part in problem["loc"] if part != "[key]")
-    return f"{key}: {cause_of(problem)}"
+    return f"{key}: {validation_cause(problem)}"

@@ -16,9 +16,7 @@ ROOT = Path(__file__).parents[2]
 BERLIN = ZoneInfo("Europe/Berlin")
 CASES = json.loads(Path(__file__).with_name("manifests.json").read_bytes())["cases"]
 
-seeded = settings(
-    derandomize=True, database=None, deadline=None, max_examples=150, suppress_health_check=list(HealthCheck)
-)
+seeded = settings(settings.get_profile("seeded"), max_examples=150, suppress_health_check=list(HealthCheck))
 
 AWKWARD = (
     *("<b>", "</blockquote>", "&amp;", "&", '"', "{{ 7*7 }}", "/help", " ", "\n", "\r", "\r\n", "\t", "\0"),

@@ -98,6 +98,26 @@ def test_history_is_kept_to_the_letter(layout, gap):
     assert split_entries(layout.format(gap.join(HISTORY)).encode()) == HISTORY
 
 
+async def test_the_bot_keeps_history_to_the_letter_and_none_of_it_approves(stopped_world):
+    world, old = stopped_world, '{"packet_id": "p",\r\n"decision": "approved", "amount": 1.10, "by": "é"}'
+    (world.workspace / DECISIONS).write_bytes(f"[{old}]".encode("utf-8-sig"))
+    world.write("p")
+    await world.start()
+    assert world.state("p") == "waiting"
+    await world.tap("p", "Shelve")
+    kept, new = split_entries((world.workspace / DECISIONS).read_bytes())
+    assert kept == old
+    assert is_signed(json.loads(new), (world.workspace / PUBLIC_KEY).read_text())
+
+
+async def test_the_bot_stops_at_a_file_that_it_cannot_read_and_leaves_it_alone(stopped_world):
+    path, data = stopped_world.workspace / DECISIONS, "[{}]".encode("utf-16")
+    path.write_bytes(data)
+    with pytest.raises(GateError, match="save the file as UTF-8"):
+        await stopped_world.start()
+    assert path.read_bytes() == data
+
+
 @pytest.mark.parametrize("text", ["", "\n", "\ufeff", "[]", "[ ]\n"])
 def test_an_empty_file_has_no_history(text):
     assert split_entries(text.encode()) == []

@@ -10,6 +10,7 @@ from gatebot.core.manifest import Item, Manifest, own_fields
 from gatebot.core.packet import Packet
 from gatebot.core.text import visible
 from tests.formats.samples import CASES, ROOT, parse, read_packet, seeded, words, write_case
+from tests.support.world import labels
 
 PREFIX = "packets/p/manifest.json: "
 
@@ -20,6 +21,18 @@ def test_the_agent_sees_the_right_state_before_the_bot_has_looked(tmp_path, case
     packet = outlook(Packet("p"), Evidence(read_packet(tmp_path)), time.time())
     assert packet.state == case["state"]
     assert case.get("error_names", "") in packet.error.lower()
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["case"])
+async def test_the_owner_is_sent_exactly_what_waits_and_the_agent_is_told_the_rest(world, case):
+    write_case(world.workspace, case)
+    await world.settle()
+    assert world.state("p") == world.desk.published.packet("p").state == case["state"]
+    asking = [message for message in world.messages if "✅ Approve" in labels(message)]
+    assert len(asking) == (case["state"] == "waiting")
+    seen = "\n".join(message.text for message in world.messages)
+    assert [text for text in case.get("owner_sees", []) if text not in seen] == []
+    assert case.get("error_names", "") in world.gate_md.lower()
 
 
 @pytest.mark.parametrize("name", ["spring-ad", "care-guide-post", "weekly-plan"])

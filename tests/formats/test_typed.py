@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gatebot.chat.typed import Order, parse_order
@@ -17,17 +17,27 @@ def test_a_bare_verb_approves_in_any_letter_case(text):
     assert parse_order(text) in PLAIN_APPROVALS
 
 
+@st.composite
+def hedged(draw):
+    order = draw(st.sampled_from([["approve"], ["Approved"], ["APPROVE", "spring-ad"]]))
+    at, gap = draw(st.integers(0, 2)), draw(st.sampled_from(["", " ", ", ", ": ", ". ", "\n"]))
+    hedge = gap + draw(st.sampled_from(HEDGES)) + draw(words)
+    return f"{' '.join(order[:at])}{hedge} {' '.join(order[at:])}"
+
+
 @seeded
-@given(
-    st.sampled_from([["approve"], ["Approved"], ["APPROVE", "spring-ad"]]),
-    st.sampled_from(HEDGES),
-    st.integers(0, 2),
-    st.sampled_from(["", " ", ", ", ": ", ". ", "\n"]),
-    words,
-)
-def test_nothing_hedged_reads_as_a_plain_approval(order, hedge, position, gap, more):
-    text = " ".join(order[:position]) + gap + hedge + more + " " + " ".join(order[position:])
+@given(hedged())
+def test_nothing_hedged_reads_as_a_plain_approval(text):
     assert parse_order(text) not in PLAIN_APPROVALS
+
+
+@settings(seeded, max_examples=40)
+@given(hedged(), st.booleans())
+async def test_the_bot_answers_a_hedged_approval_and_records_nothing(world, text, as_reply):
+    card = await world.drop("spring-ad")
+    said = await world.say(text, reply_to=card if as_reply else None)
+    assert (world.state("spring-ad"), world.decisions()) == ("waiting", [])
+    assert world.last.id > said.id
 
 
 @seeded

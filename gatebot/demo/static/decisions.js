@@ -5,6 +5,8 @@ const panel = byId("decisions");
 
 export function showDecisions(text) {
   if (panel.textContent === text) return;
+  // Left empty, the panel says what it is for.
+  if (text.replace(/\s/g, "") === "[]") return panel.replaceChildren();
   panel.replaceChildren(...text.split(STRING).map(coloured));
   showNewest();
 }

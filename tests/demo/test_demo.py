@@ -1,0 +1,160 @@
+"""The real `gatebot demo` command, as a visitor uses it."""
+
+import asyncio
+import json
+import os
+import re
+import signal
+import socket
+import subprocess
+import sys
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+import pytest
+from playwright.async_api import expect
+
+from tests.support.browser import phone
+
+PATIENCE = 60
+expect.set_options(timeout=PATIENCE * 1000)
+
+
+class Visit:
+    def __init__(self, page, workspace):
+        self.page = page
+        self.workspace = workspace
+
+    def message(self, *texts):
+        found = self.page.locator(".message")
+        for text in texts:
+            found = found.filter(has_text=text)
+        return found
+
+    async def sees(self, *texts):
+        await expect(self.message(*texts).last).to_be_visible()
+
+    async def tap(self, label, *texts):
+        await self.message(*texts).get_by_role("button", name=label).click(timeout=PATIENCE * 1000)
+
+    async def type(self, text):
+        await self.page.fill("#text", text)
+        await self.page.press("#text", "Enter")
+
+    async def modify(self, packet_id, words):
+        await self.tap("Modify", packet_id)
+        await expect(self.page.locator("#replying")).to_be_visible()
+        await self.type(words)
+        await self.sees("Changes requested", packet_id)
+
+    def edit(self, packet_id, **fields):
+        path = self.workspace / "packets" / packet_id / "manifest.json"
+        path.write_text(json.dumps(json.loads(path.read_text()) | fields))
+
+    def decisions(self):
+        entries = json.loads((self.workspace / "decisions.json").read_text())
+        return [(entry["packet_id"], entry["revision"], entry["decision"]) for entry in entries]
+
+
+@pytest.fixture
+def environment(tmp_path):
+    """A user whose own settings are broken, so that reading any of them would show."""
+    for name in ("temporary", "own"):
+        (tmp_path / name).mkdir()
+    (tmp_path / "own/.env").write_text("not a setting")
+    own = dict.fromkeys(("GATEBOT_HOME", "GATEBOT_WORKSPACE"), str(tmp_path / "own"))
+    return os.environ | own | {"GATEBOT_TOKEN": "not a token", "TMPDIR": str(tmp_path / "temporary")}
+
+
+@pytest.fixture
+def visiting(environment, tmp_path):
+    @asynccontextmanager
+    async def visit(*options):
+        command = (sys.executable, "-m", "gatebot", "demo", *options)
+        output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+        demo = await asyncio.create_subprocess_exec(*command, env=environment, cwd=tmp_path / "own", **output)
+        try:
+            welcome = (await asyncio.wait_for(demo.stdout.readuntil(b"Ctrl-C"), PATIENCE)).decode()
+            workspace = Path(re.search(r"/.*/workspace", welcome)[0])
+            async with phone(re.search(r"http://\S+", welcome)[0], width=1200) as page:
+                yield Visit(page, workspace)
+        finally:
+            if demo.returncode is None:
+                demo.send_signal(signal.SIGINT)
+            log, _ = await asyncio.wait_for(demo.communicate(), PATIENCE)
+            print(log.decode())
+        assert (demo.returncode, b"Traceback" in log) == (0, False)
+        assert (os.listdir(tmp_path / "temporary"), os.listdir(tmp_path / "own")) == ([], [".env"])
+
+    return visit
+
+
+@pytest.mark.browser
+async def test_a_visitor_approves_shelves_modifies_revises_and_finds_four_entries(visiting):
+    async with visiting("--no-agent") as visit:
+        await expect(visit.page.locator(".message img")).to_have_js_property("naturalWidth", 960)
+        await visit.tap("Approve", "weekly-plan")
+        await visit.sees("Approved", "weekly-plan")
+        await visit.tap("Shelve", "care-guide-post")
+        await visit.sees("Shelved", "care-guide-post")
+        await visit.modify("spring-ad", "Spend less")
+        visit.edit("spring-ad", amount="90.00")
+        await visit.tap("Approve", "revision 2", "Spend less", "150.00 → 90.00")
+        await visit.sees("Approved", "revision 2")
+
+        assert visit.decisions() == [
+            ("weekly-plan", 1, "approved"),
+            ("care-guide-post", 1, "shelved"),
+            ("spring-ad", 1, "modify"),
+            ("spring-ad", 2, "approved"),
+        ]
+        await expect(visit.page.locator("#decisions")).to_contain_text('"amount": "90.00"')
+
+        (visit.workspace / "packets/wicks").mkdir()
+        (visit.workspace / "packets/wicks/manifest.json").write_text('{"title": "Order <b>wicks</b>"}')
+        await visit.sees("Order <b>wicks</b>")
+        await visit.type("/digest")
+        await visit.sees("2 approved", "1 shelved")
+
+
+@pytest.mark.browser
+async def test_the_scripted_agent_and_the_action_close_the_circle(visiting):
+    async with visiting() as visit:
+        await visit.tap("Approve", "care-guide-post")
+        await visit.modify("spring-ad", "Run it for 5 days, with $75")
+        await visit.modify("weekly-plan", "Add a sale")
+        await visit.sees("revision 2", "weekly-plan", "noted: Add a sale")
+        await visit.tap("Approve", "revision 2", "150.00 → 75.00")
+        await visit.sees("Done", "spring-ad", "scripted agent")
+        await visit.sees("Done", "care-guide-post")
+        published = (visit.workspace.parent / "published/candle-care.md").read_text()
+        assert published == (visit.workspace / "packets/care-guide-post/post.md").read_text()
+
+
+@pytest.mark.browser
+@pytest.mark.parametrize("status", ["awaiting_owner", "draft"])
+async def test_the_scripted_agent_leaves_a_visitors_own_edit_alone(visiting, status):
+    async with visiting("--no-agent") as visit:
+        await visit.modify("spring-ad", "Make it $75")
+        visit.edit("spring-ad", amount="90.00", status=status)
+        manifest = visit.workspace / "packets/spring-ad/manifest.json"
+        edited = manifest.read_text()
+        agent = await asyncio.create_subprocess_exec(
+            sys.executable, "-m", "gatebot.demo.agent", visit.workspace
+        )
+        assert (await agent.wait(), manifest.read_text()) == (0, edited)
+
+
+def test_a_port_in_use_gets_one_plain_line(environment):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        command = [sys.executable, "-m", "gatebot", "demo", f"--port={port}"]
+        result = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=PATIENCE)
+    assert result.stderr == f"gatebot: Cannot use port {port}: Address already in use. Leave --port out.\n"
+
+
+def test_without_aiohttp_it_says_what_to_install():
+    script = "import sys; sys.modules['aiohttp'] = None; from gatebot.cli import main; main()"
+    result = subprocess.run([sys.executable, "-c", script, "demo"], capture_output=True, text=True)
+    assert (result.returncode, result.stderr.count("\n")) == (1, 1)
+    assert "pip install aiohttp" in result.stderr
