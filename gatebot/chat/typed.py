@@ -11,6 +11,7 @@ _VERBS = {
     "shelve": Event.SHELVE,
     "shelved": Event.SHELVE,
     "reject": Event.SHELVE,
+    "rejected": Event.SHELVE,
     "modify": Event.MODIFY,
     "undo": Event.UNDO,
     "reopen": Event.REOPEN,
@@ -19,6 +20,9 @@ _ORDER = re.compile(rf"({'|'.join(_VERBS)})(?=$|[\s:,.!?])(.*)", re.IGNORECASE |
 # A colon between digits is part of an id such as post-09:30.
 _COLON = re.compile(r"(?<!\d):|:(?!\d)")
 _FULL_STOP = re.compile(r"(?<![.!])(\.|!{1,3})$")
+_ALL = re.compile(r"(all( of)? )?(the )?(rest|others)|(them )?all|all of them|everything( else)?")
+_THIS = re.compile(r"(it|(this|that)( one)?)?,? ?(please)?")
+_MAX_NAMED = 50
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,25 @@ class Order:
     event: Event
     target: str = ""
     words: str = ""
+
+    @property
+    def has_target(self) -> bool:
+        """The "it" of "shelve it" is no target. An approval gets no such benefit of the doubt."""
+        return bool(self.target) and (self.event is Event.APPROVE or not _THIS.fullmatch(_plain(self.target)))
+
+    @property
+    def is_about_all(self) -> bool:
+        return bool(_ALL.fullmatch(_plain(self.target)))
+
+    @property
+    def first_word(self) -> str:
+        return self.target.split()[0].rstrip(",;.!?")
+
+    @property
+    def ids(self) -> list[str]:
+        """The target, read as a list."""
+        listed = dict.fromkeys(re.findall(r"[^\s,;&]+", self.target))
+        return [word for word in listed if word.lower() != "and"][:_MAX_NAMED]
 
 
 def parse_order(text: str) -> Order | None:
@@ -41,6 +64,17 @@ def parse_order(text: str) -> Order | None:
     return Order(_VERBS[found[1].lower()], _FULL_STOP.sub("", target.strip()), "".join(words).strip())
 
 
+def later_orders(text: str) -> list[Order]:
+    """Those on the lines after the first."""
+    return list(filter(None, map(parse_order, text.strip().splitlines()[1:])))[:_MAX_NAMED]
+
+
+def leaning(text: str) -> Event | None:
+    """The answer that words begin like. "Undo the new colour" is only an instruction."""
+    order = parse_order(text)
+    return order.event if order and order.event is not Event.UNDO else None
+
+
 def parse_command(text: str) -> tuple[str, str] | None:
     """A slash command's name, and the bot it is addressed to."""
     found = re.match(r"/(\w+)(?:@(\w+))?(?=\s|$)", text, re.ASCII)
@@ -51,9 +85,5 @@ def _plain(text: str) -> str:
     return " ".join(text.lower().split()).rstrip(".!")
 
 
-def is_shelve_all(text: str) -> bool:
-    return _plain(text) in ("reject the rest", "shelve the rest")
-
-
 def is_cancel(text: str) -> bool:
-    return _plain(text) in ("cancel", "never mind", "nevermind")
+    return _plain(text) in ("cancel", "/cancel", "never mind", "nevermind")

@@ -5,8 +5,9 @@ from collections.abc import Awaitable, Callable
 from math import ceil
 
 from gatebot.chat.buttons import Press, Verb, pager
-from gatebot.chat.typed import parse_command, parse_order
-from gatebot.core.packet import OPEN
+from gatebot.chat.intents import Said
+from gatebot.chat.typed import is_cancel, parse_command, parse_order
+from gatebot.core.packet import OPEN, State
 from gatebot.core.schedule import next_run
 from gatebot.core.text import chunks, visible
 from gatebot.daemon.answers.exchange import Exchange
@@ -27,18 +28,22 @@ _PLAN_PIECE = 3500
 _PLAN_PIECES = 10
 
 
-async def run(exchange: Exchange, text: str) -> bool:
-    """Returns False if the text is no command, but words such as "/tmp is the wrong folder"."""
-    if not (command := parse_command(text)):
+async def run(exchange: Exchange, said: Said) -> bool:
+    """Returns False if the message is no command, but words such as "/plan is too long" in a reply."""
+    command = parse_command(said.text)
+    if not command or said.is_forward or is_cancel(said.text):
         return False
     name, addressee = command
     assert exchange.gate.bot
-    if addressee not in ("", exchange.gate.bot.username.lower()):
+    if not said.is_private and addressee not in ("", exchange.gate.bot.username.lower()):
         return True
-    if handler := _HANDLERS.get(name):
-        await handler(exchange)
-    elif len(text.split()) == 1 or parse_order(name):
+    is_bare = len(said.text.split()) == 1
+    if name in _HANDLERS and (is_bare or not said.quoted):
+        await _HANDLERS[name](exchange)
+    elif parse_order(name):
         await exchange.refuse("no_command")
+    elif is_bare:
+        await exchange.refuse("unknown_command")
     else:
         return False
     return True
@@ -92,9 +97,11 @@ async def _digest(exchange: Exchange) -> None:
 async def _status(exchange: Exchange) -> None:
     gate, tx = exchange.gate, exchange.tx
     schedule = gate.settings.digest
+    # A plan stays approved, with nothing to pick up.
+    approved = sum(not packet.is_plan for packet in await tx.packets.in_state(State.APPROVED))
     status = gate.message(
         "lists.status",
-        counts=await tx.packets.counts(),
+        counts=await tx.packets.counts() | {State.APPROVED: approved},
         queued=await tx.cards.queue_length(),
         check_ins=check_ins(gate.folder),
         budgets=await all_budgets(gate, tx),
@@ -106,7 +113,7 @@ async def _status(exchange: Exchange) -> None:
 
 
 async def _help(exchange: Exchange) -> None:
-    await exchange.say(exchange.gate.message("lists.help", menu=MENU))
+    await exchange.offer("lists.help", (), menu=MENU, in_group=exchange.intent.place.chat_id < 0)
 
 
 _HANDLERS: dict[str, Callable[[Exchange], Awaitable[None]]] = {

@@ -1,16 +1,19 @@
 """One thing that an owner did, and the bot's response, inside one transaction."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from gatebot.chat.intents import Said, Tap
 from gatebot.core.message import Keyboard, Message
-from gatebot.core.packet import Event, Packet
+from gatebot.core.packet import Event, Packet, Words
 from gatebot.daemon.gate import Gate
 from gatebot.daemon.ledger import Ledger
-from gatebot.daemon.outbox import post
+from gatebot.daemon.outbox import new_ref, post
 from gatebot.daemon.toaster import Toast
 from gatebot.store.database import Transaction
-from gatebot.store.records import Link, Role
+from gatebot.store.records import Link, Question, Role, Topic
+
+NO_WORDS = Words()
 
 
 class Exchange:
@@ -23,28 +26,48 @@ class Exchange:
         self.toast = Toast(intent) if isinstance(intent, Tap) else None
         # A tap on a question or a list turns that message into the response.
         self.in_place = False
+        # From then on, responses wait until decisions.json has the entry.
+        self.has_recorded = False
+        # One confirmation does for a whole album.
+        self.is_rest_of_album = False
 
     async def packet(self, packet_id: str) -> Packet:
         """The packet as it stands now, which may be ahead of the record."""
         return await self.ledger.settle(await self.tx.packets.require(packet_id))
 
-    async def card_ref(self, packet: Packet) -> str:
-        card = await self.tx.cards.current(packet.id)
+    async def card_ref(self, packet: Packet | None) -> str:
+        card = await self.tx.cards.current(packet.id) if packet else None
         return card.ref if card else ""
 
-    async def say(
-        self, message: Message, *, about: Packet | None = None, question: str = "", after: int = 0
-    ) -> None:
-        card = await self.card_ref(about) if about else ""
-        intent = self.intent
-        can_edit = self.in_place and not message.placeholder
-        where = {"edits" if can_edit else "reply_to": intent.message_id}
-        await post(self.tx, message, place=intent.place, card=card, question=question, after=after, **where)
-        if isinstance(intent, Said):
+    async def open_question(self, topic: Topic, packets: Sequence[Packet], words: Words = NO_WORDS) -> str:
+        targets = tuple((packet.id, packet.turn) for packet in packets)
+        question = Question(new_ref(), topic, self.intent.by.id, self.now, targets, words)
+        return (await self.tx.questions.put(question)).ref
+
+    async def close_question(self, question: Question) -> None:
+        await self.tx.questions.put(replace(question, is_open=False))
+
+    async def link_message(self, about: Packet | None, question: str = "") -> None:
+        """Notes what the owner's message was taken to be about, for when it is edited or replied to."""
+        if isinstance(said := self.intent, Said):
+            card = await self.card_ref(about)
             link = Link(
-                intent.place.chat_id, intent.message_id, Role.OWNER, card, question, intent.text, intent.album
+                said.place.chat_id, said.message_id, Role.OWNER, card, question, said.text, said.album
             )
             await self.tx.links.put(link)
+
+    async def say(self, message: Message, *, about: Packet | None = None, question: str = "") -> None:
+        can_edit = self.in_place and not message.placeholder
+        await post(
+            self.tx,
+            message,
+            place=self.intent.place,
+            card=await self.card_ref(about),
+            question=question,
+            after=self.tx.meta.position if self.has_recorded else 0,
+            **{"edits" if can_edit else "reply_to": self.intent.message_id},
+        )
+        await self.link_message(about, question)
 
     async def offer(self, template: str, buttons: Keyboard, /, **values: object) -> None:
         await self.say(replace(self.gate.message(template, **values), buttons=buttons))
@@ -57,17 +80,19 @@ class Exchange:
         else:
             await self.say(message, about=about)
 
-    async def refuse_as_it_stands(self, packet: Packet, revision: int | None = None) -> None:
-        await self.refuse(
-            "standing" if revision in (None, packet.revision) else "old_card", packet, packet=packet
-        )
+    async def refuse_as_it_stands(self, packet: Packet) -> None:
+        await self.refuse("standing", packet, packet=packet, is_tap=bool(self.toast))
 
     async def confirm(self, packet: Packet, event: Event) -> None:
-        message = self.gate.message("replies.recorded", packet=packet, event=event)
+        self.has_recorded = True
+        is_edit = isinstance(self.intent, Said) and self.intent.is_edit
+        message = self.gate.message("replies.recorded", packet=packet, event=event, is_edit=is_edit)
         if self.toast:
             self.toast = replace(self.toast, message=message, is_confirmation=True)
-        if self.in_place or not self.toast:
-            await self.say(message, about=packet, after=self.tx.meta.position)
+        if self.is_rest_of_album and event is Event.ADD_WORDS:
+            await self.link_message(packet)
+        elif self.in_place or not self.toast:
+            await self.say(message, about=packet)
 
     def mention(self, template: str, /, **values: object) -> None:
         """A passing word in answer to a tap."""

@@ -1,125 +1,152 @@
 """Typed verbs, such as "approve spring-ad" and "shelve: too dear"."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 
-from gatebot.chat.buttons import Press, Verb
-from gatebot.chat.intents import Said
-from gatebot.chat.typed import Order
+from gatebot.chat.typed import Order, later_orders
 from gatebot.core.packet import Event, Packet, State, Words
-from gatebot.daemon.answers import questions
-from gatebot.daemon.answers.context import Context
+from gatebot.core.times import DAY
+from gatebot.daemon.answers import questions, remarks
+from gatebot.daemon.answers.context import Context, had_card
 from gatebot.daemon.answers.exchange import Exchange
-from gatebot.daemon.answers.verdicts import decide, options_of
+from gatebot.daemon.answers.prompts import prompted
+from gatebot.daemon.answers.verdicts import decide, options_of, take_back
 from gatebot.daemon.outbox import bring_back
 
-_MORE_WORDS = {(Event.SHELVE, State.SHELVED), (Event.MODIFY, State.MODIFY)}
+_TAKING_BACK = (Event.UNDO, Event.REOPEN)
 
 
-async def obey(exchange: Exchange, said: Said, order: Order, context: Context, words: Words) -> bool:
+async def obey(exchange: Exchange, order: Order, words: Words, context: Context) -> bool:
     """Returns False, having done nothing, if the message is mere words after all."""
-    if not order.target:
-        if not context.packet:
-            await _without_a_card(exchange, order, words)
-        elif context.is_outdated:
-            await exchange.refuse("old_card", packet=context.packet)
-        else:
-            await _carry_out(exchange, said, order, context.packet, context, words)
-        return True
-    if len(named := await exchange.tx.packets.spelled_like(order.target)) == 1:
-        await _carry_out(exchange, said, order, await exchange.packet(named[0].id), context, words)
-        return True
-    return not context.packet and await _near_miss(exchange, said, order, named, words)
-
-
-async def _carry_out(
-    exchange: Exchange, said: Said, order: Order, packet: Packet, context: Context, words: Words
-) -> None:
-    rest = replace(words, text=order.words)
-    if order.event is Event.APPROVE:
-        await _approve(exchange, said, order, packet, context, words)
-    elif order.event in (Event.UNDO, Event.REOPEN):
-        await decide(exchange, packet, Event.UNDO if packet.state is State.APPROVED else Event.REOPEN, rest)
-    elif packet.state is State.APPROVED:
-        await questions.take_words(exchange, packet, rest or words, had_card=False)
-    elif order.event is Event.MODIFY and not rest:
-        await questions.ask_for_change(exchange, packet)
+    # The whole of a hedged approval is kept, since its verb gives no answer.
+    is_hedged = order.event is Event.APPROVE and bool(order.words or context.said.attachment)
+    kept = words if is_hedged else replace(words, text=order.words)
+    named = await exchange.tx.packets.spelled_like(order.target) if order.target else []
+    if await _names_several(exchange, order, words):
+        await exchange.refuse("one_at_a_time")
+    elif len(named) == 1:
+        await _carry_out(exchange, order.event, await exchange.packet(named[0].id), kept, context)
+    elif order.is_about_all and order.event is Event.SHELVE:
+        await questions.ask_to_shelve_all(exchange, kept)
+    elif order.is_about_all and order.event is Event.APPROVE:
+        await exchange.refuse("one_at_a_time")
+    elif order.has_target:
+        return await _on_unknown_id(exchange, order, named, kept, words, context)
+    elif context.packet:
+        await _carry_out(exchange, order.event, context.packet, kept, context)
+    elif order.event in _TAKING_BACK:
+        await offer_last_answer(exchange)
+    elif order.event is Event.MODIFY and (packet := await sole_prompt(exchange, context)):
+        await remarks.answer_with(exchange, packet, Event.MODIFY, kept)
     else:
-        is_more = rest and (order.event, packet.state) in _MORE_WORDS
-        await decide(exchange, packet, Event.ADD_WORDS if is_more else order.event, rest)
-
-
-async def _approve(
-    exchange: Exchange, said: Said, order: Order, packet: Packet, context: Context, words: Words
-) -> None:
-    had_card = await had_card_before(exchange, said, packet, context)
-    is_hedged = bool(order.words or words.files)
-    if is_hedged and packet.state in (State.WAITING, State.APPROVED):
-        await questions.take_words(exchange, packet, words, had_card=had_card)
-    elif packet.state is not State.WAITING:
-        await exchange.refuse_as_it_stands(packet)
-    elif had_card and not said.is_edit and not await options_of(exchange, packet):
-        await decide(exchange, packet, Event.APPROVE)
-    else:
-        await exchange.refuse("tap_instead", packet, packet=packet)
-        await bring_back(exchange.tx, packet)
-
-
-async def had_card_before(exchange: Exchange, said: Said, packet: Packet, context: Context) -> bool:
-    if context.packet and (context.packet.id != packet.id or context.is_outdated):
-        return False
-    if context.had_card or questions.had_revision(packet, said.date):
-        return True
-    # Dates are whole seconds, but messages in one chat are numbered in order.
-    copies = (
-        await exchange.tx.links.copies_of(await exchange.card_ref(packet)) if packet.revision == 1 else []
-    )
-    return any(copy.chat_id == said.place.chat_id and copy.message_id < said.message_id for copy in copies)
-
-
-async def _without_a_card(exchange: Exchange, order: Order, words: Words) -> None:
-    if order.words or words.files:
-        prompts = await questions.open_prompts(exchange) if order.event is Event.MODIFY else []
-        kept = words if order.event is Event.APPROVE else replace(words, text=order.words)
-        if len(prompts) == 1:
-            await questions.answer_prompt(exchange, *prompts[0], kept)
-        else:
-            await questions.ask_which_card(exchange, kept)
-    elif order.event in (Event.UNDO, Event.REOPEN):
-        await exchange.refuse("name_it")
-    elif packets := await questions.recent_cards(exchange, State.WAITING):
-        await _show_one_of(exchange, packets, "replies.which_card", more=len(packets) > questions.MAX_CHOICES)
-    else:
-        await exchange.refuse("nothing_open")
-
-
-async def _near_miss(exchange: Exchange, said: Said, order: Order, named: list[Packet], words: Words) -> bool:
-    tx, typed = exchange.tx, order.target.casefold()
-    # "approve spring-ad but in blue" names its packet, and then hedges.
-    if len(first := await tx.packets.spelled_like(typed.split()[0].rstrip(",;.!?"))) == 1 and not named:
-        packet = await exchange.packet(first[0].id)
-        if order.event is Event.APPROVE and packet.state in (State.SHELVED, State.MODIFY):
-            await exchange.refuse_as_it_stands(packet)
-        else:
-            had_card = await had_card_before(exchange, said, packet, Context())
-            await questions.take_words(exchange, packet, words, had_card=had_card)
-        return True
-    ids = {name.casefold(): name for name in await tx.packets.ids_in_state(State.WAITING)}
-    begun = [name for name in ids if len(typed) > 2 and name.startswith(typed)]
-    close = dict.fromkeys([*begun[:3], *get_close_matches(typed[:200], ids, cutoff=0.7)])
-    if not (packets := named or [await tx.packets.require(ids[name]) for name in close]):
-        return False
-    if order.words or words.files:
-        kept = words if order.event is Event.APPROVE else replace(words, text=order.words)
-        await questions.ask_which_card(exchange, kept, packets)
-    else:
-        await _show_one_of(exchange, packets, "replies.near_miss", typed=order.target)
+        await _ask_which(exchange, order.event, kept, await _candidates(exchange, kept))
     return True
 
 
-async def _show_one_of(exchange: Exchange, packets: list[Packet], template: str, **values: object) -> None:
-    buttons = [
-        (Press(Verb.SHOW, await exchange.card_ref(packet)).button(questions.label(packet)),)
-        for packet in packets[: questions.MAX_CHOICES]
-    ]
-    await exchange.offer(template, tuple(buttons), **values)
+async def offer_last_answer(exchange: Exchange) -> None:
+    """A bare "undo" most likely means the answer just given."""
+    last = await exchange.tx.entries.latest_answer(0)
+    if last and last.packet_id and exchange.now - (last.at or 0) < DAY:
+        await questions.offer_to_take_back(exchange, await exchange.packet(last.packet_id))
+    else:
+        await exchange.refuse("name_it")
+
+
+async def sole_prompt(exchange: Exchange, context: Context) -> Packet | None:
+    """The packet that freshly typed words with no reply are for, if there is just the one."""
+    said = context.said
+    packets = [] if said.quoted or said.is_edit or said.is_forward else await prompted(exchange, said.date)
+    return packets[0] if len(packets) == 1 else None
+
+
+async def _carry_out(exchange: Exchange, event: Event, packet: Packet, kept: Words, context: Context) -> None:
+    if context.is_outdated_for(packet):
+        await remarks.refuse_as_outdated(exchange, packet, kept)
+    elif event is Event.APPROVE and kept:
+        await remarks.take_typed_words(exchange, packet, kept, context)
+    elif event is Event.APPROVE:
+        await _approve(exchange, packet, context)
+    elif event in _TAKING_BACK and context.is_amendment:
+        await questions.offer_to_take_back(exchange, packet)
+    elif event in _TAKING_BACK:
+        if (reopened := await take_back(exchange, packet, kept)) and not context.is_on_card:
+            await bring_back(exchange.tx, reopened)
+    elif not (context.is_amendment and packet.state is State.WAITING):
+        await remarks.answer_with(exchange, packet, event, kept)
+    elif kept:
+        await questions.ask_meaning(exchange, packet, kept, may_approve=False)
+    else:
+        await _ask_for_a_tap(exchange, packet)
+
+
+async def _approve(exchange: Exchange, packet: Packet, context: Context) -> None:
+    if packet.state is not State.WAITING:
+        await exchange.refuse_as_it_stands(packet)
+    elif await options_of(exchange, packet):
+        await _ask_for_a_tap(exchange, packet, has_options=True)
+    elif await had_card(exchange, packet, context) and not context.said.is_edit:
+        await decide(exchange, packet, Event.APPROVE)
+    else:
+        await _ask_for_a_tap(exchange, packet)
+
+
+async def _ask_for_a_tap(exchange: Exchange, packet: Packet, has_options: bool = False) -> None:
+    await exchange.refuse("tap_instead", packet, packet=packet, has_options=has_options)
+    await bring_back(exchange.tx, packet)
+
+
+async def _names_several(exchange: Exchange, order: Order, words: Words) -> bool:
+    """As in "approve ad, post", or one order a line. Obeying the first would drop the others."""
+    named, later = exchange.tx.packets.named, later_orders(words.text)
+    if any(other.is_about_all for other in later) or await named([other.target for other in later]):
+        return True
+    return len(order.ids) > 1 and len(await named(order.ids)) == len(order.ids)
+
+
+async def _on_unknown_id(
+    exchange: Exchange, order: Order, alike: list[Packet], kept: Words, words: Words, context: Context
+) -> bool:
+    """`alike` are the packets whose ids differ from the typed one only in letter case."""
+    # "approve spring-ad but in blue" names its packet, and then goes on.
+    first = await exchange.tx.packets.spelled_like(order.first_word)
+    packet = await exchange.packet(first[0].id) if len(first) == 1 else None
+    if context.packet and packet and packet.id != context.packet.id:
+        await questions.ask_which_card(exchange, words, [packet, context.packet])
+    elif context.packet:
+        return False
+    elif packet:
+        await remarks.take_typed_words(exchange, packet, words, context)
+    elif close := alike or await _near_misses(exchange, order):
+        await _ask_which(exchange, order.event, kept, close, order.target)
+    elif len(order.ids) > 1 or (remarks.may_be_a_change(words) and await sole_prompt(exchange, context)):
+        return False
+    elif order.event in _TAKING_BACK:
+        await exchange.refuse("name_it", typed=order.target)
+    else:
+        await _ask_which(exchange, order.event, kept, await _candidates(exchange, kept), order.target)
+    return True
+
+
+async def _near_misses(exchange: Exchange, order: Order) -> list[Packet]:
+    packets, typed = exchange.tx.packets, order.target.casefold()[:200]
+    states = (*questions.ANSWERED, State.EXPIRED) if order.event in _TAKING_BACK else (State.WAITING,)
+    ids = {name.casefold(): name for name in await packets.ids_in_state(*states)}
+    begun = [name for name in ids if len(typed) > 2 and name.startswith(typed)]
+    close = dict.fromkeys([*begun[:3], *get_close_matches(typed, ids, cutoff=0.7)])
+    return [await packets.require(ids[name]) for name in close]
+
+
+async def _candidates(exchange: Exchange, kept: Words) -> list[Packet]:
+    return await (questions.likely_cards(exchange) if kept else questions.waiting_cards(exchange))
+
+
+async def _ask_which(
+    exchange: Exchange, event: Event, kept: Words, packets: Sequence[Packet], typed: str = ""
+) -> None:
+    if event is Event.SHELVE or (event is Event.MODIFY and kept):
+        await questions.ask_which_card(exchange, kept, packets, event, typed)
+    elif event is Event.APPROVE and kept:
+        await questions.ask_which_card(exchange, kept, packets, typed=typed)
+    else:
+        await questions.offer_cards(exchange, packets, typed)

@@ -1,59 +1,31 @@
-"""What the bot asks when it needs words, or is unsure what words mean."""
+"""What the bot asks, with buttons, when it is unsure what words mean. The words are kept meanwhile."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
 from gatebot.chat.buttons import Press, Verb, option_rows
-from gatebot.core.message import Button, Keyboard, Message
+from gatebot.core.message import Button, Keyboard
 from gatebot.core.packet import Event, Packet, State, Words
 from gatebot.core.text import one_line
-from gatebot.core.times import DAY, MINUTE
-from gatebot.daemon.answers.exchange import Exchange
-from gatebot.daemon.answers.verdicts import NO_WORDS, decide, options_of
-from gatebot.daemon.outbox import new_ref
-from gatebot.store.records import Question, Topic
+from gatebot.core.times import DAY
+from gatebot.daemon.answers.exchange import NO_WORDS, Exchange
+from gatebot.daemon.answers.prompts import close_prompts, prompted
+from gatebot.daemon.answers.verdicts import options_of
+from gatebot.store.records import Topic
 
-MAX_CHOICES = 6
-_TAKING_WORDS = (State.WAITING, State.MODIFY, State.SHELVED, State.APPROVED)
-
-
-def had_revision(packet: Packet, moment: float) -> bool:
-    """Whether the owner had this revision by then. One that replaced another may have come mid-sentence."""
-    return packet.sent_at is not None and moment > packet.sent_at + (MINUTE if packet.revision > 1 else 0)
-
-
-async def take_words(exchange: Exchange, packet: Packet, words: Words, *, had_card: bool) -> None:
-    """Words about a packet that name no answer."""
-    if packet.state in (State.MODIFY, State.SHELVED):
-        await decide(exchange, packet, Event.ADD_WORDS, words)
-    elif packet.state is State.WAITING:
-        await ask_meaning(exchange, packet, words, may_approve=had_card)
-    elif packet.state is State.APPROVED:
-        ref = await _open(exchange, Topic.UNDO, [packet], words)
-        buttons = (
-            (Press(Verb.YES, ref).button("↩️ Undo"), Press(Verb.CANCEL, ref).button("Keep it approved")),
-        )
-        await _ask(exchange, ref, exchange.gate.message("replies.offer_undo", packet=packet), buttons, packet)
-    else:
-        await exchange.refuse_as_it_stands(packet)
-
-
-async def ask_for_change(exchange: Exchange, packet: Packet) -> None:
-    if packet.state not in (State.WAITING, State.MODIFY):
-        await exchange.refuse_as_it_stands(packet)
-        return
-    for earlier, asked_about in await open_prompts(exchange):
-        if asked_about.id == packet.id:
-            await close(exchange, earlier)
-    ref = await _open(exchange, Topic.CHANGE, [packet])
-    prompt = exchange.gate.message("replies.what_to_change", packet=packet, owner=exchange.intent.by)
-    await exchange.say(replace(prompt, placeholder="What should change?"), about=packet, question=ref)
+# The answers that can still be taken back.
+ANSWERED = (State.APPROVED, State.SHELVED, State.MODIFY)
+# The button that gives kept words as each answer.
+VERBS = {Event.SHELVE: Verb.AS_REASON, Event.MODIFY: Verb.AS_CHANGE}
+_MAX_CHOICES = 6
+_MARKS = {State.WAITING: "🟡", State.APPROVED: "✅", State.SHELVED: "🗄", State.MODIFY: "✏️"}
 
 
 async def ask_meaning(
-    exchange: Exchange, packet: Packet, words: Words, *, may_approve: bool, after: int = 0
+    exchange: Exchange, packet: Packet, words: Words, *, may_approve: bool, is_newer: bool = False
 ) -> None:
-    ref = await _open(exchange, Topic.MEANING, [packet], words)
+    ref = await exchange.open_question(Topic.MEANING, [packet], words)
     as_note = Press(Verb.AS_NOTE, ref)
     approvals = option_rows(as_note, await options_of(exchange, packet)) or (
         (as_note.button("✅ Approve as is, with this note"),),
@@ -64,77 +36,101 @@ async def ask_meaning(
         *(approvals if may_approve else ()),
         _cancel(ref),
     )
-    message = exchange.gate.message("replies.meaning", packet=packet, may_approve=may_approve)
-    await _ask(exchange, ref, message, buttons, packet, after)
+    message = exchange.gate.message(
+        "replies.meaning", packet=packet, may_approve=may_approve, is_newer=is_newer
+    )
+    await exchange.say(replace(message, buttons=buttons), about=packet, question=ref)
 
 
-async def ask_which_card(exchange: Exchange, words: Words, packets: Sequence[Packet] = ()) -> None:
-    packets = packets or await recent_cards(exchange, *_TAKING_WORDS)
-    if not packets:
-        await exchange.refuse("nothing_open")
+async def offer_to_take_back(
+    exchange: Exchange, packet: Packet, words: Words = NO_WORDS, instead: Event | None = None
+) -> None:
+    """`instead` is the other answer that the owner has now given, if it is clear."""
+    if packet.state not in ANSWERED:
+        await exchange.refuse_as_it_stands(packet)
         return
-    shown = packets[:MAX_CHOICES]
-    ref = await _open(exchange, Topic.WHICH_CARD, shown, words)
-    picks = ((Press(Verb.PICK, ref, index).button(label(packet)),) for index, packet in enumerate(shown))
-    message = exchange.gate.message("replies.which_card", more=len(packets) > MAX_CHOICES)
-    await _ask(exchange, ref, message, (*picks, _cancel(ref)))
+    ref = await exchange.open_question(Topic.UNDO, [packet], words)
+    is_approved = packet.state is State.APPROVED
+    label = "↩️ Undo" if is_approved else "↩️ Reopen"
+    if instead is Event.SHELVE or (instead and words):
+        then = "shelve it" if instead is Event.SHELVE else "ask for this change"
+        buttons = [Press(VERBS[instead], ref).button(f"{label}, and {then}")]
+    else:
+        buttons = [Press(Verb.YES, ref).button(label)]
+    if words and not is_approved:
+        buttons.append(Press(Verb.PICK, ref).button("💬 Only add my words"))
+    buttons.append(Press(Verb.CANCEL, ref).button("Keep it approved" if is_approved else "Leave it"))
+    message = exchange.gate.message("replies.offer_undo", packet=packet)
+    await exchange.say(replace(message, buttons=_column(buttons)), about=packet, question=ref)
 
 
-async def ask_to_shelve_all(exchange: Exchange) -> None:
+async def ask_which_card(
+    exchange: Exchange, words: Words, packets: Sequence[Packet], event: Event | None = None, typed: str = ""
+) -> None:
+    """With an `event`, the tap gives that answer. `typed` is an id that matched nothing."""
+    if not packets:
+        await exchange.refuse("nothing_open", typed=typed)
+        return
+    shown = packets[:_MAX_CHOICES]
+    ref = await exchange.open_question(Topic.WHICH_CARD, shown, words)
+    verb = VERBS[event] if event else Verb.PICK
+    picks = [Press(verb, ref, index).button(label) for index, label in enumerate(_labels(shown))]
+    message = exchange.gate.message(
+        "replies.which_card", event=event, typed=typed, more=len(packets) > len(shown)
+    )
+    await exchange.say(replace(message, buttons=(*_column(picks), _cancel(ref))), question=ref)
+
+
+async def offer_cards(exchange: Exchange, packets: Sequence[Packet], typed: str = "") -> None:
+    """A tap only brings the card, so that it is answered in full view."""
+    if not packets:
+        await exchange.refuse("nothing_open", typed=typed)
+        return
+    shown = packets[:_MAX_CHOICES]
+    buttons = [
+        Press(Verb.SHOW, await exchange.card_ref(packet)).button(label)
+        for packet, label in zip(shown, _labels(shown), strict=True)
+    ]
+    await exchange.offer("replies.pick_a_card", _column(buttons), typed=typed, more=len(packets) > len(shown))
+
+
+async def ask_to_shelve_all(exchange: Exchange, reason: Words) -> None:
     if not (packets := await exchange.tx.packets.in_state(State.WAITING)):
         await exchange.refuse("nothing_open")
         return
-    ref = await _open(exchange, Topic.SHELVE_ALL, packets)
+    # Or a typed "yes" would be taken for a change request.
+    await close_prompts(exchange)
+    ref = await exchange.open_question(Topic.SHELVE_ALL, packets, reason)
     buttons = ((Press(Verb.YES, ref).button(f"🗄 Shelve {len(packets):,}"), *_cancel(ref)),)
-    await _ask(exchange, ref, exchange.gate.message("replies.shelve_all", packets=packets), buttons)
+    message = exchange.gate.message("replies.shelve_all", packets=packets)
+    await exchange.say(replace(message, buttons=buttons), question=ref)
 
 
-async def recent_cards(exchange: Exchange, *states: State) -> list[Packet]:
-    """The cards that loose words are likeliest to be about: those that wait, or were answered today."""
-    latest = await exchange.tx.packets.latest_sent(4 * MAX_CHOICES, *states)
-    return [packet for packet in latest if packet.state is State.WAITING or exchange.now - packet.since < DAY]
+async def waiting_cards(exchange: Exchange) -> list[Packet]:
+    """Latest first, and one more than can be offered if there are that many."""
+    return await exchange.tx.packets.latest_sent(_MAX_CHOICES + 1, State.WAITING)
 
 
-async def open_prompts(exchange: Exchange) -> list[tuple[Question, Packet]]:
-    """This owner's Modify prompts that can still be answered, latest first."""
-    prompts = []
-    for question in await exchange.tx.questions.open_prompts(exchange.intent.by.id):
-        packet_id, turn = question.targets[0]
-        if (packet := await exchange.packet(packet_id)).turn == turn:
-            prompts.append((question, packet))
-        else:
-            await close(exchange, question)
-    return prompts
+async def likely_cards(exchange: Exchange) -> list[Packet]:
+    """What loose words may be about: a prompt, a card that waits, or one answered in the last day."""
+    answered = await exchange.tx.packets.latest_sent(_MAX_CHOICES, *ANSWERED)
+    recent = [*await waiting_cards(exchange), *(p for p in answered if exchange.now - p.since < DAY)]
+    recent.sort(key=lambda packet: max(packet.noticed_at, packet.sent_at or 0), reverse=True)
+    return list({packet.id: packet for packet in (*await prompted(exchange), *recent)}.values())
 
 
-async def answer_prompt(exchange: Exchange, prompt: Question, packet: Packet, words: Words) -> None:
-    await close(exchange, prompt)
-    await decide(exchange, packet, Event.ADD_WORDS if packet.state is State.MODIFY else Event.MODIFY, words)
+def _labels(packets: Sequence[Packet]) -> list[str]:
+    """Marked, so that a title cannot pass for the bot's own button. Ids tell like titles apart."""
+    titles = [one_line(packet.title, 36) for packet in packets]
+    uses = Counter(titles)
+    return [
+        f"{_MARKS.get(packet.state, '▫️')} {title if uses[title] == 1 else one_line(packet.id, 48)}"
+        for packet, title in zip(packets, titles, strict=True)
+    ]
 
 
-async def close(exchange: Exchange, question: Question) -> None:
-    await exchange.tx.questions.put(replace(question, is_open=False))
-
-
-def label(packet: Packet) -> str:
-    return one_line(packet.title, 48)
-
-
-async def _open(exchange: Exchange, topic: Topic, packets: Sequence[Packet], words: Words = NO_WORDS) -> str:
-    targets = tuple((packet.id, packet.turn) for packet in packets)
-    question = Question(new_ref(), topic, exchange.intent.by.id, exchange.now, targets, words)
-    return (await exchange.tx.questions.put(question)).ref
-
-
-async def _ask(
-    exchange: Exchange,
-    ref: str,
-    message: Message,
-    buttons: Keyboard,
-    about: Packet | None = None,
-    after: int = 0,
-) -> None:
-    await exchange.say(replace(message, buttons=buttons), about=about, question=ref, after=after)
+def _column(buttons: Sequence[Button]) -> Keyboard:
+    return tuple((button,) for button in buttons)
 
 
 def _cancel(ref: str) -> tuple[Button]:

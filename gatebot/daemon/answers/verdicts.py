@@ -2,12 +2,10 @@
 
 from gatebot.core.evidence import from_folder, having_read
 from gatebot.core.lifecycle import allows, differs
-from gatebot.core.packet import Answer, Event, Packet, Words
-from gatebot.daemon.answers.exchange import Exchange
+from gatebot.core.packet import Answer, Event, Packet, State, Words
+from gatebot.daemon.answers.exchange import NO_WORDS, Exchange
 from gatebot.daemon.reader import read_for_approval
 from gatebot.daemon.spending import check_caps
-
-NO_WORDS = Words()
 
 
 async def decide(
@@ -20,17 +18,19 @@ async def decide(
         await exchange.refuse("too_late", packet, packet=packet)
     elif event is Event.REOPEN and not packet.present:
         await exchange.refuse("gone", packet)
-    elif (
-        checked := await _approvable(exchange, packet, event)
-        if event in (Event.APPROVE, Event.RETRY)
-        else packet
-    ):
+    elif checked := await _checked(exchange, packet, event):
         answer = Answer(exchange.intent.by, exchange.now, words, choice)
         if decided := await exchange.ledger.answer(checked, event, answer):
             await exchange.confirm(decided, event)
             return decided
         await exchange.refuse_as_it_stands(await exchange.packet(packet.id))
     return None
+
+
+async def take_back(exchange: Exchange, packet: Packet, words: Words = NO_WORDS) -> Packet | None:
+    return await decide(
+        exchange, packet, Event.UNDO if packet.state is State.APPROVED else Event.REOPEN, words
+    )
 
 
 async def options_of(exchange: Exchange, packet: Packet) -> list[str]:
@@ -48,7 +48,10 @@ async def approve(exchange: Exchange, packet: Packet, option: int | None, words:
         await exchange.refuse("unknown_button")
 
 
-async def _approvable(exchange: Exchange, packet: Packet, event: Event) -> Packet | None:
+async def _checked(exchange: Exchange, packet: Packet, event: Event) -> Packet | None:
+    """An approval needs the folder to be as it was sent, and room under the caps."""
+    if event not in (Event.APPROVE, Event.RETRY):
+        return packet
     gate = exchange.gate
     reading = await read_for_approval(gate, exchange.tx, packet)
     is_withdrawn = event is Event.APPROVE and from_folder(packet, reading) is not None
