@@ -64,7 +64,7 @@ async def test_reformatting_and_bookkeeping_make_no_revision(world):
     await world.drop("ad", '{"title": "T", "amount": 5.0, "currency": "USD"}')
     await world.drop(
         "ad",
-        '{\r\n"Currency": "USD", "amount": 5, "title": "T", "status": "pending", "updated_at": "2027-01-04T10:00:00Z"}',
+        '{\r\n"Currency":"USD", "amount":5, "title":"T", "status":"pending", "updated":"2027-01-04"}',
     )
     assert len(world.cards("ad")) == 1
 
