@@ -7,7 +7,6 @@ import sys
 from pathlib import Path
 
 import click
-import segno
 from pydantic import SecretStr
 
 from gatebot.chat.api import Telegram
@@ -100,6 +99,9 @@ async def _may_be_right(settings: Settings) -> bool:
 
 
 def _show_link(link: str) -> None:
+    # Only here, as a bot that is paired need not carry it.
+    import segno
+
     click.echo("\nTo become the owner, scan this or open the link, and tap Start. Keep it to yourself.\n")
     segno.make(link, micro=False).terminal(compact=True, border=2)
     click.echo(f"\n  {link}\n")

@@ -36,11 +36,11 @@ class Evidence:
     twins: tuple[Packet, ...] = ()
 
 
-def next_event(packet: Packet, evidence: Evidence, now: float, *, clock_trusted: bool = True) -> Event | None:
+def next_event(packet: Packet, evidence: Evidence, now: float) -> Event | None:
     event = _from_ticket(packet, evidence.ticket) or _from_receipt(packet, evidence.receipt)
     if not event and evidence.reading:
         event = from_folder(packet, evidence.reading, _original(packet, evidence, now))
-    if not event and clock_trusted and (due := next_due(packet)) and due[0] <= now:
+    if not event and (due := next_due(packet)) and due[0] <= now:
         return due[1]
     return event
 

@@ -21,7 +21,7 @@ class Alarm(Loop):
         gate, now = self.gate, self.gate.clock()
         if not gate.destination or now < gate.paused_until:
             return PATIENCE
-        causes = gate.faults.causes(now - PATIENCE)
+        causes = gate.faults.causes(now, lasting=PATIENCE)
         # A fault that stays is told once; one that comes and goes, once an hour.
         news = [cause for cause in causes if now - self._told_at.get(cause, 0) >= HOUR]
         if news and not self._owes_all_clear:

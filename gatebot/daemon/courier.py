@@ -3,12 +3,14 @@
 import base64
 import logging
 from dataclasses import replace
+from functools import partial
 
 from gatebot.chat.failures import ChatError, Failure
 from gatebot.chat.parts import Kind, Upload
 from gatebot.core.message import Place
 from gatebot.daemon.loop import IDLE
 from gatebot.daemon.sender import Sender
+from gatebot.store.database import Transaction
 from gatebot.store.records import Letter, Link, Role
 
 log = logging.getLogger(__name__)
@@ -35,15 +37,7 @@ class Courier(Sender):
             return 0
         if earlier := gate.store.meta.slots.get(letter.slot):
             await gate.telegram.delete(*earlier)
-        async with gate.store.transaction() as tx:
-            await tx.letters.delete(letter.ref)
-            if message_id and (letter.card or letter.question):
-                await tx.links.put(Link(place.chat_id, message_id, Role.NOTE, letter.card, letter.question))
-            if letter.slot:
-                others = {slot: where for slot, where in tx.meta.slots.items() if slot != letter.slot}
-                await tx.remember(
-                    slots=others | ({letter.slot: (place.chat_id, message_id)} if message_id else {})
-                )
+        await self.note_sent(partial(_letter_sent, letter, place, message_id))
         return 0
 
     async def _send(self, place: Place, letter: Letter) -> int | None:
@@ -80,3 +74,12 @@ class Courier(Sender):
                 await tx.letters.put(later)
             else:
                 await tx.letters.delete(letter.ref)
+
+
+async def _letter_sent(letter: Letter, place: Place, message_id: int | None, tx: Transaction) -> None:
+    await tx.letters.delete(letter.ref)
+    if message_id and (letter.card or letter.question):
+        await tx.links.put(Link(place.chat_id, message_id, Role.NOTE, letter.card, letter.question))
+    if letter.slot:
+        others = {slot: where for slot, where in tx.meta.slots.items() if slot != letter.slot}
+        await tx.remember(slots=others | ({letter.slot: (place.chat_id, message_id)} if message_id else {}))

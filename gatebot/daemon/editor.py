@@ -26,9 +26,8 @@ class Editor(Sender):
             try:
                 await gate.telegram.edit(copy.chat_id, copy.message_id, message)
             except ChatError as error:
-                is_left_behind = (
-                    error.failure is Failure.NO_CHAT and not card.is_current and card.attempts > 10
-                )
+                is_elsewhere = not gate.destination or copy.chat_id != gate.destination.chat_id
+                is_left_behind = error.failure is Failure.NO_CHAT and is_elsewhere
                 if error.failure not in _BEYOND_REACH and not is_left_behind:
                     next_try = await self.next_try(error, copy.chat_id, card.attempts)
                     break
@@ -37,5 +36,7 @@ class Editor(Sender):
             if next_try is not None:
                 await tx.cards.put(replace(latest, due_at=next_try, attempts=card.attempts + 1))
             elif await tx.links.copies_of(card.ref) == copies:
-                await tx.cards.put(replace(latest, shown=card.version, due_at=0, attempts=0))
+                await tx.cards.put(
+                    replace(latest, shown=card.version, edited_at=gate.clock(), due_at=0, attempts=0)
+                )
         return 0

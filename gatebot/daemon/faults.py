@@ -41,7 +41,7 @@ class Faults:
         if self._current.pop(source, None) and not self._current:
             log.info("Working again.")
 
-    def causes(self, begun_by: float) -> list[str]:
-        """Those that the owner can be told of."""
-        faults = self._current.values()
-        return list(dict.fromkeys(f.cause for f in faults if f.can_be_told and f.since <= begun_by))
+    def causes(self, now: float, lasting: float = 0) -> list[str]:
+        """Those that the owner can be told of. One may date from before the clock was put right."""
+        faults = (fault for fault in self._current.values() if abs(now - fault.since) >= lasting)
+        return list(dict.fromkeys(fault.cause for fault in faults if fault.can_be_told))

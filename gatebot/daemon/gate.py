@@ -51,6 +51,8 @@ class Gate:
         self.bot: Identity | None = None
         # All that the owner did before this moment has been taken.
         self.heard_at = 0.0
+        # An undo window is open until this moment, so polls are kept short.
+        self.listen_until = 0.0
         # Telegram asked for no sends before this moment.
         self.paused_until = 0.0
         # Packets whose folders are to be read again, changed or not.

@@ -44,6 +44,7 @@ class _Change:
 
 class Intake(Loop):
     job = "read the packets"
+    needs_clock = True
 
     def __init__(self, gate: Gate, timer: Callable[[], float] = time.monotonic) -> None:
         super().__init__(gate)

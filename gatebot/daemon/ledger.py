@@ -43,7 +43,7 @@ class Ledger:
         while True:
             holder = self._holder(packet)
             evidence = Evidence(reading, holder.ticket if holder else None, receipt, twins)
-            event = next_event(packet, evidence, self.now, clock_trusted=self._gate.clock.is_trusted)
+            event = next_event(packet, evidence, self.now)
             if event is None:
                 break
             if self._wins_ticket(packet, event):

@@ -9,7 +9,7 @@ from gatebot.workspace.packets import Packets, Watch
 
 ROUND = 1.0
 _RELIST = 30
-_HINT_EVERY = 0.04
+_HINT_EVERY = 0.1
 # Each round checks this many live packets, and as many of all packets, or a fiftieth if that is more.
 _SHARE = 50
 
@@ -51,7 +51,7 @@ class Lookout:
     def changed(self, now: float) -> set[str]:
         found = self._relisted(now)
         if now >= self._round_at:
-            self._round_at = now + ROUND
+            self._round_at = now // ROUND * ROUND + ROUND
             share = max(_SHARE, len(self._watches) // _SHARE)
             found |= self._stale(
                 [*self._live_ring.take(self.live, _SHARE), *self._full_ring.take(self._watches, share)]

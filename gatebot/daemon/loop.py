@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import sqlite3
+import time
 from abc import ABC, abstractmethod
 from contextlib import suppress
 
@@ -24,6 +25,8 @@ class Loop(ABC):
     lag = 0.0
     # Completes "Cannot …".
     job: str
+    # Whether it writes times into the record, and so waits until Telegram has given the time.
+    needs_clock = False
 
     def __init__(self, gate: Gate) -> None:
         self.gate = gate
@@ -36,6 +39,8 @@ class Loop(ABC):
 
     async def attempt(self) -> float | None:
         """A step, or None if it failed. The failure stands as a fault until a step succeeds."""
+        if self.needs_clock and not self.gate.clock.is_trusted:
+            return IDLE
         try:
             wait = await self.step()
         except CannotStart:
@@ -54,18 +59,25 @@ class Loop(ABC):
                 await _until(stop, _RETRY)
             elif wait <= 0:
                 await asyncio.sleep(0)
-            elif not stop.is_set() and await _until(self._stirred, min(wait, IDLE)) and self.lag:
+            elif not stop.is_set() and await _until(self._stirred, _aligned(wait)) and self.lag:
                 await _until(stop, self.lag)
 
     def _note(self, error: Exception) -> None:
         cause, can_be_told = f"Cannot {self.job}: {cause_of(error)}", True
         if isinstance(error, ChatError):
-            cause, can_be_told = cause_of(error), error.failure in (Failure.RIVAL, Failure.WEBHOOK)
+            cause, can_be_told = cause_of(error), error.failure is Failure.WEBHOOK
         elif not isinstance(error, OSError | sqlite3.Error | GateError):
             log.exception("Unexpected failure")
         self.gate.faults.note(
             self.job, Fault(redact(cause, self.gate.secrets), self.gate.clock(), can_be_told)
         )
+
+
+def _aligned(wait: float) -> float:
+    """Ends a long sleep on a whole second. Waking costs more than an idle step, so loops wake together."""
+    wait = min(wait, IDLE)
+    shorter = wait - (time.monotonic() + wait) % 1
+    return shorter if wait > 0.9 and shorter > 0 else wait
 
 
 async def _until(event: asyncio.Event, seconds: float) -> bool:

@@ -55,12 +55,12 @@ async def bring_back(tx: Transaction, packet: Packet, *, may_ring: bool = False,
         await replace_card(tx, packet, packet, moved=True, wanted=wanted, may_ring=may_ring)
 
 
-async def mark_posted(tx: Transaction, copy: Link, at: float) -> None:
-    """Notes a copy of a card in the chat. It is stale until known otherwise."""
+async def mark_posted(tx: Transaction, copy: Link, at: float, shown: int = -1) -> None:
+    """Notes a copy of a card in the chat, which is stale unless `shown` is the latest version."""
     card = await tx.cards.require(copy.card)
     await tx.links.put(copy)
     await tx.cards.put(
-        replace(card, queued=False, posted_at=card.posted_at or at, shown=-1, due_at=0, attempts=0)
+        replace(card, queued=False, posted_at=card.posted_at or at, shown=shown, due_at=0, attempts=0)
     )
     packet = await tx.packets.require(card.packet_id)
     if card.is_current and packet.sent_at is None:

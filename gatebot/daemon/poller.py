@@ -3,20 +3,18 @@
 import asyncio
 import logging
 from collections.abc import Callable
-from dataclasses import replace
 from datetime import date
+from math import ceil
 from typing import Any
 
-from gatebot.chat.buttons import BRING_BACK
 from gatebot.chat.failures import ChatError, Failure
-from gatebot.core.packet import OPEN
 from gatebot.core.times import local_day
 from gatebot.daemon.answers.commands import MENU
 from gatebot.daemon.destination import meet_bot
-from gatebot.daemon.faults import CannotStart
+from gatebot.daemon.faults import CannotStart, Fault, cause_of
 from gatebot.daemon.gate import Gate
 from gatebot.daemon.loop import Loop
-from gatebot.daemon.outbox import post
+from gatebot.daemon.outage import after_outage
 from gatebot.daemon.pairing import pairing_link
 from gatebot.daemon.reception import Reception
 from gatebot.store.home import TAP_LIFETIME
@@ -25,6 +23,8 @@ log = logging.getLogger(__name__)
 
 LONG_POLL = 25
 _FULL_BATCH = 100
+_RIVAL = "have the token to itself"
+_RIVAL_GONE_AFTER = 120
 
 
 class Poller(Loop):
@@ -38,7 +38,7 @@ class Poller(Loop):
         # Kept only until it is confirmed, and never stored: Telegram may start its numbering again.
         self._offset: int | None = None
         self._is_behind = True
-        self._busy_at = gate.clock()
+        self._rival_at = 0.0
         self.polled_at = gate.home.last_poll()
         self._day: date | None = None
         self._has_menu = False
@@ -52,9 +52,15 @@ class Poller(Loop):
             if not self._has_menu:
                 await self._set_menu()
         except ChatError as error:
-            if error.failure is not Failure.THROTTLED:
+            if error.failure is Failure.RIVAL:
+                # The next poll will succeed, so this fault is kept apart from the loop's own.
+                self._rival_at = self.gate.clock()
+                self.gate.faults.note(_RIVAL, Fault(cause_of(error), self._rival_at, can_be_told=True))
+            elif error.failure is not Failure.THROTTLED:
                 raise
-            await asyncio.sleep(min(error.retry_after, self.longest_wait))
+            await asyncio.sleep(min(error.retry_after or 3, self.longest_wait))
+        if self.gate.clock() - self._rival_at > _RIVAL_GONE_AFTER:
+            self.gate.faults.clear(_RIVAL)
         return 0
 
     def hang_up(self) -> None:
@@ -77,7 +83,7 @@ class Poller(Loop):
         log.info("Connected as @%s. Watching %s.", bot.username, gate.folder.root / "packets")
         if not gate.owner_ids:
             self._show_link(await pairing_link(gate, bot.username))
-        gate.bot, self._busy_at = bot, gate.clock()
+        gate.bot, gate.listen_until = bot, gate.clock() + gate.settings.undo_window
         gate.stir()
 
     async def _set_menu(self) -> None:
@@ -89,10 +95,9 @@ class Poller(Loop):
         self._has_menu = True
 
     async def _poll(self) -> None:
-        gate = self.gate
-        # Actions wait for a poll that ends after their undo window, so polls are short until then.
-        in_window = gate.heard_at < self._busy_at + gate.settings.undo_window
-        wait = 0 if self._is_behind else min(1 if in_window else LONG_POLL, self.longest_wait)
+        gate, asked_at = self.gate, self.gate.clock()
+        wait = min(ceil(gate.listen_until - asked_at), 1) if gate.heard_at < gate.listen_until else LONG_POLL
+        wait = 0 if self._is_behind else max(min(wait, self.longest_wait), 0)
         offset, self._offset, self._is_behind = self._offset, None, True
         self._fetch = asyncio.create_task(gate.telegram.updates(offset, wait))
         updates = await self._fetch
@@ -100,11 +105,11 @@ class Poller(Loop):
             await self._reception.take(raw)
         now = gate.clock()
         if updates:
-            self._offset, self._busy_at = updates[-1]["update_id"] + 1, now
-        gate.home.note_poll(now)
+            self._offset, gate.listen_until = updates[-1]["update_id"] + 1, now + gate.settings.undo_window
         if len(updates) < _FULL_BATCH:
-            self._is_behind, gate.heard_at = False, now
             await self._note_uptime(now)
+            # A slow reply says nothing of what the owner did while it was on its way.
+            self._is_behind, gate.heard_at = False, min(asked_at + (0 if updates else wait), now)
             gate.stir()
 
     async def _note_uptime(self, now: float) -> None:
@@ -113,8 +118,7 @@ class Poller(Loop):
         if today != self._day or away > TAP_LIFETIME:
             async with gate.store.transaction() as tx:
                 await tx.days_up.add(today)
-                packets = await tx.packets.in_state(*OPEN) if away > TAP_LIFETIME else []
-                if count := sum((packet.sent_at or now) < now - TAP_LIFETIME for packet in packets):
-                    notice = gate.message("notices.outage", seconds=away, count=count)
-                    await post(tx, replace(notice, buttons=BRING_BACK), slot="outage", silent=True)
+                if away > TAP_LIFETIME:
+                    await after_outage(gate, tx, began=now - away)
         self._day, self.polled_at = today, now
+        gate.home.note_poll(now)

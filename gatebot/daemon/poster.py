@@ -1,6 +1,7 @@
 """Sends new cards, each after its files, within the hourly cap."""
 
 from dataclasses import replace
+from functools import partial
 
 from gatebot.chat.api import Sent
 from gatebot.chat.buttons import Press, Verb
@@ -9,7 +10,7 @@ from gatebot.chat.failures import ChatError, Failure
 from gatebot.chat.parts import Kind, Part, Upload, plan_parts
 from gatebot.core.message import Message, Place
 from gatebot.core.packet import State
-from gatebot.core.times import HOUR
+from gatebot.core.times import HOUR, MINUTE
 from gatebot.daemon.faults import Fault, cause_of
 from gatebot.daemon.gate import Gate
 from gatebot.daemon.loop import IDLE
@@ -81,20 +82,15 @@ class Poster(Sender):
         parts = plan_parts(gate.wording, view, gate.snapshots) if needs_files else []
         for part in parts[card.parts_sent :]:
             sent, undelivered = await self._send_part(place, part, card)
+            await self.note_sent(partial(_part_sent, card.ref, place, sent, undelivered))
             async with gate.store.transaction() as tx:
                 card = await tx.cards.require(card.ref)
-                progress = replace(card, parts_sent=card.parts_sent + 1, attempts=0)
-                card = await tx.cards.put(replace(progress, undelivered=(*card.undelivered, *undelivered)))
-                for message in sent:
-                    await tx.links.put(Link(place.chat_id, message.message_id, Role.NOTE, card.ref))
                 view = await view_of(gate, tx, card)
             if not card.queued or card.after > gate.store.meta.published:
                 return
         silent = not card.may_ring or (gate.is_quiet and not card.urgent)
         message = await gate.telegram.send(place, render_card(gate.wording, view), silent=silent)
-        async with gate.store.transaction() as tx:
-            await mark_posted(tx, Link(place.chat_id, message.message_id, Role.CARD, card.ref), message.date)
-            await tx.cards.put(replace(await tx.cards.require(card.ref), shown=card.version))
+        await self.note_sent(partial(_card_sent, card, place, message))
 
     async def _send_part(self, place: Place, part: Part, card: Card) -> tuple[list[Sent], list[str]]:
         """What was sent, and the files that could not be."""
@@ -106,7 +102,7 @@ class Poster(Sender):
             return [], [upload.path for upload in part]
         except ChatError as error:
             is_hopeless = (
-                card.attempts >= _GIVE_UP_ON_FILE_AFTER and self.gate.clock() - self.gate.heard_at < IDLE
+                card.attempts >= _GIVE_UP_ON_FILE_AFTER and self.gate.clock() - self.gate.heard_at < MINUTE
             )
             if error.failure is Failure.UNKNOWN and is_hopeless:
                 return [], [upload.path for upload in part]
@@ -136,6 +132,24 @@ class Poster(Sender):
             await tx.cards.put(
                 replace(card, attempts=attempts + 1, due_at=next_try + 1 if steps_aside else 0)
             )
+
+
+async def _part_sent(
+    ref: str, place: Place, sent: list[Sent], undelivered: list[str], tx: Transaction
+) -> None:
+    card = await tx.cards.require(ref)
+    await tx.cards.put(
+        replace(
+            card, parts_sent=card.parts_sent + 1, attempts=0, undelivered=(*card.undelivered, *undelivered)
+        )
+    )
+    for message in sent:
+        await tx.links.put(Link(place.chat_id, message.message_id, Role.NOTE, ref))
+
+
+async def _card_sent(card: Card, place: Place, message: Sent, tx: Transaction) -> None:
+    copy = Link(place.chat_id, message.message_id, Role.CARD, card.ref)
+    await mark_posted(tx, copy, message.date, shown=card.version)
 
 
 def _plainer(uploads: tuple[Upload, ...]) -> tuple[Upload, ...]:

@@ -25,6 +25,8 @@ log = logging.getLogger(__name__)
 
 class Publisher(Loop):
     job = "write decisions.json"
+    # A tap does not wait for this: its toast publishes at once.
+    lag = 0.1
 
     def __init__(self, gate: Gate) -> None:
         super().__init__(gate)
@@ -34,6 +36,7 @@ class Publisher(Loop):
         self._lock = asyncio.Lock()
         self._decisions = DecisionsText()
         self._position = 0
+        self._length_on_disk = 0
         self._lines: dict[str, bytes] = {}
         # Each file's stamp when it was last known to be the bot's own, and those that lag the record.
         self._stamps: dict[str, Stamp] = {}
@@ -50,7 +53,8 @@ class Publisher(Loop):
             await self._catch_up(tx, upto=tx.meta.published)
             published_length, stamp = len(self._decisions), gate.folder.hint(DECISIONS)
             await self._catch_up(tx)
-            is_ours = tx.meta.met_decisions and self._decisions.is_in(gate.folder)
+            self._length_on_disk = len(self._decisions)
+            is_ours = tx.meta.met_decisions and self._file_is_ours()
             if not is_ours and (texts := self._entries_on_disk(tx.meta.met_decisions)) is not None:
                 await adopt(gate, tx, texts)
                 await self._catch_up(tx)
@@ -59,6 +63,8 @@ class Publisher(Loop):
                     found.append(text)
                 # A crash leaves it short of entries that were not yet marked as published.
                 is_ours = self._decisions.begins_with(found) and len(found) >= published_length
+                if is_ours:
+                    self._length_on_disk = len(found)
         if is_ours:
             self._stamps[DECISIONS] = stamp
 
@@ -120,10 +126,15 @@ class Publisher(Loop):
                 f"Cannot use {path}: {cause_of(error)}. Mend it or move it; it is untouched."
             ) from None
 
+    def _file_is_ours(self) -> bool:
+        """After a write that failed, the file may be the old one or the new."""
+        lengths = {self._length_on_disk, len(self._decisions)}
+        return any(self._decisions.is_in(self.gate.folder, length) for length in lengths)
+
     async def _set_aside_edits(self) -> None:
         gate, now = self.gate, self.gate.clock()
         stamp = gate.folder.hint(DECISIONS)
-        if stamp == self._stamps.get(DECISIONS) or self._decisions.is_in(gate.folder):
+        if stamp == self._stamps.get(DECISIONS) or self._file_is_ours():
             return
         copy = set_aside(gate.folder, DECISIONS, utc_text(now).replace(":", "")) if stamp else ""
         self._stamps[DECISIONS] = gate.folder.hint(DECISIONS)
@@ -132,7 +143,7 @@ class Publisher(Loop):
         )
         async with gate.store.transaction() as tx:
             await tx.remember(restored_at=now)
-            if now - tx.meta.told_at.get("restored", 0) >= DAY:
+            if abs(now - tx.meta.told_at.get("restored", 0)) >= DAY:
                 await tx.note_told("restored", now)
                 await post(tx, gate.message("notices.restored", copy=copy))
 
@@ -141,6 +152,7 @@ class Publisher(Loop):
         folder = self.gate.folder
         if DECISIONS in stale:
             self._stamps[DECISIONS] = self._decisions.write(folder)
+            self._length_on_disk = len(self._decisions)
             stale.remove(DECISIONS)
         if PUBLIC_KEY in stale:
             clear_way(folder, PUBLIC_KEY)

@@ -32,10 +32,9 @@ async def read_for_approval(gate: Gate, tx: Transaction, packet: Packet) -> Read
     """The folder as it is at this moment."""
     require_packets(gate.folder)
     revision = await tx.revisions.require(packet.id, packet.revision)
-    if sum(file.size for file in revision.files) <= _REHASH_BYTES:
-        return _with_command(gate, packet.id, gate.packets.read(packet.id))
-    watched = await tx.watches.get(packet.id)
-    if watched and not packet.unsent and gate.packets.stamp(packet.id, watched.paths) == watched.stamp:
+    is_large = sum(file.size for file in revision.files) > _REHASH_BYTES
+    watched = await tx.watches.get(packet.id) if is_large and not packet.unsent else None
+    if watched and gate.packets.stamp(packet.id, watched.paths) == watched.stamp:
         reading = Reading(status=packet.status, content=revision.content(gate.zone))
     else:
         reading = await asyncio.to_thread(gate.packets.read, packet.id)

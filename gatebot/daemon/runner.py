@@ -14,6 +14,7 @@ from gatebot.daemon.gate import EVERYDAY_VARIABLES, Gate
 from gatebot.daemon.ledger import Ledger
 from gatebot.daemon.loop import IDLE, Loop
 from gatebot.daemon.reader import read_for_approval
+from gatebot.store.database import Transaction
 
 
 class Runner(Loop):
@@ -48,17 +49,23 @@ class Runner(Loop):
         gate = self.gate
         async with gate.store.transaction() as tx:
             for packet in await tx.packets.approved_actions():
-                # An Undo must have had its chance: the card showed one, and the chat was heard since.
-                card = await tx.cards.current(packet.id)
-                if packet.since + gate.settings.undo_window > gate.heard_at or (
-                    card and card.after > tx.meta.published
-                ):
+                if not await self._undo_had_its_chance(tx, packet):
                     continue
                 # This also binds it to the command that the card showed.
                 if from_folder(packet, await read_for_approval(gate, tx, packet)) is None:
                     return packet, (await tx.revisions.require(packet.id, packet.revision)).content(gate.zone)
                 gate.rereads.add(packet.id)
         return None
+
+    async def _undo_had_its_chance(self, tx: Transaction, packet: Packet) -> bool:
+        """The window counts from when the card showed Undo, and the chat must have been heard since."""
+        gate = self.gate
+        card = await tx.cards.current(packet.id)
+        if not card or card.is_stale or card.after > tx.meta.published:
+            return False
+        window_ends = max(packet.since, card.edited_at) + gate.settings.undo_window
+        gate.listen_until = max(gate.listen_until, window_ends)
+        return gate.heard_at >= window_ends
 
     async def _run(self, packet: Packet, content: Content) -> None:
         gate = self.gate

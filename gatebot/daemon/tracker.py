@@ -17,6 +17,7 @@ from gatebot.workspace.layout import RECEIPTS, TICKETS
 class Tracker(Loop):
     job = "follow the agent's work"
     lag = 0.2
+    needs_clock = True
 
     def __init__(self, gate: Gate, publisher: Publisher) -> None:
         super().__init__(gate)
@@ -49,7 +50,7 @@ class Tracker(Loop):
             for receipt in spent:
                 gate.receipts.remove(receipt)
         self._hints, self._due_at = hints, min(due_at or float("inf"), ledger.now + IDLE)
-        return min(self._due_at - ledger.now, 1) if gate.clock.is_trusted else 1
+        return min(self._due_at - ledger.now, 1)
 
     def _look_again(self, _: Transaction) -> None:
         self._due_at = 0
@@ -81,7 +82,7 @@ class Tracker(Loop):
         duplicates = await tx.packets.in_state(State.DUPLICATE)
         originals = await tx.packets.named({packet.duplicate_of for packet in duplicates})
         for packet in duplicates:
-            if self.gate.clock.is_trusted and not keeps_duplicates(originals[packet.duplicate_of], now):
+            if not keeps_duplicates(originals[packet.duplicate_of], now):
                 self.gate.rereads.add(packet.id)
 
 

@@ -75,6 +75,11 @@ class Store:
                 if not self._connection.in_transaction:
                     return
                 await self._connection.commit()
+            except asyncio.CancelledError:
+                # A commit that was under way goes through all the same.
+                await self._connection.rollback()
+                self.meta = await _meta(self._connection)
+                raise
             except BaseException:
                 await self._connection.rollback()
                 raise
@@ -91,12 +96,17 @@ async def open_store(path: Path) -> AsyncIterator[Store]:
     async with aiosqlite.connect(path) as connection:
         try:
             await _prepare(connection, path)
-            ((meta,),) = await connection.execute_fetchall("SELECT data FROM meta")
+            meta = await _meta(connection)
         except sqlite3.DatabaseError as error:
             raise GateError(
                 f"Cannot open {path}: {error}. If it is damaged, see `gatebot restore --help`."
             ) from None
-        yield Store(connection, _META.validate_json(meta))
+        yield Store(connection, meta)
+
+
+async def _meta(connection: aiosqlite.Connection) -> Meta:
+    ((data,),) = await connection.execute_fetchall("SELECT data FROM meta")
+    return _META.validate_json(data)
 
 
 async def _prepare(connection: aiosqlite.Connection, path: Path) -> None:

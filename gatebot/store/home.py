@@ -76,9 +76,9 @@ class Home:
 
     def note_poll(self, now: float) -> None:
         """The content is by Telegram's clock, for outages; the file's time is the machine's, for health."""
-        # A full disk must not stop polling.
-        with suppress(OSError):
-            self._polled.write_text(f"{now:.0f}\n")
+        # Overwritten in place, which neither a crash nor a full disk can leave empty.
+        with suppress(OSError), open(os.open(self._polled, os.O_WRONLY | os.O_CREAT, 0o600), "w") as file:
+            file.write(f"{now:16.3f}\n")
 
     def last_poll(self) -> float | None:
         with suppress(OSError, ValueError):

@@ -141,6 +141,7 @@ class Card:
     posted_at: float | None = None
     version: int = 0
     shown: int = 0
+    edited_at: float = 0
     after: int = 0
     closed_as: Packet | None = None
     moved: bool = False

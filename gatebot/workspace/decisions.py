@@ -7,6 +7,7 @@ from gatebot.workspace.folder import Folder, Stamp, stamp_of
 from gatebot.workspace.layout import MAX_RECORD_BYTES
 
 _END = b"\n]\n"
+_PIECE = 2**18
 
 
 class DecisionsText:
@@ -22,13 +23,12 @@ class DecisionsText:
     def begins_with(self, other: "DecisionsText") -> bool:
         return self._start.startswith(other._start)
 
-    def is_in(self, folder: Folder) -> bool:
-        """Whether the file holds exactly this. It is compared in pieces, to spare memory."""
+    def is_in(self, folder: Folder, length: int) -> bool:
+        """Whether the file holds exactly what this did at that length. Pieces spare memory."""
         try:
             with folder.open(DECISIONS) as file:
-                size = 2**18
-                pieces = (self._start[at : at + size] for at in range(0, len(self._start), size))
-                return all(file.read(len(piece)) == piece for piece in pieces) and file.read(size) == _END
+                pieces = (self._start[at : min(at + _PIECE, length)] for at in range(0, length, _PIECE))
+                return all(file.read(len(piece)) == piece for piece in pieces) and file.read(_PIECE) == _END
         except OSError:
             return False
 

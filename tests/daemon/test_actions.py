@@ -107,6 +107,30 @@ async def test_it_waits_while_an_undo_could_not_be_heard(world):
     assert len(runs(world)) == 1
 
 
+async def test_it_does_not_start_if_an_undo_may_have_been_dropped(world):
+    offer(world)
+    await approve(world)
+    await world.stop()
+    world.tg.tap(OWNER, world.card("post"), "Undo")
+    world.now += 200
+    await world.start()
+
+    assert runs(world) == []
+    assert "Not started" in world.card("post").text
+
+
+async def test_the_window_counts_from_when_undo_appears(world):
+    offer(world)
+    world.faults.fail("editMessageText", "429", seconds=60)
+    await approve(world)
+    await world.wait(60)
+    await world.wait(9)
+    assert runs(world) == []
+
+    await world.wait(1)
+    assert len(runs(world)) == 1
+
+
 async def test_it_is_bound_to_the_command_that_the_card_showed(world):
     offer(world)
     await approve(world)
@@ -160,6 +184,7 @@ async def test_output_is_bounded_and_has_no_secrets(world):
 async def test_a_failed_action_runs_again_only_on_try_again(world):
     offer(world, "sys.exit(1)")
     await approve(world)
+    await world.wait(10)
     await world.wait(3600)
     assert len(runs(world)) == 1
 

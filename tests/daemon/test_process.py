@@ -95,7 +95,8 @@ async def test_a_missing_network_is_waited_out(running):
     await running.server.stop()
     running.process = await running.spawn()
     running.write("ad")
-    await until(lambda: "ad: waiting" in running.output)
+    await until(lambda: "Cannot reach" in running.output)
+    assert running.state("ad") == "waiting"
     await running.server.start()
     await running.card_of("ad")
 
