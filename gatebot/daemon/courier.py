@@ -50,7 +50,7 @@ class Courier(Sender):
             await telegram.edit(place.chat_id, letter.edits, letter.message)
             return letter.edits
         elif letter.message.html:
-            silent = letter.silent or self.gate.is_quiet
+            silent = letter.silent or (self.gate.is_quiet and not letter.urgent)
             return (
                 await telegram.send(place, letter.message, silent=silent, reply_to=letter.reply_to)
             ).message_id

@@ -4,17 +4,17 @@ from dataclasses import replace
 from functools import partial
 
 from gatebot.chat.api import Sent
-from gatebot.chat.buttons import Press, Verb
 from gatebot.chat.card import CardView, render_card
 from gatebot.chat.failures import ChatError, Failure
 from gatebot.chat.parts import Kind, Part, Upload, plan_parts
 from gatebot.core.message import Message, Place
 from gatebot.core.packet import State
-from gatebot.core.times import HOUR, MINUTE
+from gatebot.core.times import MINUTE
 from gatebot.daemon.faults import Fault, cause_of
 from gatebot.daemon.gate import Gate
+from gatebot.daemon.hourly_cap import sum_up, time_to_room
 from gatebot.daemon.loop import IDLE
-from gatebot.daemon.outbox import mark_posted, post
+from gatebot.daemon.outbox import mark_posted
 from gatebot.daemon.sender import Sender
 from gatebot.daemon.views import view_of
 from gatebot.store.database import Transaction
@@ -24,8 +24,6 @@ from gatebot.store.records import Card, Link, Role
 _STEPS_ASIDE_AFTER = 3
 # A file that fails this often while polling works is too much for the line, and its card goes without.
 _GIVE_UP_ON_FILE_AFTER = 12
-_SUMMARY_EVERY = 5
-_SUMMARY = "held"
 _DELIVERY = "deliver cards"
 
 
@@ -44,10 +42,10 @@ class Poster(Sender):
             return self._resume_at - now
         async with gate.store.transaction() as tx:
             card = await tx.cards.next_queued(now, tx.meta.published)
-            hold = await self._time_to_room(tx, now) if card and not card.wanted else 0
+            hold = await time_to_room(gate, tx) if card and not card.wanted else 0
             if hold or not card:
                 wait = hold or self.wait_until(await tx.cards.next_retry_at(now))
-                return min(wait, await self._sum_up(tx, now, is_holding=bool(hold)))
+                return min(wait, await sum_up(gate, tx, card))
             view = await view_of(gate, tx, card)
         try:
             await self._deliver(place, card, view)
@@ -56,25 +54,6 @@ class Poster(Sender):
         else:
             gate.faults.clear(_DELIVERY)
         return 0
-
-    async def _time_to_room(self, tx: Transaction, now: float) -> float:
-        cap = self.gate.settings.cards_per_hour
-        times = await tx.cards.capped_times(now - HOUR) if cap else []
-        return times[-cap] + HOUR - now if cap and len(times) >= cap else 0
-
-    async def _sum_up(self, tx: Transaction, now: float, *, is_holding: bool) -> float:
-        """Keeps one message at the foot of the chat for the cards that the cap holds back."""
-        count = await tx.cards.queue_length() if is_holding else 0
-        if count == tx.meta.held_cards:
-            return IDLE
-        if count and (wait := tx.meta.told_at.get(_SUMMARY, 0) + _SUMMARY_EVERY - now) > 0:
-            return wait
-        buttons = ((Press(Verb.NEXT).button("📥 Send the next ones"),),)
-        summary = replace(self.gate.message("notices.queued", count=count), buttons=buttons)
-        await post(tx, summary if count else Message(""), slot=_SUMMARY, silent=True)
-        await tx.remember(held_cards=count)
-        await tx.note_told(_SUMMARY, now)
-        return IDLE
 
     async def _deliver(self, place: Place, card: Card, view: CardView) -> None:
         gate = self.gate

@@ -210,6 +210,7 @@ class Letter:
     edits: int | None = None
     picture_base64: str = ""
     silent: bool = False
+    urgent: bool = False
     slot: str = ""
     card: str = ""
     question: str = ""

@@ -24,6 +24,7 @@ from tests.formats.samples import ROOT
 MANUAL = (ROOT / "docs/formats.md").read_text()
 KEY = Ed25519PrivateKey.from_private_bytes(bytes(32))
 PUBLIC = public_key_text(KEY)
+OTHER_PUBLIC = public_key_text(Ed25519PrivateKey.from_private_bytes(b"x" * 32))
 HISTORY = [
     '{"id": "old",\r\n "amount": 1.10, "note": "é ], [ \\u00e9"}',
     "12345678901234567890.10",
@@ -87,7 +88,7 @@ def test_changing_removing_or_adding_any_field_breaks_the_signature(build):
     assert not any(is_signed(altered, PUBLIC) for altered in [*changed, *shortened, None, [], "text"])
 
 
-@pytest.mark.parametrize("key", ["", "ed25519:é", PUBLIC[:-8], public_key_text(Ed25519PrivateKey.generate())])
+@pytest.mark.parametrize("key", ["", "ed25519:é", PUBLIC[:-8], OTHER_PUBLIC])
 def test_no_other_key_verifies_it(build, key):
     assert not is_signed(build(Decision.APPROVED), key)
 
