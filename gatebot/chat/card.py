@@ -1,5 +1,6 @@
 """A card: what fits in its one message, and what must go ahead of it."""
 
+import re
 import shlex
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -18,6 +19,7 @@ from gatebot.core.text import clip, visible, width
 _ROOM = 1900
 _EXCERPT = 100
 _TITLE = 200
+_TAG = re.compile(r"[A-Za-z0-9_-]{1,24}")
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,14 @@ class CardView:
     def overflow(self) -> list[Section]:
         return [section for section in self.sections.values() if section.is_cut]
 
+    @property
+    def tags(self) -> dict[str, str]:
+        """A one-word topic or agent is shown like the id, and needs no quote of its own."""
+        return {name: label for name, label in self._labels().items() if _TAG.fullmatch(label)}
+
+    def _labels(self) -> dict[str, str]:
+        return {"topic": self.content.manifest.topic, "agent": self.content.manifest.agent}
+
     def _texts(self) -> dict[str, str]:
         manifest = self.content.manifest
         return {
@@ -80,24 +90,23 @@ class CardView:
             ),
             "limits": "\n".join(f"• {limit}" for limit in manifest.not_authorized),
             "asked": "\n".join(filter(None, (line for words in self.asked for line in _lines(words)))),
-            "summary": manifest.summary,
             "changes": self.changes,
+            "summary": manifest.summary,
             "details": "\n".join(self._details()),
         }
 
     def _details(self) -> list[str]:
         manifest = self.content.manifest
         fields = own_fields(self.content.fields)
-        unused = {
+        unused: dict[str, object] = {
             "params": None if manifest.action else manifest.params,
             "currency": manifest.currency if manifest.amount is None else None,
         }
-        labels = {"topic": manifest.topic, "agent": manifest.agent}
+        unused |= {name: label for name, label in self._labels().items() if label and name not in self.tags}
         return [
             *([outline(fields)] if fields else []),
             *(outline({name: value}) for name, value in unused.items() if value is not None),
             *(_item(file) for file in manifest.files or () if file.note),
-            *filter(None, [" · ".join(f"{name}: {value}" for name, value in labels.items() if value)]),
         ]
 
 

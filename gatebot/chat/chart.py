@@ -34,6 +34,7 @@ async def draw_chart(days: list[Day], cache: Path) -> bytes | None:
             with suppress(ProcessLookupError):
                 child.kill()
             await child.wait()
+        picture = b"" if child.returncode else picture
     except OSError as error:
         picture, complaint = b"", repr(error).encode()
     if not picture.startswith(b"\x89PNG"):

@@ -6,6 +6,7 @@ from datetime import date
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
@@ -14,7 +15,7 @@ Days = list[tuple[str, dict[str, int] | None]]
 # Told apart with any colour vision.
 _SERIES = {
     "approved": ("Approved", "#009e73"),
-    "modify": ("Modify", "#e69f00"),
+    "modify": ("Sent back", "#e69f00"),
     "shelved": ("Shelved", "#56638a"),
 }
 _MAX_LABELS = 8
@@ -22,7 +23,9 @@ _MAX_LABELS = 8
 
 def draw(days: Days) -> Figure:
     # A phone shows this about 300 points wide, so the type is large for the canvas.
-    figure = Figure(figsize=(4.2, 2.9), dpi=240, layout="constrained")
+    figure = Figure(
+        figsize=(4.2, 3.2), dpi=240, layout=ConstrainedLayoutEngine(w_pad=0.12, rect=(0, 0.1, 1, 0.87))
+    )
     axes = figure.subplots()
     _bars(axes, days)
     labelled = range(len(days) - 1, -1, -((len(days) - 1) // _MAX_LABELS + 1))
@@ -34,10 +37,21 @@ def draw(days: Days) -> Figure:
     axes.spines[["top", "right", "left"]].set_visible(False)
     axes.grid(axis="y", color="#e5e5e5")
     axes.set_axisbelow(True)
-    axes.set_title("Answers by day", loc="left", fontsize=14, fontweight="bold")
+    axes.set_title("Answers by day", loc="left", fontsize=14, fontweight="bold", pad=26)
     key = [Patch(color=colour, label=label) for label, colour in _SERIES.values()]
-    figure.legend(
-        handles=key, loc="outside lower center", ncols=3, frameon=False, fontsize=11, handlelength=1
+    # On top, since Telegram stamps the time over a picture's foot.
+    axes.legend(
+        handles=key,
+        loc="lower left",
+        bbox_to_anchor=(0, 1),
+        borderaxespad=0,
+        borderpad=0.2,
+        ncols=3,
+        frameon=False,
+        fontsize=11,
+        handlelength=1,
+        handletextpad=0.4,
+        columnspacing=1.2,
     )
     return figure
 

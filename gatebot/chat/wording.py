@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from jinja2.environment import TemplateModule
 from markupsafe import Markup
 
-from gatebot.core.money import money_text
+from gatebot.core.money import amount_text, money_text
 from gatebot.core.status import classify
 from gatebot.core.text import clip, one_line, visible
 from gatebot.core.times import DAY, span_text
@@ -22,6 +22,10 @@ def _shown(value: Any) -> Any:
 
 def _day(day: date) -> str:
     return f"{day:%a} {day.day} {day:%b}"
+
+
+def _largest_unit(seconds: float) -> str:
+    return " ".join(span_text(seconds).split()[:2])
 
 
 def _counted(count: int, noun: str) -> str:
@@ -48,7 +52,8 @@ class Wording:
         self._environment.globals["money"] = money_text
         self._environment.filters |= {
             "when": self._when,
-            "age": lambda moment: span_text(clock() - moment),
+            "age": lambda moment: _largest_unit(clock() - moment),
+            "amount": lambda amount: amount_text(amount, grouped=True).removesuffix(".00"),
             "day": _day,
             "span": span_text,
             "clip": clip,

@@ -28,10 +28,7 @@ class Digester(Loop):
             return IDLE
         if meta.digest_requests:
             await self._send(meta.digest_at, meta.digest_requests[0])
-        elif (
-            gate.settings.digest
-            and next_run(gate.settings.digest, gate.zone, meta.digest_at) <= gate.heard_at
-        ):
+        elif is_digest_due(gate):
             await self._send(meta.digest_at, None)
         else:
             return IDLE
@@ -55,6 +52,14 @@ class Digester(Loop):
                 await tx.remember(digest_requests=tx.meta.digest_requests[1:])
             else:
                 await tx.remember(digest_at=digest.end)
+                if digest.has_news:
+                    await tx.note_told("digest", digest.end)
+
+
+def is_digest_due(gate: Gate) -> bool:
+    """By the last poll, so that it counts the answers that were waiting at Telegram."""
+    schedule, last = gate.settings.digest, gate.store.meta.digest_at
+    return bool(schedule and last is not None and next_run(schedule, gate.zone, last) <= gate.heard_at)
 
 
 async def gather(gate: Gate, tx: Transaction, start: float, end: float) -> Digest:

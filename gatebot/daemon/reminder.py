@@ -5,6 +5,7 @@ from dataclasses import replace
 from gatebot.chat.buttons import BRING_BACK
 from gatebot.core.packet import Packet, State
 from gatebot.core.times import DAY, HOUR
+from gatebot.daemon.digester import is_digest_due
 from gatebot.daemon.loop import IDLE, Loop
 from gatebot.daemon.outbox import post
 from gatebot.store.database import Transaction
@@ -21,10 +22,14 @@ class Reminder(Loop):
         if gate.destination and (now := gate.heard_at):
             async with gate.store.transaction() as tx:
                 await self._tell_of_broken(tx, now)
-                after = gate.settings.remind_after
-                if after is not None and now - tx.meta.told_at.get("reminder", 0) >= DAY:
+                if (after := gate.settings.remind_after) is not None and self._may_remind(tx, now):
                     await self._remind(tx, now, after)
         return IDLE
+
+    def _may_remind(self, tx: Transaction, now: float) -> bool:
+        # Begun in quiet hours, it would come without a sound every night.
+        is_a_bad_time = self.gate.is_quiet or is_digest_due(self.gate)
+        return not is_a_bad_time and now - tx.meta.told_at.get("reminder", 0) >= DAY
 
     async def _tell_of_broken(self, tx: Transaction, now: float) -> None:
         told_up_to = tx.meta.told_at.get("invalid", 0)
@@ -36,7 +41,9 @@ class Reminder(Loop):
 
     async def _remind(self, tx: Transaction, now: float, after: float) -> None:
         async def overdue(state: State) -> list[Packet]:
-            return await tx.packets.sent_before(state, now - after)
+            # The digest lists the same, so on its day it stands for the reminder.
+            is_listed = now - tx.meta.told_at.get("digest", 0) < DAY
+            return [] if is_listed else await tx.packets.sent_before(state, now - after)
 
         waiting, unconfirmed = await overdue(State.WAITING), await overdue(State.UNCONFIRMED)
         unclaimed = [packet for packet in await overdue(State.APPROVED) if packet.wants_claim]
@@ -47,15 +54,14 @@ class Reminder(Loop):
             if agent.is_overdue(now, after) and agent.at > tx.meta.told_at.get(f"agent {agent.agent}", 0)
         ]
         if waiting or unconfirmed or unclaimed or silent:
-            lists = {
-                "waiting": waiting,
-                "unconfirmed": unconfirmed,
-                "unclaimed": unclaimed,
-                "silent_agents": silent,
-            }
-            message = self.gate.message("notices.reminder", **lists)
-            await post(
-                tx, replace(message, buttons=BRING_BACK if waiting or unconfirmed else ()), slot="reminder"
+            message = self.gate.message(
+                "notices.reminder",
+                waiting=waiting,
+                unconfirmed=unconfirmed,
+                unclaimed=unclaimed,
+                silent_agents=silent,
             )
+            buttons = BRING_BACK if waiting or unconfirmed else ()
+            await post(tx, replace(message, buttons=buttons), slot="reminder")
             for subject in ("reminder", *(f"agent {agent.agent}" for agent in silent)):
                 await tx.note_told(subject, now)

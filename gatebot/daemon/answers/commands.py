@@ -39,6 +39,7 @@ async def run(exchange: Exchange, said: Said) -> bool:
         return True
     is_bare = len(said.text.split()) == 1
     if name in _HANDLERS and (is_bare or not said.quoted):
+        exchange.quotes = False
         await _HANDLERS[name](exchange)
     elif parse_order(name):
         await exchange.refuse("no_command")
@@ -70,7 +71,7 @@ async def pending(exchange: Exchange, page: int = 0) -> None:
 async def history(exchange: Exchange, page: int = 0) -> None:
     pages = max(ceil(await exchange.tx.entries.count_own() / _PAGE), 1)
     page = min(page, pages - 1)
-    entries = [(row.at, json.loads(row.text)) for row in await exchange.tx.entries.page(page * _PAGE, _PAGE)]
+    entries = [(row, json.loads(row.text)) for row in await exchange.tx.entries.page(page * _PAGE, _PAGE)]
     await exchange.offer(
         "lists.history", pager(Verb.HISTORY, page, pages), entries=entries, page=page, pages=pages
     )

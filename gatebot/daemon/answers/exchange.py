@@ -26,6 +26,7 @@ class Exchange:
         self.toast = Toast(intent) if isinstance(intent, Tap) else None
         # A tap on a question or a list turns that message into the response.
         self.in_place = False
+        self.quotes = True
         # From then on, responses wait until decisions.json has the entry.
         self.has_recorded = False
         # One confirmation does for a whole album.
@@ -57,7 +58,6 @@ class Exchange:
             await self.tx.links.put(link)
 
     async def say(self, message: Message, *, about: Packet | None = None, question: str = "") -> None:
-        can_edit = self.in_place and not message.placeholder
         await post(
             self.tx,
             message,
@@ -65,7 +65,8 @@ class Exchange:
             card=await self.card_ref(about),
             question=question,
             after=self.tx.meta.position if self.has_recorded else 0,
-            **{"edits" if can_edit else "reply_to": self.intent.message_id},
+            edits=self.intent.message_id if self.in_place else None,
+            reply_to=None if self.in_place or not self.quotes else self.intent.message_id,
         )
         await self.link_message(about, question)
 
