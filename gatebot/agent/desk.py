@@ -20,7 +20,7 @@ from gatebot.workspace.presence import bot_is_up
 from gatebot.workspace.state import Published, read_state
 from gatebot.workspace.tickets import Receipts, Tickets
 
-_RESTORED_SOON = "A running bot restores it within seconds; try again then."
+_RESTORED_SOON = "A running bot restores its files within seconds; try again then."
 
 
 class Desk:
@@ -79,7 +79,7 @@ class Desk:
         ):
             raise GateError(
                 f"The last entry for {packet.id} in {DECISIONS} is not the bot's signed approval, "
-                f"so it is not approved. Never edit that file. {_RESTORED_SOON}"
+                f"or {PUBLIC_KEY} is damaged, so it is not approved. Never edit those. {_RESTORED_SOON}"
             )
         return entry
 

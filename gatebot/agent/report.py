@@ -26,27 +26,39 @@ def report(desk: Desk, packet_id: str, *, failed: bool, note: str, approval: str
     packet = desk.look(packet_id)
     if packet.action:
         return Report(packet, "The bot runs this packet's action, and reports on it.")
-    unreported = [attempt.approval for attempt in packet.attempts]
-    current = [packet.approval] if packet.state in (*_TAKEN_UP, State.APPROVED) else []
-    # A run that claimed earlier is likelier to be speaking than one that has yet to claim.
-    candidates = current + unreported[::-1] if packet.state in _TAKEN_UP else unreported[::-1] + current
-    chosen = next((name for name in candidates if approval in (None, name)), None)
-    if chosen is None:
-        return Report(
-            packet, f"Its approval is {candidates[0]}, not that one." if candidates else _NO_APPROVAL
-        )
-    if packet.state is State.DONE and failed and chosen == packet.approval:
+    candidates = _reportable(packet)
+    if not candidates:
+        return Report(packet, _NO_APPROVAL)
+    if approval not in (None, *candidates):
+        return Report(packet, f"Its approval is {candidates[0]}, not that one.")
+    receipt = Receipt(approval or candidates[0], failed, note)
+    is_current = receipt.approval == packet.approval
+    if is_current and failed and packet.state is State.DONE:
         return Report(packet, "It is already known to have happened.")
-    settles = chosen == packet.approval or not failed
-    if packet.state is State.APPROVED and settles:
-        desk.tickets.take(packet.approval, Holder(Ticket.REPORTED))
-        is_spent = desk.tickets.holder(packet.approval).ticket in (Ticket.REPORTED, Ticket.CLAIMED)
-        if chosen == packet.approval and not is_spent:
-            return Report(desk.afresh().look(packet_id), _NO_APPROVAL)
-    desk.receipts.leave(Receipt(chosen, failed, note))
-    if chosen == packet.approval or (settles and packet.state is State.APPROVED):
+    if is_current and packet.state is State.APPROVED and not _spend_ticket(desk, packet):
+        return Report(desk.afresh().look(packet_id), _NO_APPROVAL)
+    desk.receipts.leave(receipt)
+    # A late success ends the packet too, unless another run has taken it up since.
+    if is_current or (not failed and desk.afresh().look(packet_id).state is State.DONE):
         _finish_manifest(desk, packet_id, "failed" if failed else "done")
     return Report(desk.afresh().look(packet_id))
+
+
+def _reportable(packet: Packet) -> list[str]:
+    """The approvals that a report may be about, the likeliest first."""
+    attempts = packet.attempts[::-1]
+    unreported = [attempt.approval for attempt in attempts]
+    if packet.state is State.APPROVED:
+        # A run that claimed this content earlier is likelier to be speaking than one that has yet to claim.
+        earlier = [attempt.approval for attempt in attempts if attempt.revision == packet.revision]
+        return [*earlier, packet.approval, *unreported]
+    return [packet.approval, *unreported] if packet.state in _TAKEN_UP else unreported
+
+
+def _spend_ticket(desk: Desk, packet: Packet) -> bool:
+    """False if the owner, or the clock, ended the approval first."""
+    desk.tickets.take(packet.approval, Holder(Ticket.REPORTED))
+    return desk.tickets.holder(packet.approval).ticket in (Ticket.REPORTED, Ticket.CLAIMED)
 
 
 def _finish_manifest(desk: Desk, packet_id: str, status: str) -> None:

@@ -22,7 +22,7 @@ def should_wake(desk: Desk, agent: str, to_do: list[Packet]) -> bool:
     """An item that three wakes did not move wakes the agent once a day."""
     path, now = f"{WAKES}/{agent_file(agent)}", desk.clock()
     past: dict[str, tuple[int, float]] = {}
-    with suppress(OSError, ValueError, TypeError, AttributeError):
+    with suppress(OSError, ValueError, TypeError, AttributeError, OverflowError, RecursionError):
         past = {
             key: (int(n), float(at)) for key, (n, at) in json.loads(desk.folder.read(path, 2**24)).items()
         }

@@ -85,8 +85,8 @@ def _is_finished(packet: Packet) -> bool:
 _STEPS = {
     State.WAITING: "No answer yet. Do not act on it or submit it again; a later run gets the answer.",
     State.APPROVED: (
-        "Run `gatebot claim {id}`. Only if it exits 0, do the work from the copy that it names, "
-        "then run `gatebot done {id}`."
+        "Run `gatebot claim {id}`. Only if it exits 0, do the work, with the files and limits that it names. "
+        "Then run `gatebot done {id}`, adding --failed if it did not happen."
     ),
     State.MODIFY: (
         "Edit {folder} as asked: files first, then manifest.json, with the status awaiting_owner. "
@@ -96,7 +96,7 @@ _STEPS = {
     State.EXPIRED: "Do not do it. If it still matters, run `gatebot submit {id} --again`.",
     State.CLAIMED: "A run has it. Do not do it again; if you are that run, finish with `gatebot done {id}`.",
     State.UNCONFIRMED: "It may have happened, and the owner is being asked. Do not do it again.",
-    State.DONE: "Do not do it again. To ask anew, run `gatebot submit {id} --again`.",
+    State.DONE: "Do not do it again. If it should happen once more, ask with `gatebot submit {id} --again`.",
     State.FAILED: "Do not retry it. The owner can approve another try, or you can revise the packet.",
     State.INVALID: "Mend {folder}, then run `gatebot check {id}`. It goes to the owner once mended.",
     State.DUPLICATE: "Not sent: it repeats another packet. Run `gatebot check {original}` instead.",
