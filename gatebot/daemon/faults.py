@@ -1,7 +1,7 @@
 """What is wrong just now."""
 
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from gatebot.core.errors import GateError
 
@@ -21,7 +21,9 @@ class Fault:
 
 def cause_of(error: Exception) -> str:
     if isinstance(error, OSError) and error.strerror:
-        return f"{error.strerror} ({error.filename})" if isinstance(error.filename, str) else error.strerror
+        # A temporary file's name is new at each try, and would make one fault look like many.
+        is_named = isinstance(error.filename, str) and "tmp-" not in error.filename
+        return f"{error.strerror} ({error.filename})" if is_named else error.strerror
     return str(error).rstrip(".") or type(error).__name__
 
 
@@ -34,8 +36,7 @@ class Faults:
     def note(self, source: str, fault: Fault) -> None:
         if all(known.cause != fault.cause for known in self._current.values()):
             log.warning("%s.", fault.cause)
-        if source not in self._current or self._current[source].cause != fault.cause:
-            self._current[source] = fault
+        self._current[source] = replace(fault, since=self._current.get(source, fault).since)
 
     def clear(self, source: str) -> None:
         if self._current.pop(source, None) and not self._current:

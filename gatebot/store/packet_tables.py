@@ -134,9 +134,12 @@ class EntryTable(Table[Logged]):
         return await self._where("position > ? AND position <= ? ORDER BY position LIMIT 250", after, last)
 
     async def between(self, start: float, end: float) -> list[Happening]:
-        query = "SELECT json_extract(data, '$.event'), at, json_extract(data, '$.waited') FROM entries"
+        topic = "coalesce(json_extract(json_extract(data, '$.text'), '$.topic'), '')"
+        query = (
+            f"SELECT json_extract(data, '$.event'), at, json_extract(data, '$.waited'), {topic} FROM entries"
+        )
         rows = await self._sql(f"{query} WHERE at >= ? AND at < ?", start, end)
-        return [Happening(Event(event), at, waited) for event, at, waited in rows]
+        return [Happening(Event(event), *rest) for event, *rest in rows]
 
     async def count_own(self) -> int:
         return int(await self._value("count(*)", "packet_id IS NOT NULL"))
