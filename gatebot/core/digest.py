@@ -33,6 +33,7 @@ class Happening:
     event: Event
     at: float
     waited: float | None
+    topic: str = ""
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,9 @@ class Digest:
 
 
 def count(happenings: Sequence[Happening]) -> dict[str, int]:
-    return dict(Counter(_COUNTED[entry.event] for entry in happenings if entry.event in _COUNTED))
+    """A plan stands while its next revision waits, so its approval is not counted as void."""
+    kinds = ((_COUNTED.get(entry.event), entry.topic.lower()) for entry in happenings)
+    return dict(Counter(kind for kind, topic in kinds if kind and (kind, topic) != ("superseded", "plan")))
 
 
 def median_wait(happenings: Sequence[Happening]) -> float | None:

@@ -38,6 +38,7 @@ class Digester(Loop):
         """One that was asked for is always sent, and leaves the schedule as it is."""
         gate = self.gate
         async with gate.store.transaction() as tx:
+            # One on request starts no new period, so it can take in this very second.
             digest = await gather(gate, tx, start, gate.clock() + (1 if asked_in else 0))
         chart = await draw_chart(digest.days, gate.home.cache) if digest.has_chart else None
         async with gate.store.transaction() as tx:

@@ -1,5 +1,8 @@
 """What an owner can do beyond `World`'s own moves, and short ways to read the result."""
 
+from datetime import datetime
+
+from gatebot.core.times import HOUR
 from gatebot.demo.botapi.model import Attachment
 from tests.support.world import OWNER
 
@@ -52,3 +55,12 @@ async def send_album(world, count, caption="", reply_to=None):
 
 def saved(world, entries):
     return [(world.workspace / path).read_bytes() for entry in entries for path in entry["owner_files"]]
+
+
+def moment(local, zone):
+    return datetime.fromisoformat(local).replace(tzinfo=zone).timestamp()
+
+
+async def live_until(world, local):
+    """To a time on the owner's clock, with the bot up on every day between."""
+    await world.live_through(moment(local, world.options["timezone"]) - world.now, every=20 * HOUR)

@@ -156,3 +156,7 @@ async def test_a_command_in_an_unknown_group_says_how_to_move_there_and_nothing_
     (answer,) = [message.text for message in world.tg.messages(GROUP) if not message.sender]
     assert f"GATEBOT_CHAT_ID={GROUP}" in answer
     assert "Title of ad" not in answer
+
+    world.chat_id = GROUP
+    await world.start(chat_id=GROUP)
+    assert world.last is world.card("ad")

@@ -26,6 +26,7 @@ class Exchange:
         self.toast = Toast(intent) if isinstance(intent, Tap) else None
         # A tap on a question or a list turns that message into the response.
         self.in_place = False
+        # A response quotes the message that it answers, unless that is only a command.
         self.quotes = True
         # From then on, responses wait until decisions.json has the entry.
         self.has_recorded = False
