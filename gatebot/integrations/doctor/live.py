@@ -31,16 +31,13 @@ async def live_test(settings: Settings, home: Home, say: Say) -> None:
             "Stop the bot, run this again, and then start it."
         )
     meta = read_meta(home.database)
-    owners = settings.owner_ids or ((meta.owner.id,) if meta.owner else ())
     home.create()
     with home.locked():
         async with connected(settings) as telegram:
-            if not owners:
+            if not (place := meta.card_place(settings)):
                 raise GateError(NO_OWNER)
-            chat_id = settings.chat_id or owners[0]
-            place = Place(meta.moved_chats.get(chat_id, chat_id), settings.thread_id)
             bot = await telegram.identify()
-            listener = Listener(telegram, bot.id, place.chat_id, owners)
+            listener = Listener(telegram, bot.id, place.chat_id, meta.owner_ids(settings))
             await listener.fetch(wait=0)
             say(f"Open your chat with @{bot.username}.")
             await _Test(telegram, listener, place, Wording(settings.timezone, time.time), say).run()
