@@ -16,7 +16,7 @@ from gatebot.core.packet import Packet, Receipt, State
 from gatebot.workspace.folder import Folder
 from gatebot.workspace.layout import MAX_RECORD_BYTES, PUBLIC_KEY, STATE, WorkspaceError, require_packets
 from gatebot.workspace.packets import Packets
-from gatebot.workspace.presence import bot_is_up
+from gatebot.workspace.presence import clock_correction
 from gatebot.workspace.state import Published, read_state
 from gatebot.workspace.tickets import Receipts, Tickets
 
@@ -28,12 +28,12 @@ class Desk:
 
     def __init__(self, root: Path, clock: Callable[[], float] = time.time) -> None:
         self.folder = Folder(root.expanduser().resolve())
-        self.clock = clock
+        self._system_clock = clock
         self.tickets = Tickets(self.folder)
         self.receipts = Receipts(self.folder)
 
     def afresh(self) -> "Desk":
-        return Desk(self.folder.root, self.clock)
+        return Desk(self.folder.root, self._system_clock)
 
     @cached_property
     def published(self) -> Published:
@@ -58,7 +58,15 @@ class Desk:
 
     @property
     def bot_is_up(self) -> bool:
-        return bot_is_up(self.folder, self.clock())
+        return self._clock_correction is not None
+
+    def clock(self) -> float:
+        """The bot's time if it is running, so that a wrong system clock expires nothing here either."""
+        return self._system_clock() + (self._clock_correction or 0)
+
+    @cached_property
+    def _clock_correction(self) -> int | None:
+        return clock_correction(self.folder, self._system_clock())
 
     def look(self, packet_id: str, reading: Reading | None = None) -> Packet:
         """The packet's state now: approved only if decisions.json holds the bot's signed word for it."""

@@ -24,15 +24,18 @@ class Housekeeper(Loop):
     def __init__(self, gate: Gate) -> None:
         super().__init__(gate)
         self._beat_at = 0.0
+        self._correction = 0
         self._day: date | None = None
 
     async def step(self) -> float:
         gate = self.gate
         # The agent's commands compare it with the machine's clock.
-        if abs((system_time := gate.clock.system()) - self._beat_at) >= HEARTBEAT_EVERY:
+        system_time = gate.clock.system()
+        correction = round(gate.clock() - system_time)
+        if abs(system_time - self._beat_at) >= HEARTBEAT_EVERY or correction != self._correction:
             require_packets(gate.folder)
-            beat(gate.folder, system_time)
-            self._beat_at = system_time
+            beat(gate.folder, system_time, correction)
+            self._beat_at, self._correction = system_time, correction
         if gate.clock.is_trusted and (today := local_day(gate.clock(), gate.zone)) != self._day:
             await self._do_chores()
             self._day = today

@@ -12,15 +12,17 @@ HEARTBEAT_EVERY = 30
 _MAX_AGENTS = 50
 
 
-def beat(folder: Folder, now: float) -> None:
-    folder.write(HEARTBEAT, b"%d\n" % now, durable=False)
+def beat(folder: Folder, system_time: float, correction: int) -> None:
+    folder.write(HEARTBEAT, b"%d %d\n" % (system_time, correction), durable=False)
 
 
-def bot_is_up(folder: Folder, now: float) -> bool:
-    try:
-        return abs(now - int(folder.read(HEARTBEAT, 64))) < 3 * HEARTBEAT_EVERY
-    except (OSError, ValueError):
-        return False
+def clock_correction(folder: Folder, system_time: float) -> int | None:
+    """The seconds by which Telegram's clock is ahead of this machine's, or None if the bot is down."""
+    with suppress(OSError, ValueError):
+        beat_at, correction = map(int, folder.read(HEARTBEAT, 32).split())
+        if abs(system_time - beat_at) < 3 * HEARTBEAT_EVERY:
+            return correction
+    return None
 
 
 @dataclass(frozen=True)

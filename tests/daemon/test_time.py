@@ -2,6 +2,8 @@
 
 import os
 
+import pytest
+
 from gatebot.core.times import DAY, HOUR
 from tests.support.world import OWNER
 
@@ -67,3 +69,17 @@ async def test_copies_are_pruned_90_days_after_a_packet_ends_but_the_plan_stays(
     assert [path.read_text() for path in world.workspace.glob(".gatebot/claims/*/post.md")] == ["ended-later"]
     assert (world.workspace / "packets/ended/post.md").exists()
     assert world.state("ended") == "done"
+
+
+@pytest.mark.parametrize("skew", [400 * DAY, -400 * DAY])
+async def test_the_agents_commands_go_by_the_running_bots_clock(stopped_world, skew):
+    world = stopped_world
+    world.skew = skew
+    await world.start()
+    await world.drop("ad", valid_for="1h")
+    await world.tap("ad", "Approve")
+    await world.wait(HOUR - 1)
+    assert world.state("ad") == "approved"
+
+    world.now += 1
+    assert world.claim("ad").state == "expired"

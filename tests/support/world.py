@@ -127,6 +127,10 @@ class World(Scene):
         self._stack = AsyncExitStack()
 
     @property
+    def desk(self):
+        return Desk(self.workspace, lambda: self.now + self.skew)
+
+    @property
     def settings(self):
         places = {"workspace": self.workspace, "home": self.home}
         return Settings(**{"token": TOKEN, "api_url": self.server.url, **places, **self.options})
