@@ -1,7 +1,9 @@
 """The buttons on a card."""
 
+from gatebot.core.lifecycle import Ticket
 from gatebot.core.times import DAY, HOUR
-from tests.owner.moves import choose, record, reply
+from gatebot.workspace.tickets import Holder
+from tests.owner.moves import choose, record, reply, saying
 from tests.support.world import OWNER, labels
 
 OPEN_BUTTONS = ["✅ Approve", "🗄 Shelve", "✏️ Modify"]
@@ -63,6 +65,17 @@ async def test_a_double_tap_is_told_that_the_first_stands(world):
 
     assert world.decisions() == ["approved"]
     assert second.answer == "No change: ad is approved by Owner."
+
+
+async def test_an_undo_replayed_after_a_crash_is_confirmed(world):
+    card = await world.drop("ad")
+    await world.tap(card, "Approve")
+    assert world.bot.gate.tickets.take(world.entries()[0]["id"], Holder(Ticket.UNDONE, OWNER.id))
+    tap = await world.tap(card, "Undo")
+    await world.say("undo ad")
+
+    assert world.decisions() == ["approved", "reopened"]
+    assert [tap.answer, saying(world, "taken back")[0].text] == ["↩️ Approval taken back: ad"] * 2
 
 
 async def test_a_tap_from_before_an_undo_does_not_approve_again(world):

@@ -94,6 +94,15 @@ async def test_a_reply_to_an_approved_card_offers_undo_and_keeps_the_words(world
     assert record(world)[1:] == [("ad", "reopened", ""), ("ad", "modify", "Wait, make it blue")]
 
 
+async def test_words_held_for_an_undo_survive_an_undo_on_the_card(world):
+    await world.drop("ad")
+    await world.tap("ad", "Approve")
+    await reply(world, "ad", "modify: use blue")
+    await world.tap("ad", "Undo")
+    await choose(world, "ask for this change")
+    assert record(world)[1:] == [("ad", "reopened", ""), ("ad", "modify", "use blue")]
+
+
 async def test_keeping_an_approval_says_that_it_stands(world):
     await world.drop("ad")
     await world.tap("ad", "Approve")

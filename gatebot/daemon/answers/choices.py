@@ -52,9 +52,13 @@ async def _choose(exchange: Exchange, question: Question, press: Press) -> None:
 
 
 def _follows_own_answer(question: Question, packet: Packet, turn: int) -> bool:
-    """A thought typed as two messages raises two questions. The second adds to the answer of the first."""
+    """A thought typed as two messages raises two questions. The second adds to the answer of the first.
+
+    Likewise, words held for an Undo are still wanted once their author has tapped Undo on the card.
+    """
     is_own = packet.answer is not None and packet.answer.by.id == question.owner_id
-    return is_own and packet.turn == turn + 1 and packet.event in questions.VERBS
+    events = (Event.UNDO,) if question.topic is Topic.UNDO else tuple(questions.VERBS)
+    return is_own and packet.turn == turn + 1 and packet.event in events
 
 
 async def _change_of_mind(exchange: Exchange, question: Question, press: Press, packet: Packet) -> None:

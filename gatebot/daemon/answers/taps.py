@@ -9,7 +9,7 @@ from gatebot.daemon.answers import commands
 from gatebot.daemon.answers.choices import on_choice
 from gatebot.daemon.answers.exchange import Exchange
 from gatebot.daemon.answers.prompts import ask_for_change
-from gatebot.daemon.answers.verdicts import approve, decide
+from gatebot.daemon.answers.verdicts import approve, decide, is_own_undo
 from gatebot.daemon.outbox import bring_back, mark_posted, post
 from gatebot.store.records import Card, Link, Role
 
@@ -47,6 +47,8 @@ async def _on_card(exchange: Exchange, tap: Tap, press: Press, card: Card) -> No
     packet = await exchange.packet(card.packet_id)
     if card.revision != packet.revision:
         await exchange.refuse("old_card", packet, packet=packet)
+    elif (press.verb, press.number + 1) == (Verb.UNDO, packet.turn) and is_own_undo(exchange, packet):
+        await exchange.confirm(packet, Event.UNDO)
     elif press.number != packet.turn:
         await exchange.refuse_as_it_stands(packet)
     elif press.verb is Verb.MODIFY:

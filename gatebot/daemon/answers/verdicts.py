@@ -28,9 +28,17 @@ async def decide(
 
 
 async def take_back(exchange: Exchange, packet: Packet, words: Words = NO_WORDS) -> Packet | None:
-    return await decide(
-        exchange, packet, Event.UNDO if packet.state is State.APPROVED else Event.REOPEN, words
-    )
+    if is_own_undo(exchange, packet):
+        await exchange.confirm(packet, Event.UNDO)
+        return packet
+    event = Event.UNDO if packet.state is State.APPROVED else Event.REOPEN
+    return await decide(exchange, packet, event, words)
+
+
+def is_own_undo(exchange: Exchange, packet: Packet) -> bool:
+    """An Undo that a crash cut short is finished from its ticket, and so is on record when it is replayed."""
+    is_own = packet.answer is not None and packet.answer.by.id == exchange.intent.by.id
+    return is_own and packet.event is Event.UNDO
 
 
 async def options_of(exchange: Exchange, packet: Packet) -> list[str]:
