@@ -1,0 +1,414 @@
+"""Agent, owner, stranger, clock and crashes in any order, with the five promises as invariants."""
+
+import asyncio
+import hashlib
+import inspect
+import re
+import shutil
+import tempfile
+from collections import Counter
+from contextlib import AsyncExitStack, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from hypothesis import HealthCheck, Phase, seed, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    invariant,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
+
+from gatebot.agent.claim import Claim
+from gatebot.core.errors import GateError
+from gatebot.core.times import DAY, HOUR, from_utc_text, utc_text
+from gatebot.demo.botapi.model import Message, Tap
+from gatebot.store.database import integrity_problem
+from tests.faults.crashes import Crashing
+from tests.faults.cycle import button, offer_action
+from tests.faults.stepped import serving
+from tests.faults.witness import Witness, is_confirmed
+from tests.support.world import OWNER, START, STRANGER
+
+IDS = ("ad", "twin", "post")
+DECISIONS = {
+    "Approve": "approved",
+    "Try again": "approved",
+    "Shelve": "shelved",
+    "Undo": "reopened",
+    "Reopen": "reopened",
+}
+
+packet_ids = st.sampled_from(IDS)
+picks = st.integers(0, 59)
+# Mostly the bot gets its turn; the rest are the races.
+bot_runs = st.sampled_from([True, True, False])
+statuses = st.sampled_from(["waiting"] * 5 + ["draft", "done", "failed"])
+terms = st.sampled_from([{}, {}, {"valid_for": "1h"}, {"expires_utc": utc_text(START + DAY)}])
+
+
+@dataclass(frozen=True)
+class Seen:
+    """A button as the owner first saw it: on what content, and after how many of its packet's entries."""
+
+    packet_id: str
+    card: Message
+    label: str
+    data: str
+    content: tuple[str, str]
+    entries: int
+
+
+@dataclass(frozen=True)
+class Word:
+    """Something that the owner did, which may become one entry. A typed one has no `entries`."""
+
+    packet_id: str
+    decision: str
+    contents: frozenset = frozenset()
+    entries: int | None = None
+    text: str = ""
+
+
+class Promises(RuleBasedStateMachine):
+    def __init__(self, counts):
+        super().__init__()
+        self.counts = counts
+        self.runner, self.stack = asyncio.Runner(), AsyncExitStack()
+        root = Path(self.stack.enter_context(tempfile.TemporaryDirectory()))
+        self.world = self.runner.run(self.stack.enter_async_context(serving(Crashing(root))))
+        self.world.options |= {"digest": "off", "cards_per_hour": 1000}
+        self.world.tg.answer_window = 150
+        self.witness = Witness(self.world.workspace)
+        offer_action(self.world, self.witness.deeds)
+        self.seen: dict[str, Seen] = {}
+        self.taps: list[tuple[Seen, Tap]] = []
+        self.unspent: list[Word] = []
+        self.judged = Counter()
+        # What each folder holds, while its status asks for an answer.
+        self.asking = {}
+        self.is_settled = self.is_wiped = False
+
+    def teardown(self):
+        try:
+            self.world.check_chat()
+            database = self.world.home / "gatebot.db"
+            assert not database.exists() or integrity_problem(database) is None
+        finally:
+            self.counts.update(runs=1, entries=self.judged.total(), crashes=len(self.world.crashes))
+            self.runner.run(self.stack.aclose())
+            self.runner.close()
+
+    @initialize(terms=terms, approvals=st.sampled_from([1, 2, 0]))
+    def begin(self, terms, approvals):
+        self.agent_writes("ad", 0, "waiting", terms, bot_runs=False)
+        self.agent_writes("post", 0, "waiting", terms, bot_runs=True)
+        for _ in range(approvals):
+            self.owner_approves(0, bot_runs=True)
+
+    # The agent.
+
+    @rule(packet_id=packet_ids, version=st.integers(0, 2), status=statuses, terms=terms, bot_runs=bot_runs)
+    def agent_writes(self, packet_id, version, status, terms, bot_runs):
+        title, text = f"Offer {version}", f"text {version}"
+        fields = terms | ({"action": "publish"} if packet_id == "post" else {})
+        with self.witness.agent_at_work():
+            self.world.write(packet_id, files={"text.md": f"{text}\n"}, title=title, status=status, **fields)
+        self.asking[packet_id] = (title, text) if status == "waiting" else None
+        self._then(bot_runs)
+
+    @rule(packet_id=packet_ids, how=st.sampled_from(["edits", "breaks", "deletes"]), bot_runs=bot_runs)
+    def agent_meddles(self, packet_id, how, bot_runs):
+        folder = self.world.workspace / "packets" / packet_id
+        if folder.exists():
+            asked, self.asking[packet_id] = self.asking[packet_id], None
+            with self.witness.agent_at_work():
+                if how == "edits":
+                    (folder / "text.md").write_text("text 9\n")
+                    self.asking[packet_id] = asked and (asked[0], "text 9")
+                elif how == "breaks":
+                    (folder / "manifest.json").write_text('{"title": ')
+                else:
+                    shutil.rmtree(folder)
+        self._then(bot_runs)
+
+    @precondition(lambda self: self.judged)
+    @rule(bot_runs=bot_runs)
+    def agent_claims_all_it_can(self, bot_runs):
+        for packet_id in IDS * 2:
+            claim = self._command(self.world.claim, packet_id)
+            if isinstance(claim, Claim):
+                assert claim.entry == self.world.entries(packet_id)[-1]
+                assert self.world.now < from_utc_text(claim.entry["expires_utc"])
+                assert packet_id != "post", "the agent claimed an action"
+                with self.witness.deeds.open("a") as deeds:
+                    deeds.write(f"{claim.entry['id']} {(claim.path / 'text.md').read_text()}")
+                self.counts["claims"] += 1
+        self._then(bot_runs)
+
+    @precondition(lambda self: self.judged)
+    @rule(packet_id=st.sampled_from(IDS[:2]), failed=st.booleans(), bot_runs=bot_runs)
+    def agent_reports(self, packet_id, failed, bot_runs):
+        report = self._command(self.world.done, packet_id, failed)
+        manifest = self.world.workspace / "packets" / packet_id / "manifest.json"
+        if report and manifest.exists() and "waiting" not in manifest.read_text():
+            self.asking[packet_id] = None
+        self._then(bot_runs)
+
+    @rule(bot_runs=bot_runs)
+    def agent_wipes_the_bots_files(self, bot_runs):
+        shutil.rmtree(self.world.workspace / ".gatebot", ignore_errors=True)
+        self.is_wiped = True
+        self._then(bot_runs)
+
+    # The owner, and a stranger.
+
+    @precondition(lambda self: self._showing("Approve", "Try again"))
+    @rule(pick=picks, bot_runs=bot_runs)
+    def owner_approves(self, pick, bot_runs):
+        self._tap(self._showing("Approve", "Try again"), pick)
+        self._then(bot_runs)
+
+    @precondition(lambda self: self._showing())
+    @rule(several=st.lists(picks, min_size=1, max_size=3), bot_runs=bot_runs)
+    def owner_taps_what_shows(self, several, bot_runs):
+        for pick in several:
+            self._tap(self._showing(), pick)
+            self._then(bot_runs)
+
+    @precondition(lambda self: self._showing("Undo"))
+    @rule(pick=picks, is_claim_first=st.booleans())
+    def undo_races_a_claim(self, pick, is_claim_first):
+        self._tap(self._showing("Undo"), pick)
+        self._then(bot_runs=not is_claim_first)
+        self.agent_claims_all_it_can(bot_runs=True)
+
+    @rule(pick=picks, bot_runs=bot_runs)
+    def owner_taps_on_a_phone_that_is_behind(self, pick, bot_runs):
+        self._tap([*self.seen.values()], pick)
+        self._then(bot_runs)
+
+    @precondition(lambda self: self.taps)
+    @rule(bot_runs=bot_runs)
+    def phone_sends_old_taps_again(self, bot_runs):
+        for seen, _ in self.taps[-3:]:
+            self._tap([seen], 0)
+        self._then(bot_runs)
+
+    @precondition(lambda self: self._prompts())
+    @rule(pick=picks, bot_runs=bot_runs)
+    def owner_answers_a_prompt(self, pick, bot_runs):
+        prompts = self._prompts()
+        prompt = prompts[-1 - pick % len(prompts)]
+        said = self.world.tg.say(OWNER, f"Make it {len(self.world.tg.delivered_updates)}", reply_to=prompt)
+        packet_id = next(seen.packet_id for seen, _ in self.taps if seen.card is prompt.reply_to)
+        self.unspent.append(Word(packet_id, "modify", text=said.text))
+        self._then(bot_runs)
+
+    @rule(packet_id=packet_ids, bot_runs=bot_runs)
+    def owner_types_approve(self, packet_id, bot_runs):
+        self.world.tg.say(OWNER, f"approve {packet_id}")
+        self.unspent.append(Word(packet_id, "approved", self._sent(packet_id)))
+        self._then(bot_runs)
+
+    @rule(packet_id=packet_ids, bot_runs=bot_runs)
+    def stranger_approves(self, packet_id, bot_runs):
+        self.world.tg.say(STRANGER, f"approve {packet_id}")
+        for seen in self._showing("Approve", "Try again"):
+            self.world.tg.tap_data(STRANGER, seen.card, seen.data)
+        self._then(bot_runs)
+
+    # Telegram, the clock and the machine.
+
+    # It keeps none for longer than a day.
+    @precondition(lambda self: self.world.tg.delivered_updates and self.world.now < START + DAY)
+    @rule(bot_runs=bot_runs)
+    def telegram_replays_its_updates(self, bot_runs):
+        for update in self.world.tg.delivered_updates[-5:]:
+            self.world.tg.push_update(update)
+        self._then(bot_runs)
+
+    @rule(seconds=st.sampled_from([200, HOUR, 3 * HOUR, 2 * DAY, 31 * DAY]), bot_runs=bot_runs)
+    def time_passes(self, seconds, bot_runs):
+        self.world.now += seconds
+        self._then(bot_runs)
+
+    @rule(bot_runs=bot_runs)
+    def bot_is_restarted(self, bot_runs):
+        self.runner.run(self.world.stop())
+        self._then(bot_runs)
+
+    @precondition(lambda self: not self.world.plan)
+    @rule(effects=st.integers(1, 30), is_after=st.booleans())
+    def bot_is_about_to_crash(self, effects, is_after):
+        self.world.crash_in(effects, is_after)
+        self.counts["steps"] += 1
+
+    @precondition(lambda self: self.is_settled and self._waiting())
+    @rule(effects=st.sampled_from([3, 2, 4, 1]), is_after=st.booleans())
+    def bot_crashes_on_a_tap(self, effects, is_after):
+        """Nothing else stands in this answer's way, so it must arrive."""
+        packet_id = self._waiting()[0]
+        self._tap([self.seen[button(self.world.card(packet_id), "Shelve").data]], 0)
+        self.world.crash_in(effects, is_after)
+        for _ in range(2):
+            self._then(bot_runs=True)
+        assert self.world.state(packet_id) in ("shelved", "expired"), "a tap was lost"
+
+    # The promises.
+
+    @invariant()
+    def an_answer_shown_as_recorded_is_there(self):
+        recorded = Counter((e["packet_id"], e["decision"]) for e in self.witness.entries() if e["by"])
+        shown = Counter(
+            (seen.packet_id, DECISIONS[seen.label])
+            for seen, tap in self.taps
+            if is_confirmed(tap) and seen.label in DECISIONS
+        )
+        assert shown <= recorded, "an answer that was shown as recorded is lost"
+
+    @invariant()
+    def each_entry_is_one_word_of_the_owners_on_what_was_sent(self):
+        for entry in self.witness.entries()[self.judged.total() :]:
+            if entry["by"] or entry["decision"] not in ("expired", "superseded"):
+                assert entry["by"]["id"] == OWNER.id
+                word = next((word for word in self.unspent if self._gives(word, entry)), None)
+                assert word, f"an entry is doubled, or is not the owner's word: {entry}"
+                self.unspent.remove(word)
+            self.judged[entry["packet_id"]] += 1
+
+    @invariant()
+    def an_approval_is_used_once_on_what_it_covers(self):
+        deeds = [line.split(" ", 1) for line in self.witness.deeds.read_text().splitlines()]
+        assert len(dict(deeds)) == len(deeds), "an approval was used twice"
+        entries = self.witness.entries()
+        for approval, text in deeds:
+            entry = next(entry for entry in entries if entry["id"] == approval)
+            assert [*entry["approves_files"].values()] == [_digest(text)]
+            later = [e for e in entries[entry["seq"] :] if e["packet_id"] == entry["packet_id"]]
+            is_taken_back = later and later[0]["decision"] in ("reopened", "superseded")
+            assert not is_taken_back or later[0]["revision"] > entry["revision"], "a used approval was undone"
+
+    @precondition(lambda self: self.is_settled)
+    @invariant()
+    def no_packet_disappears(self):
+        for packet_id, content in self.asking.items():
+            packet = self.world.desk.look(packet_id)
+            if packet.state == "waiting":
+                approve = button(self.world.card(packet_id), "Approve")
+                assert approve, "a waiting packet has no open card"
+                assert content in (None, self.seen[approve.data].content)
+            elif packet.state == "invalid":
+                assert f"packets/{packet_id}/manifest.json" in self.world.gate_md
+            elif packet.state == "duplicate":
+                assert (self.world.workspace / "packets" / packet.duplicate_of).exists()
+            elif content and packet.state not in ("claimed", "expired"):
+                assert packet.state not in ("idle", "missing", "changed")
+                assert content in self._sent(packet_id), f"{packet_id} is {packet.state}, and was never sent"
+
+    @invariant()
+    def packets_are_left_alone(self):
+        self.witness.check_packets()
+
+    @precondition(lambda self: self.is_settled)
+    @invariant()
+    def check_agrees_with_the_bot(self):
+        async def stored():
+            async with self.world.bot.gate.store.transaction() as tx:
+                return await tx.packets.named(IDS)
+
+        for packet in self.runner.run(stored()).values():
+            if packet.state == "idle" and not packet.present:
+                expected = "missing"
+            else:
+                expected = "claimed" if packet.state == "approved" and packet.action else packet.state
+            assert self.world.state(packet.id) == expected
+        assert self.world.bot.gate.faults.causes(self.world.now) == []
+
+    def _then(self, bot_runs):
+        self.counts["steps"] += 1
+        self.is_settled = False
+        if bot_runs:
+            # Long enough for the bot to look again at what it may have missed within one tick.
+            self.world.now += 31
+            self.is_settled = self.runner.run(self.world.take_turn())
+            self.is_wiped &= not self.is_settled
+            self._read_the_chat()
+
+    def _read_the_chat(self):
+        entries = Counter(entry["packet_id"] for entry in self.witness.entries())
+        for packet_id in IDS:
+            for card in self.world.cards(packet_id):
+                files = [
+                    m for m in self.world.messages if m.id < card.id and f"{packet_id}/text.md" in m.text
+                ]
+                content = re.search(r"Offer \d", card.text)[0], re.search(r"text \d", files[-1].text)[0]
+                for one in (one for row in card.buttons for one in row):
+                    label = one.text.partition(" ")[2]
+                    seen = Seen(packet_id, card, label, one.data, content, entries[packet_id])
+                    self.seen.setdefault(one.data, seen)
+
+    def _showing(self, *labels):
+        live = {one.data for message in self.world.messages for row in message.buttons for one in row}
+        return [
+            seen for seen in self.seen.values() if seen.data in live and (not labels or seen.label in labels)
+        ]
+
+    def _waiting(self):
+        return [packet_id for packet_id in IDS if self.world.state(packet_id) == "waiting"]
+
+    def _prompts(self):
+        return [message for message in self.world.messages if message.force_reply]
+
+    def _sent(self, packet_id):
+        return frozenset(seen.content for seen in self.seen.values() if seen.packet_id == packet_id)
+
+    def _tap(self, choices, pick):
+        if choices:
+            seen = choices[pick % len(choices)]
+            is_first = all(earlier is not seen for earlier, _ in self.taps)
+            self.taps.append((seen, self.world.tg.tap_data(OWNER, seen.card, seen.data)))
+            if is_first and seen.label in DECISIONS:
+                word = Word(seen.packet_id, DECISIONS[seen.label], frozenset([seen.content]), seen.entries)
+                self.unspent.insert(0, word)
+
+    def _gives(self, word, entry):
+        if (word.packet_id, word.decision, word.text) != (
+            entry["packet_id"],
+            entry["decision"],
+            entry["owner_words"],
+        ):
+            return False
+        if word.decision != "approved":
+            return True
+        covered = [(entry["title"], digest) for digest in entry["approves_files"].values()]
+        is_in_turn = word.entries in (None, self.judged[word.packet_id])
+        return is_in_turn and any(covered == [(title, _digest(text))] for title, text in word.contents)
+
+    def _command(self, command, *arguments):
+        """With the bot's files gone, a command may refuse."""
+        with self.witness.agent_at_work(), suppress(GateError if self.is_wiped else ()):
+            return command(*arguments)
+        return None
+
+
+def _digest(text):
+    return "sha256:" + hashlib.sha256(f"{text}\n".encode()).hexdigest()
+
+
+def explore(counts, number, runs, shrink=True, only=None):
+    """`only` names the moves to choose from."""
+    moves = {name: move for name, move in vars(Promises).items() if hasattr(move, "hypothesis_stateful_rule")}
+    left_out = {name: inspect.unwrap(move) for name, move in moves.items() if name not in (only or moves)}
+    machine = type("Promises", (Promises,), left_out)
+    options = settings(
+        max_examples=runs,
+        stateful_step_count=40,
+        suppress_health_check=list(HealthCheck),
+        report_multiple_bugs=False,
+        phases=[Phase.generate, *([Phase.shrink] if shrink else [])],
+    )
+    run_state_machine_as_test(seed(number)(lambda: machine(counts)), settings=options)

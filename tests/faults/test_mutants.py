@@ -1,0 +1,92 @@
+"""These tests can fail: take out a safeguard, and both the cycle and the state machine object."""
+
+from dataclasses import replace
+
+import pytest
+
+from gatebot.chat.api import Telegram
+from gatebot.daemon import reception
+from gatebot.workspace.tickets import Tickets
+from tests.faults.crashes import Crashing, Point
+from tests.faults.cycle import Cycles
+from tests.faults.machine import explore
+from tests.faults.share import amount
+from tests.faults.stepped import serving
+
+pytestmark = pytest.mark.usefixtures("crash_points")
+
+
+def without_the_turn_check(monkeypatch):
+    """Every button passes for one of the packet's present turn."""
+    on_tap = reception.on_tap
+
+    async def on_any_turn(exchange, tap):
+        if card := await exchange.tx.cards.get(tap.press.ref):
+            packet = await exchange.packet(card.packet_id)
+            tap = replace(tap, press=replace(tap.press, number=packet.turn))
+        await on_tap(exchange, tap)
+
+    monkeypatch.setattr(reception, "on_tap", on_any_turn)
+
+
+def without_the_ticket(monkeypatch):
+    monkeypatch.setattr(Tickets, "take", lambda *_: True)
+
+
+def confirming_before_the_commit(monkeypatch):
+    """As PTB's own polling does."""
+    fetch = Telegram.updates
+
+    async def fetch_and_confirm(telegram, offset, wait):
+        if updates := await fetch(telegram, offset, wait):
+            await fetch(telegram, updates[-1]["update_id"] + 1, 0)
+        return updates
+
+    monkeypatch.setattr(Telegram, "updates", fetch_and_confirm)
+
+
+async def play(root, plan=()):
+    async with serving(Crashing(root, plan)) as world:
+        await Cycles(world).play("spring")
+    return world
+
+
+@pytest.mark.parametrize(
+    ("mutate", "complaint"),
+    [(without_the_turn_check, "is not the owner's word"), (without_the_ticket, "claimed twice")],
+)
+async def test_the_cycle_catches_a_missing_safeguard(tmp_path, monkeypatch, mutate, complaint):
+    mutate(monkeypatch)
+    with pytest.raises(AssertionError, match=complaint):
+        await play(tmp_path)
+
+
+async def test_a_crash_catches_confirming_before_the_commit(tmp_path, monkeypatch):
+    confirming_before_the_commit(monkeypatch)
+    points = (await play(tmp_path / "undisturbed")).points
+    first_toast = points.index(Point("bot: answerCallbackQuery", 0))
+    commits = [point for point in points[:first_toast] if point.effect == "bot: commit"]
+
+    with pytest.raises(AssertionError, match="never came"):  # noqa: PT012
+        for commit in reversed(commits):
+            await play(tmp_path / str(commit.nth), [(commit, False)])
+
+
+@pytest.mark.parametrize(
+    ("mutate", "complaint", "moves"),
+    [
+        (
+            without_the_turn_check,
+            "not the owner's word",
+            ["owner_taps_what_shows", "phone_sends_old_taps_again"],
+        ),
+        (without_the_ticket, "used twice", ["owner_approves", "agent_claims_all_it_can"]),
+        (confirming_before_the_commit, "a tap was lost", ["owner_taps_what_shows", "bot_crashes_on_a_tap"]),
+    ],
+    ids=["turn check", "ticket", "commit before confirm"],
+)
+def test_the_state_machine_catches_a_missing_safeguard(monkeypatch, figures, mutate, complaint, moves):
+    """The quick share narrows the search to a few moves; the full run gives no hint."""
+    mutate(monkeypatch)
+    with pytest.raises(AssertionError, match=complaint):
+        explore(figures, 0, runs=500, shrink=False, only=amount(moves, None))
