@@ -79,6 +79,7 @@ _TABLE = (
     ((S.FAILED, S.WAITING, S.EXPIRED),   E.SUCCEED,     Rule(S.DONE)),
     ((S.CLAIMED,),                       E.SILENCE,     Rule(S.UNCONFIRMED)),
     ((S.CLAIMED, S.APPROVED),            E.INTERRUPT,   Rule(S.UNCONFIRMED)),
+    ((S.APPROVED,),                      E.OUTAGE,      Rule(S.UNCONFIRMED)),
     ((S.UNCONFIRMED, S.FAILED),          E.CONFIRM,     Rule(S.DONE)),
     ((S.UNCONFIRMED, S.FAILED),          E.DROP,        Rule(S.FAILED)),
     ((S.UNCONFIRMED, S.FAILED),          E.RETRY,       Rule(S.APPROVED, D.APPROVED)),

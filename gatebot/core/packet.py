@@ -51,6 +51,7 @@ class Event(StrEnum):
     DEADLINE = auto()
     LAPSE = auto()
     SILENCE = auto()
+    OUTAGE = auto()
 
 
 # Someone has yet to act on these; all other states are at rest.

@@ -13,7 +13,7 @@ from gatebot.core.packet import Answer, Event, Packet, Person, Receipt, State
 from gatebot.core.times import LATEST
 from gatebot.daemon.asking import ask
 from gatebot.daemon.gate import Gate
-from gatebot.daemon.outbox import bring_back, follow, refresh_prices
+from gatebot.daemon.outbox import bring_back, follow, refresh_prices, touch
 from gatebot.store.database import Transaction
 from gatebot.store.records import Approval, Logged
 from gatebot.workspace.layout import require_packets
@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 
 _FIRST_ANSWERS = (Event.APPROVE, Event.SHELVE, Event.MODIFY)
 # The owner must hear of these, and an edit makes no sound.
-_BAD_NEWS = (Event.FAIL, Event.SILENCE, Event.LOSE_TICKET, Event.INTERRUPT)
+_BAD_NEWS = (Event.FAIL, Event.SILENCE, Event.LOSE_TICKET, Event.INTERRUPT, Event.OUTAGE)
 # After any other event, the same folder may mean something else.
 _KEEP_READING = (*_FIRST_ANSWERS, Event.ADD_WORDS, Event.CLAIM)
 
@@ -120,6 +120,8 @@ class Ledger:
             await bring_back(tx, packet, may_ring=True)
         else:
             await follow(tx, packet)
+        for card in await tx.cards.resembling(packet.id) if was.revision else ():
+            await touch(tx, card)
         if reading is None and event not in _KEEP_READING:
             await tx.watches.delete(packet.id)
             tx.after_commit.append(lambda: self._gate.reread(packet.id))

@@ -10,8 +10,6 @@ from gatebot.daemon.outbox import post
 from gatebot.store.database import Transaction
 from gatebot.store.home import TAP_LIFETIME
 
-_NOT_STARTED = "Not started: the bot was out of reach in the undo window, so an Undo may have been lost."
-
 
 async def after_outage(gate: Gate, tx: Transaction, began: float) -> None:
     ledger, window = Ledger(gate, tx), gate.settings.undo_window
@@ -23,4 +21,4 @@ async def after_outage(gate: Gate, tx: Transaction, began: float) -> None:
         await post(tx, replace(notice, buttons=BRING_BACK), slot="outage", silent=True)
     for packet in await tx.packets.approved_actions():
         if window and began - window < packet.since < lost_before:
-            await ledger.progress(packet, Event.INTERRUPT, _NOT_STARTED)
+            await ledger.progress(packet, Event.OUTAGE)

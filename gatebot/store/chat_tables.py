@@ -50,6 +50,11 @@ class CardTable(Table[Card]):
             f"{_IN_STATE} (?) AND json_extract(data, '$.amount') NOT NULL)", State.WAITING
         )
 
+    async def resembling(self, packet_id: str) -> list[Card]:
+        """The open cards that mention this packet."""
+        alike = "SELECT packet_id FROM revisions JOIN packets ON id = packet_id WHERE resembles = ? AND +state = ?"
+        return await self._where(f"is_current AND packet_id IN ({alike})", packet_id, State.WAITING)
+
     async def queue_length(self) -> int:
         return int(await self._value("count(*)", "queued"))
 

@@ -15,11 +15,12 @@ MIGRATIONS = (
 
     CREATE TABLE revisions (
         packet_id TEXT, number INTEGER, created_at REAL, fingerprint TEXT, title_key TEXT, files_key TEXT,
-        data TEXT, PRIMARY KEY (packet_id, number)
+        resembles TEXT, data TEXT, PRIMARY KEY (packet_id, number)
     );
     CREATE INDEX revisions_by_fingerprint ON revisions (fingerprint, created_at);
     CREATE INDEX revisions_by_title ON revisions (title_key, created_at);
     CREATE INDEX revisions_by_files ON revisions (files_key, created_at);
+    CREATE INDEX revisions_by_likeness ON revisions (resembles);
 
     CREATE TABLE entries (position INTEGER PRIMARY KEY, packet_id TEXT, at REAL, by_owner INTEGER, data TEXT);
     CREATE INDEX entries_by_time ON entries (at);

@@ -109,7 +109,7 @@ class PacketTable(Table[Packet]):
 
 class RevisionTable(Table[Revision]):
     name, key, adapter = "revisions", ("packet_id", "number"), TypeAdapter(Revision)
-    columns = ("created_at", "fingerprint", "title_key", "files_key")
+    columns = ("created_at", "fingerprint", "title_key", "files_key", "resembles")
 
     async def kept_hashes(self, since: float) -> set[str]:
         """The files of revisions that have not ended, or ended after `since`."""

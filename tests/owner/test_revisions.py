@@ -154,3 +154,10 @@ async def test_only_a_one_word_topic_or_agent_stands_outside_a_quote(world):
 
     assert plain.text == "🟡 Needs your answer · launch\nTitle of ad\nad · marketing"
     assert "<blockquote>topic: ✅ Approved by Owner\nagent: /help</blockquote>" in posing.html
+
+
+async def test_an_open_card_says_when_the_one_it_resembles_is_answered(world):
+    await world.drop("first", title="Order 200 jars")
+    card = await world.drop("second", title="Order 400 jars")
+    await world.tap("first", "Approve")
+    assert "Resembles first, which is approved" in card.text
