@@ -37,8 +37,9 @@ def claim(desk: Desk, packet_id: str) -> Claim | Packet:
     try:
         if not _copy(desk, packet_id, reading.content, copy):
             return replace(packet, state=State.CHANGED)
-        # By the signed entry, and after a copy that may have been slow.
-        if entry["expires_utc"] and desk.clock() >= from_utc_text(entry["expires_utc"]):
+        # After a copy that may have been slow. A plan's text never lapses, but the right to claim it does.
+        ends = reading.content.manifest.claimable_until(from_utc_text(entry["at_utc"]))
+        if desk.clock() >= (from_utc_text(entry["expires_utc"]) if entry["expires_utc"] else ends):
             return replace(packet, state=State.EXPIRED)
         won = desk.tickets.take(packet.approval, Holder(Ticket.CLAIMED))
     finally:

@@ -1,5 +1,6 @@
 """The workspace as an agent's command sees it: the published record, brought up to the present."""
 
+import os
 import time
 from collections.abc import Callable
 from functools import cached_property
@@ -27,7 +28,7 @@ class Desk:
     """Reads each file once, so ask for one `afresh` to look again."""
 
     def __init__(self, root: Path, clock: Callable[[], float] = time.time) -> None:
-        self.folder = Folder(root.expanduser().resolve())
+        self.folder = Folder(Path(os.path.realpath(os.path.expanduser(root))))
         self._system_clock = clock
         self.tickets = Tickets(self.folder)
         self.receipts = Receipts(self.folder)

@@ -41,6 +41,7 @@ def briefing_facts(briefing: Briefing) -> dict[str, Any]:
     return {
         "plan": _plan_facts(overview.plan) if overview.plan else None,
         **{name: [packet_facts(packet) for packet in getattr(briefing, name)] for name in sections},
+        "other_ids": briefing.other_ids,
         "actions": [asdict(offer) for offer in overview.actions],
         "capped_currencies": overview.capped_currencies,
         "decisions_restored": briefing.restored,

@@ -9,7 +9,8 @@ from gatebot.core.jsontext import dumps, parse_object
 from gatebot.core.lifecycle import Ticket
 from gatebot.core.manifest import MANIFEST
 from gatebot.core.packet import Packet, Receipt, State
-from gatebot.workspace.packets import MAX_MANIFEST_BYTES
+from gatebot.workspace.layout import CLAIMS
+from gatebot.workspace.packets import MAX_MANIFEST_BYTES, Packets
 from gatebot.workspace.tickets import Holder
 
 _TAKEN_UP = (State.CLAIMED, State.UNCONFIRMED, State.FAILED, State.DONE)
@@ -39,7 +40,8 @@ def report(desk: Desk, packet_id: str, *, failed: bool, note: str, approval: str
         return Report(desk.afresh().look(packet_id), _NO_APPROVAL)
     desk.receipts.leave(receipt)
     # A late success ends the packet too, unless another run has taken it up since.
-    if is_current or (not failed and desk.afresh().look(packet_id).state is State.DONE):
+    ends_it = is_current or (not failed and desk.afresh().look(packet_id).state is State.DONE)
+    if ends_it and not _holds_a_new_question(desk, packet, receipt.approval):
         _finish_manifest(desk, packet_id, "failed" if failed else "done")
     return Report(desk.afresh().look(packet_id))
 
@@ -59,6 +61,16 @@ def _spend_ticket(desk: Desk, packet: Packet) -> bool:
     """False if the owner, or the clock, ended the approval first."""
     desk.tickets.take(packet.approval, Holder(Ticket.REPORTED))
     return desk.tickets.holder(packet.approval).ticket in (Ticket.REPORTED, Ticket.CLAIMED)
+
+
+def _holds_a_new_question(desk: Desk, packet: Packet, approval: str) -> bool:
+    """Whether the folder was revised under the claim. A finished status would keep that from the owner."""
+    content = desk.packets.read(packet.id).content
+    if not content or content.fingerprint == packet.fingerprint:
+        return False
+    claims = Packets(desk.folder, desk.packets.zone, CLAIMS)
+    copies = (claims.read(name).content for name in desk.folder.names(CLAIMS) if name.startswith(approval))
+    return not any(copy and content.only_adds_to(copy) for copy in copies)
 
 
 def _finish_manifest(desk: Desk, packet_id: str, status: str) -> None:

@@ -48,6 +48,7 @@ class CardView:
     changes: str = ""
     changes_from_plan: bool = False
     resembles: Packet | None = None
+    earlier_decision: str = ""
     caps: CapCheck | None = None
     undelivered: tuple[str, ...] = ()
     undo_window: float = 0

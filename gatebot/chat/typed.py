@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from difflib import get_close_matches
 
 from gatebot.core.packet import Event
 
@@ -62,6 +63,13 @@ def parse_order(text: str) -> Order | None:
         # "approve:" was cut short, and what was to follow may have been a condition.
         return None
     return Order(_VERBS[found[1].lower()], _FULL_STOP.sub("", target.strip()), "".join(words).strip())
+
+
+def misspelt_order(text: str) -> Order | None:
+    """What the text would be if its first word were the verb that it is close to. Never to be obeyed."""
+    first, _, rest = text.strip().partition(" ")
+    verbs = get_close_matches(first[:20].lower(), _VERBS, n=1, cutoff=0.8)
+    return parse_order(f"{verbs[0]} {rest}") if verbs else None
 
 
 def later_orders(text: str) -> list[Order]:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from gatebot.agent.desk import Desk
 from gatebot.cli.agent import workspace_option
 from gatebot.core.errors import GateError
 from gatebot.core.times import MINUTE, parse_duration
@@ -95,7 +96,7 @@ def _setup(workspace: Path, profile: str | None) -> Setup:
         raise GateError(f"There is no Hermes in {hermes.root}. Run `hermes setup` first, or set HERMES_HOME.")
     if not hermes.home.is_dir():
         raise GateError(f"Hermes has no profile {hermes.profile}. `hermes profile list` shows those it has.")
-    return Setup(hermes, workspace.expanduser().resolve())
+    return Setup(hermes, Desk(workspace).folder.root)
 
 
 def _take(steps: Iterable[Step], dry_run: bool) -> None:

@@ -55,6 +55,8 @@ class Briefing:
     leave_alone: list[Packet] = field(default_factory=list)
     shelved: list[Packet] = field(default_factory=list)
     notices: list[Packet] = field(default_factory=list)
+    # Those that the notices have no room for, bar work that was carried out.
+    other_ids: list[str] = field(default_factory=list)
 
 
 def brief(overview: Overview, packets: Iterable[Packet], now: float) -> Briefing:
@@ -74,7 +76,9 @@ def brief(overview: Overview, packets: Iterable[Packet], now: float) -> Briefing
     briefing.to_do.sort(key=lambda packet: (not packet.urgent, packet.state is not State.APPROVED))
     briefing.shelved = briefing.shelved[::-1][:MAX_SHELVED]
     # Finished work is the least pressing news, so it gives way first.
-    briefing.notices = sorted(briefing.notices, key=lambda p: (_is_finished(p), -p.noticed_at))[:MAX_NOTICES]
+    notices = sorted(briefing.notices, key=lambda packet: (_is_finished(packet), -packet.noticed_at))
+    briefing.notices = notices[:MAX_NOTICES]
+    briefing.other_ids = [packet.id for packet in notices[MAX_NOTICES:] if packet.state is not State.DONE]
     return briefing
 
 

@@ -35,6 +35,14 @@ class Content:
             manifest, fields, files, digest_of({"manifest": by_standard_name(fields), "files": hashes})
         )
 
+    def only_adds_to(self, approved: "Content") -> bool:
+        """Whether all that was approved still stands, and the rest is notes, such as where it was posted."""
+        before, after = by_standard_name(approved.fields), by_standard_name(self.fields)
+        kept = {
+            name: value for name, value in after.items() if name in before or name in Manifest.model_fields
+        }
+        return canonical(kept) == canonical(before) and set(approved.files) <= set(self.files)
+
     @property
     def manifest_text(self) -> str:
         """A manifest that holds only what the owner is sent."""

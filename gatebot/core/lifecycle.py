@@ -108,7 +108,8 @@ def advance(packet: Packet, event: Event, now: float) -> Packet:
         case Event.CLAIM | Event.LOSE_TICKET if not packet.action:
             return replace(moved, attempts=(*packet.attempts[-4:], Attempt(packet.approval, packet.revision)))
         case Event.ASK:
-            return replace(moved, answer=None, reasons=(), note="", approval="", lapses_at=None, sent_at=None)
+            unanswered = replace(moved, answer=None, reasons=(), note="", strayed=False)
+            return replace(unanswered, approval="", lapses_at=None, sent_at=None)
         case Event.UNDO | Event.REOPEN | Event.RETRY:
             return replace(moved, note="", approval="", lapses_at=None)
     return moved

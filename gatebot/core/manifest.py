@@ -21,7 +21,7 @@ from gatebot.core.fields import by_standard_name, covered, standard_name
 from gatebot.core.jsontext import outline
 from gatebot.core.money import parse_currency, parse_price, stands_for
 from gatebot.core.text import one_line
-from gatebot.core.times import DAY, parse_deadline, parse_duration
+from gatebot.core.times import DAY, LATEST, parse_deadline, parse_duration
 
 MANIFEST = "manifest.json"
 DEFAULT_VALID_FOR = 30 * DAY
@@ -140,6 +140,9 @@ class Manifest(BaseModel):
         if not stands_for(beside, parse_currency(currency)):
             raise ValueError(f"the currency field says {currency}")
         return given | {"currency": currency}
+
+    def claimable_until(self, approved_at: float) -> float:
+        return min(approved_at + (self.valid_for or DEFAULT_VALID_FOR), self.expires_utc or LATEST)
 
     @property
     def is_plan(self) -> bool:

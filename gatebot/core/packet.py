@@ -150,6 +150,8 @@ class Packet:
     lapses_at: float | None = None
     attempts: tuple[Attempt, ...] = ()
     note: str = ""
+    # Its status says that it is finished, over content other than what was approved.
+    strayed: bool = False
 
     @property
     def has_ticket(self) -> bool:
@@ -159,6 +161,11 @@ class Packet:
     @property
     def wants_claim(self) -> bool:
         return self.has_ticket and not self.is_plan
+
+    @property
+    def came_to_nothing(self) -> bool:
+        """Whether the approval is known not to have taken effect. One in doubt may have spent its amount."""
+        return self.event in (Event.FAIL, Event.OUTAGE)
 
     def past_deadline(self, now: float) -> bool:
         return self.deadline is not None and now >= self.deadline

@@ -28,12 +28,14 @@ _HEDGING = _words(
 )
 # "sent_to_owner" is a question, though "sent" alone is finished.
 _HANDED_OVER = re.compile(
-    r"\b(to|for|with) (the )?(owner|human|approval|approver|approve|sign ?off|decision)"
+    r"\b(to|for|with) (the )?(owner|human|approval|approver|approve|sign ?off|decision|feedback|telegram|you)"
 )
 _DRAFT = _words("draft drafting wip")
+_REVISING = _words("revision revisions revised change changes edit edits")
 _IDLE = _words("approved shelved rejected declined denied paused hold parked deferred snoozed idle expired")
-_FINISHED = _words(
-    "done finished complete completed launched published posted sent shipped executed deployed live"
+_COMPLETE = _words("done finished complete completed")
+_FINISHED = _COMPLETE | _words(
+    "launched published posted sent shipped executed deployed live"
     " cancelled canceled withdrawn abandoned archived closed superseded obsolete"
 )
 _FAILED = _words("failed")
@@ -47,9 +49,10 @@ def classify(status: str) -> Status:
         return Status.WAITING
     if words & _FAILED:
         return Status.FAILED
-    if words & _DRAFT:
-        # "draft_complete" is a draft that wants reading.
-        return Status.WAITING if words & _FINISHED else Status.DRAFT
     if words & _FINISHED:
-        return Status.FINISHED
+        # "draft_complete" and "changes_done" want reading.
+        is_handed_in = words & _DRAFT or (words & _REVISING and words & _FINISHED <= _COMPLETE)
+        return Status.WAITING if is_handed_in else Status.FINISHED
+    if words & _DRAFT:
+        return Status.DRAFT
     return Status.IDLE if words & _IDLE else Status.WAITING

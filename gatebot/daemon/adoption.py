@@ -43,7 +43,8 @@ async def adopt(gate: Gate, tx: Transaction, texts: list[str]) -> None:
         elif tx.meta.met_decisions:
             continue
         else:
-            logged = Logged(tx.meta.position + 1, text)
+            about = str(entry.get("packet_id")) if isinstance(entry, dict) else ""
+            logged = Logged(tx.meta.position + 1, text, about=about if about.isprintable() else None)
         await tx.entries.put(logged)
         await tx.remember(position=logged.position)
     await tx.remember(met_decisions=True)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from gatebot.core.changes import describe_changes
 from gatebot.core.content import Reading
 from gatebot.core.evidence import SHELF_LIFE
+from gatebot.core.lifecycle import Decision
 from gatebot.core.packet import Packet, State
 from gatebot.core.times import DAY
 from gatebot.daemon.gate import Gate
@@ -44,6 +45,8 @@ async def ask(gate: Gate, tx: Transaction, was: Packet, packet: Packet, reading:
             asked=was.reasons if is_shelved else asked,
             after_shelving=is_shelved,
         )
+        if not last_seen and (earlier := await tx.entries.earlier_decision(packet.id)) in tuple(Decision):
+            revision = replace(revision, earlier_decision=earlier)
         await tx.revisions.put(await _compared(gate, tx, revision, packet.is_plan, seen_number))
     may_ring = bool(asked) or not last_seen or not await tx.cards.rang_since(packet.id, now - DAY)
     await replace_card(tx, was, packet, wanted=bool(asked), may_ring=may_ring)

@@ -8,11 +8,11 @@ from gatebot.chat.intents import Said, read_update
 from gatebot.core.times import utc_text
 from gatebot.daemon.answers.exchange import Exchange
 from gatebot.daemon.answers.messages import on_message
+from gatebot.daemon.attachments import save_attachment
 from gatebot.daemon.gate import Gate
 from gatebot.daemon.loop import IDLE
 from gatebot.daemon.reception import Reception
 from gatebot.daemon.sender import Sender
-from gatebot.workspace.layout import REPLIES, require_packets
 
 
 class Fetcher(Sender):
@@ -53,7 +53,4 @@ class Fetcher(Sender):
         assert said.attachment
         data = await self.gate.telegram.download(said.attachment.file_id)
         message = f"{utc_text(said.date)[:10]}-{abs(said.place.chat_id)}-{said.message_id}"
-        path = f"{REPLIES}/{message}/{said.attachment.name}"
-        require_packets(self.gate.folder)
-        await asyncio.to_thread(self.gate.folder.write, path, data, shared=False)
-        return path
+        return await asyncio.to_thread(save_attachment, self.gate, f"{message}/{said.attachment.name}", data)

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from datetime import date
 
 from gatebot.core.times import DAY, local_day
+from gatebot.daemon.attachments import prune_attachments
 from gatebot.daemon.gate import Gate
 from gatebot.daemon.loop import Loop
 from gatebot.daemon.outbox import refresh_prices
@@ -54,10 +55,11 @@ class Housekeeper(Loop):
             # Inside the transaction, so that no new revision comes to need a file as it goes.
             await asyncio.to_thread(gate.snapshots.prune, hashes, gate.clock.system() - DAY)
             approvals = await tx.approvals.kept(now - KEPT_FOR)
-        await asyncio.to_thread(self._prune_workspace, approvals)
+        await asyncio.to_thread(self._prune_copies, approvals)
 
-    def _prune_workspace(self, approvals: Collection[str]) -> None:
+    def _prune_copies(self, approvals: Collection[str]) -> None:
         folder, written_before = self.gate.folder, self.gate.clock.system() - KEPT_FOR
+        prune_attachments(self.gate, written_before)
         for place, separator in ((CLAIMS, "-"), (TICKETS, ".")):
             for name in folder.names(place):
                 if name.rpartition(separator)[0] not in approvals:

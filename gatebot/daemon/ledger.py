@@ -1,19 +1,19 @@
 """Applies the life cycle to the record. A transition, its entry and its card's staleness commit together."""
 
+import asyncio
 import logging
 import secrets
 from dataclasses import replace
 
+from gatebot.core.changes import describe_changes
 from gatebot.core.content import Reading
 from gatebot.core.decision import build_entry, entry_id, entry_text, sign
 from gatebot.core.evidence import Evidence, having_read, next_event, step
 from gatebot.core.lifecycle import RULES, Decision, Ticket, advance, with_answer
-from gatebot.core.manifest import DEFAULT_VALID_FOR
 from gatebot.core.packet import Answer, Event, Packet, Person, Receipt, State
-from gatebot.core.times import LATEST
 from gatebot.daemon.asking import ask
 from gatebot.daemon.gate import Gate
-from gatebot.daemon.outbox import bring_back, follow, refresh_prices, touch
+from gatebot.daemon.outbox import bring_back, follow, post, refresh_prices, touch
 from gatebot.store.database import Transaction
 from gatebot.store.records import Approval, Logged
 from gatebot.workspace.layout import require_packets
@@ -64,11 +64,9 @@ class Ledger:
         """Records what became of an action."""
         return await self._record(packet, replace(advance(packet, event, self.now), note=note), event)
 
-    async def count_amount(self, approval_id: str, released_by: Event | None) -> None:
-        """Takes an approval's amount out of the caps or, with no event, puts it back."""
-        approval = await self._tx.approvals.get(approval_id)
-        if approval and approval.released_by != released_by:
-            await self._put_approval(replace(approval, released_by=released_by))
+    async def release_amount(self, approval_id: str, event: Event) -> None:
+        """Takes an approval's amount out of the caps."""
+        await self._put_approval(replace(await self._tx.approvals.require(approval_id), released_by=event))
 
     def _holder(self, packet: Packet) -> Holder | None:
         if not packet.has_ticket:
@@ -109,9 +107,11 @@ class Ledger:
     ) -> Packet:
         tx = self._tx
         if decision := RULES[was.state, event].entry:
-            if was.state is State.APPROVED or event is Event.RETRY:
-                await self.count_amount(was.approval, released_by=event)
+            if was.state is State.APPROVED or (event is Event.RETRY and was.came_to_nothing):
+                await self.release_amount(was.approval, event)
             packet = await self._append(was, packet, event, decision, answer)
+        if event is Event.SUCCEED and reading:
+            packet = await self._note_straying(packet, reading)
         await tx.packets.put(packet)
         if event is Event.ASK:
             assert reading
@@ -128,6 +128,14 @@ class Ledger:
         tx.after_commit.append(lambda: log.info("%s: %s", packet.id, packet.state))
         return packet
 
+    async def _note_straying(self, packet: Packet, reading: Reading) -> Packet:
+        approved = (await self._tx.revisions.require(packet.id, packet.revision)).content(self._gate.zone)
+        if not reading.content or reading.content.only_adds_to(approved):
+            return packet
+        changes = await asyncio.to_thread(describe_changes, approved, reading.content, lambda _: None)
+        await post(self._tx, self._gate.message("notices.strayed", packet=packet, changes=changes))
+        return replace(packet, strayed=True)
+
     async def _append(
         self, was: Packet, packet: Packet, event: Event, decision: Decision, answer: Answer | None
     ) -> Packet:
@@ -135,10 +143,8 @@ class Ledger:
         content = (await tx.revisions.require(packet.id, packet.revision)).content(self._gate.zone)
         name = entry_id(packet, decision, now, secrets.token_hex(4))
         if decision is Decision.APPROVED:
-            lapses_at = min(
-                now + (content.manifest.valid_for or DEFAULT_VALID_FOR), packet.deadline or LATEST
-            )
-            packet = replace(packet, approval=name, lapses_at=None if packet.is_plan else lapses_at)
+            lapses_at = None if packet.is_plan else content.manifest.claimable_until(now)
+            packet = replace(packet, approval=name, lapses_at=lapses_at)
         position = tx.meta.position + 1
         entry = sign(build_entry(name, position, now, decision, packet, content, answer), self._gate.key)
         is_first = event in _FIRST_ANSWERS and was.answer is None and was.sent_at is not None

@@ -9,6 +9,7 @@ from gatebot.core.decision import DECISIONS, public_key_text, split_entries
 from gatebot.core.errors import GateError
 from gatebot.core.times import DAY, utc_text
 from gatebot.daemon.adoption import adopt
+from gatebot.daemon.attachments import restore_attachments
 from gatebot.daemon.faults import cause_of
 from gatebot.daemon.gate import Gate
 from gatebot.daemon.loop import Loop
@@ -150,6 +151,8 @@ class Publisher(Loop):
     def _write(self, stale: set[str], lines: list[bytes]) -> None:
         """Takes each file out of `stale` once it is written."""
         folder = self.gate.folder
+        # The key is written only at a start, or after .gatebot/ was wiped.
+        is_afresh = PUBLIC_KEY in stale
         if DECISIONS in stale:
             self._stamps[DECISIONS] = self._decisions.write(folder)
             self._length_on_disk = len(self._decisions)
@@ -167,3 +170,5 @@ class Publisher(Loop):
             write_state(folder, self.overview, lines)
             self._stamps[STATE] = folder.hint(STATE)
             stale.remove(STATE)
+        if is_afresh:
+            restore_attachments(self.gate)

@@ -79,7 +79,9 @@ class Runner(Loop):
                 environment = _environment(packet, choice, copy) | action.env
                 self._result = (
                     packet.id,
-                    await run_child(command, copy, environment, action.timeout, gate.secrets),
+                    await run_child(
+                        command, copy, environment, action.timeout, gate.secrets, gate.home.action_trace
+                    ),
                 )
         finally:
             shutil.rmtree(copy, ignore_errors=True)

@@ -22,8 +22,9 @@ async def all_budgets(gate: Gate, tx: Transaction, leaving_out: str = "") -> lis
 
 
 async def check_caps(gate: Gate, tx: Transaction, packet: Packet) -> CapCheck:
-    """Another try takes the place of the approval that came to nothing, so that one does not count."""
+    """Another try takes the place of an approval that came to nothing, so that one does not count."""
     if not packet.amount or not gate.policy.caps:
         return CapCheck()
-    limits = [b for b in await all_budgets(gate, tx, packet.approval) if b.currency == packet.currency]
+    replaced = packet.approval if packet.came_to_nothing else ""
+    limits = [b for b in await all_budgets(gate, tx, replaced) if b.currency == packet.currency]
     return CapCheck(packet.amount, tuple(limits), uncapped=not limits)

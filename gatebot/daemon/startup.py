@@ -8,6 +8,7 @@ from pathlib import Path
 
 from gatebot.core.errors import GateError
 from gatebot.core.times import utc_text
+from gatebot.daemon.child import end_orphan
 from gatebot.daemon.clock import Clock
 from gatebot.daemon.gate import Gate
 from gatebot.settings import Settings
@@ -37,6 +38,8 @@ async def open_gate(settings: Settings, clock: Clock, record: Record = Record.KE
         folder = Folder(choose_workspace(settings, before, record))
         home.create()
         stack.enter_context(home.locked())
+        end_orphan(home.action_trace)
+        end_orphan(home.wake_trace)
         policy = load_policy(home.actions)
         if not before.workspace or record is Record.NEW:
             folder.make(PACKETS)

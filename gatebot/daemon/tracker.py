@@ -63,10 +63,9 @@ class Tracker(Loop):
         if was.state is State.INVALID:
             return False
         packet = await ledger.settle(was, receipt=receipt)
-        if _awaits(was, receipt) and not receipt.failed:
-            await ledger.count_amount(receipt.approval, released_by=None)
-            if was.state is State.APPROVED and packet.state is not State.APPROVED:
-                await ledger.count_amount(was.approval, released_by=Event.SUCCEED)
+        if was.state is State.APPROVED and packet.state is State.DONE and receipt.approval != was.approval:
+            # A late success has voided the retry.
+            await ledger.release_amount(was.approval, Event.SUCCEED)
         agrees = packet.state is (State.FAILED if receipt.failed else State.DONE)
         if agrees and receipt.approval == packet.approval and not packet.action:
             # Its status, or the owner, got there first.

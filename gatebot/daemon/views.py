@@ -24,6 +24,7 @@ async def view_of(gate: Gate, tx: Transaction, card: Card) -> CardView:
         changes=revision.changes,
         changes_from_plan=revision.changes_from_plan,
         resembles=await tx.packets.get(revision.resembles) if is_open and revision.resembles else None,
+        earlier_decision=revision.earlier_decision,
         caps=await check_caps(gate, tx, packet) if is_open else None,
         undelivered=(*too_large_or_empty, *card.undelivered),
         undo_window=gate.settings.undo_window,

@@ -38,7 +38,12 @@ class Waker(Loop):
         await self._briefer.step()
         # Not in the workspace, where an agent could leave a file for the command to pick up.
         outcome = await run_child(
-            gate.settings.on_decision, Path("/"), self._environment(), TIMEOUT, gate.secrets
+            gate.settings.on_decision,
+            Path("/"),
+            self._environment(),
+            TIMEOUT,
+            gate.secrets,
+            gate.home.wake_trace,
         )
         self._woke_for = latest.position
         async with gate.store.transaction() as tx:

@@ -52,7 +52,8 @@ class CardTable(Table[Card]):
 
     async def resembling(self, packet_id: str) -> list[Card]:
         """The open cards that mention this packet."""
-        alike = "SELECT packet_id FROM revisions JOIN packets ON id = packet_id WHERE resembles = ? AND +state = ?"
+        revisions = "revisions JOIN packets ON id = packet_id"
+        alike = f"SELECT packet_id FROM {revisions} WHERE resembles = ? AND +state = ?"
         return await self._where(f"is_current AND packet_id IN ({alike})", packet_id, State.WAITING)
 
     async def queue_length(self) -> int:

@@ -24,8 +24,11 @@ class Home:
         self.database = root / "gatebot.db"
         self.key = root / "signing.key"
         self.snapshots = root / "snapshots"
+        self.replies = root / "replies"
         self.actions = root / "actions.toml"
         self.runs = root / "runs"
+        self.action_trace = root / "action.pid"
+        self.wake_trace = root / "wake.pid"
         self.cache = root / "cache"
         self.restored = root / "restored"
         self._polled = root / "polled"
@@ -94,7 +97,7 @@ class Home:
         """Moves the record out of the way, whole. The token and actions.toml stay."""
         target = self.root / "old-records" / label
         target.mkdir(parents=True)
-        for path in (*self.root.glob(f"{self.database.name}*"), self.key, self.snapshots):
+        for path in (*self.root.glob(f"{self.database.name}*"), self.key, self.snapshots, self.replies):
             if path.exists():
                 path.rename(target / path.name)
         return target

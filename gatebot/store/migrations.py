@@ -22,7 +22,10 @@ MIGRATIONS = (
     CREATE INDEX revisions_by_files ON revisions (files_key, created_at);
     CREATE INDEX revisions_by_likeness ON revisions (resembles);
 
-    CREATE TABLE entries (position INTEGER PRIMARY KEY, packet_id TEXT, at REAL, by_owner INTEGER, data TEXT);
+    CREATE TABLE entries (
+        position INTEGER PRIMARY KEY, packet_id TEXT, at REAL, by_owner INTEGER, about TEXT, data TEXT
+    );
+    CREATE INDEX entries_by_subject ON entries (about) WHERE about IS NOT NULL;
     CREATE INDEX entries_by_time ON entries (at);
     CREATE INDEX entries_by_packet ON entries (packet_id);
 

@@ -1,5 +1,6 @@
 """Queries about packets and what was decided of them."""
 
+import json
 from collections import defaultdict
 from collections.abc import Collection
 from datetime import date
@@ -127,7 +128,7 @@ class RevisionTable(Table[Revision]):
 
 class EntryTable(Table[Logged]):
     name, key, adapter = "entries", ("position",), TypeAdapter(Logged)
-    columns = ("packet_id", "at", "by_owner")
+    columns = ("packet_id", "at", "by_owner", "about")
 
     async def between_positions(self, after: int, last: int) -> list[Logged]:
         """The first batch of them."""
@@ -147,6 +148,11 @@ class EntryTable(Table[Logged]):
     async def page(self, skip: int, size: int) -> list[Logged]:
         """The bot's own entries, newest first."""
         return await self._where("packet_id IS NOT NULL ORDER BY position DESC LIMIT ? OFFSET ?", size, skip)
+
+    async def earlier_decision(self, packet_id: str) -> str:
+        """The last word on a packet from before this record began."""
+        logged = await self._first("about = ? ORDER BY position DESC", packet_id)
+        return str(json.loads(logged.text).get("decision")) if logged else ""
 
     async def latest_answer(self, after: int) -> Logged | None:
         return await self._first("position > ? AND by_owner ORDER BY position DESC", after)

@@ -66,6 +66,7 @@ class Revision:
     changes: str = ""
     changes_from_plan: bool = False
     resembles: str = ""
+    earlier_decision: str = ""
 
     def content(self, zone: tzinfo) -> Content:
         fields = parse_object(self.manifest_text)
@@ -92,6 +93,8 @@ class Logged:
     at: float | None = None
     waited: float | None = None
     by_owner: bool = False
+    # The packet that an entry from before this record names.
+    about: str | None = None
 
 
 @dataclass(frozen=True)

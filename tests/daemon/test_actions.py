@@ -205,7 +205,8 @@ async def test_a_timeout_ends_the_whole_group_and_leaves_it_unconfirmed(world):
     assert labels(world.card("post")) == ["✔️ It happened", "🗑 Drop", "🔁 Try again"]
 
 
-async def test_answers_flow_while_it_runs_and_a_stop_leaves_it_unconfirmed(running):
+@pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGKILL])
+async def test_answers_flow_while_it_runs_and_a_stop_ends_it_as_unconfirmed(running, how):
     offer(running, SPAWN_AND_HANG)
     running.env["GATEBOT_UNDO_WINDOW"] = "0"
     await running.start()
@@ -217,8 +218,8 @@ async def test_answers_flow_while_it_runs_and_a_stop_leaves_it_unconfirmed(runni
     await running.card_of("ad", "Approved")
     await until((running.home / "runs.jsonl.pid").exists)
 
-    assert await running.stop(signal.SIGTERM) == 0
-    await until(lambda: not is_running((running.home / "runs.jsonl.pid").read_text()))
+    await running.stop(how)
     await running.start()
+    await until(lambda: not is_running((running.home / "runs.jsonl.pid").read_text()))
     await running.card_of("post", "Unconfirmed")
     assert len(runs(running)) == 1

@@ -74,17 +74,35 @@ async def test_the_month_is_the_owners_and_the_lifetime_cap_outlasts_it(world):
     assert "lifetime cap" in (await spend(world, "more", "0.01")).answer
 
 
-async def test_another_try_counts_once_unless_both_happened(world):
+async def test_another_try_takes_the_place_of_one_that_failed(world):
+    await spend(world, "ad", "200")
+    world.done("ad", failed=True)
+    await world.settle()
+    await world.tap("ad", "Try again")
+
+    assert world.state("ad") == "approved"
+    assert "only 50.00 USD left" in (await spend(world, "other", "51")).answer
+
+
+async def test_a_try_that_may_have_happened_goes_on_counting(world):
     await spend(world, "ad", "100")
-    first = world.claim("ad").entry["id"]
+    for _ in range(2):
+        world.claim("ad")
+        await world.settle()
+        await world.wait(2 * HOUR)
+        tap = await world.tap("ad", "Try again")
+
+    assert world.decisions() == ["approved", "approved"]
+    assert "only 50.00 USD left" in tap.answer
+
+
+async def test_a_late_success_frees_the_amount_of_the_retry_that_it_voids(world):
+    await spend(world, "ad", "100")
+    world.claim("ad")
     await world.settle()
     await world.wait(2 * HOUR)
     await world.tap("ad", "Try again")
-    other = await world.drop("other", amount="1", currency="USD")
-    assert "150.00 USD left" in other.text
-
-    world.claim("ad")
-    world.done("ad", approval=first)
+    world.done("ad")
     await world.settle()
-    assert "50.00 USD left" in other.text.replace("150.00", "")
-    assert "has not happened twice" in world.last.text
+
+    assert "only 150.00 USD left" in (await spend(world, "other", "151")).answer

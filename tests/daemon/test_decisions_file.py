@@ -8,6 +8,7 @@ import pytest
 from gatebot.core.errors import GateError
 from gatebot.core.times import DAY
 from gatebot.daemon.startup import Record
+from gatebot.demo.botapi import Attachment
 
 HISTORY = (
     '{"id": "old",  "packet_id": "ad", "decision": "approved", "budget": 1.10, "owner_words": "ja, schön"}'
@@ -30,7 +31,7 @@ async def test_history_stays_to_the_letter_and_cannot_be_claimed(stopped_world, 
     path.write_bytes(saved.encode())
     await world.start(settle=False)
     await world.start()
-    await world.drop("ad")
+    assert "An earlier record has this as approved" in (await world.drop("ad")).text
     assert world.claim("ad").state == "waiting"
 
     await world.tap("ad", "Shelve")
@@ -145,3 +146,13 @@ async def test_a_home_inside_the_workspace_is_refused(stopped_world):
     with pytest.raises(GateError, match="inside the workspace"):
         await stopped_world.start(home=stopped_world.workspace / "home")
     assert not (stopped_world.workspace / "home").exists()
+
+
+async def test_an_owners_attachment_is_put_back_after_a_wipe(world):
+    await world.drop("ad")
+    await world.tap("ad", "Modify")
+    await world.say("Like this", reply_to=world.last, attach=Attachment("document", "logo.svg", b"<svg/>"))
+    shutil.rmtree(world.workspace / ".gatebot")
+    await world.settle()
+
+    assert (world.workspace / world.entries()[0]["owner_files"][0]).read_bytes() == b"<svg/>"

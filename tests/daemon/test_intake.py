@@ -190,3 +190,54 @@ async def test_a_missing_packets_folder_is_not_the_deletion_of_its_packets(world
     assert "working again" in world.last.text
     assert world.decisions() == ["approved"]
     assert world.state("ad") == "approved"
+
+
+async def test_the_owner_is_told_when_what_was_finished_is_not_what_they_approved(world):
+    card = await world.drop("ad", amount=50, currency="USD")
+    await world.tap(card, "Approve")
+    await world.drop("ad", amount=900, currency="USD", status="published")
+
+    assert "not what you approved" in world.last.text
+    assert "amount: 50 → 900" in world.last.text
+    assert "changed it afterwards" in card.text
+
+
+async def test_a_note_added_to_finished_work_raises_no_alarm(world):
+    card = await world.drop("ad", amount=50, currency="USD")
+    await world.tap(card, "Approve")
+    await world.drop(
+        "ad", files={"receipt.txt": "Paid"}, amount=50, currency="USD", status="published", post=17
+    )
+
+    assert world.messages == [card]
+    assert "⚠️" not in card.text
+    assert world.state("ad") == "done"
+
+
+@pytest.mark.parametrize(("edit", "state"), [({"summary": "Next round"}, "waiting"), ({"post": 17}, "done")])
+async def test_done_does_not_bury_a_new_question_in_the_same_folder(world, edit, state):
+    await world.drop("ad")
+    await world.tap("ad", "Approve")
+    world.claim("ad")
+    await world.drop("ad", **edit)
+    world.done("ad")
+    await world.settle()
+
+    assert "Done" in world.cards("ad")[0].text
+    assert world.state("ad") == state
+
+
+@pytest.mark.parametrize(
+    "status", ["changes_done", "revision complete", "posted_for_feedback", "done, over to you"]
+)
+async def test_a_revision_that_calls_itself_done_is_sent(world, status):
+    await world.drop("ad")
+    await world.modify("ad", "Use blue")
+    assert "revision 2" in (await world.drop("ad", summary="Blue", status=status)).text
+
+
+async def test_every_packet_that_was_not_sent_is_named_in_gate_md(world):
+    for number in range(10):
+        world.write(f"copy-{number}", {"title": "Same"})
+    await world.settle()
+    assert all(f"`copy-{number}`" in world.gate_md for number in range(10))

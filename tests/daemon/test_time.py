@@ -83,3 +83,13 @@ async def test_the_agents_commands_go_by_the_running_bots_clock(stopped_world, s
 
     world.now += 1
     assert world.claim("ad").state == "expired"
+
+
+async def test_a_plan_stands_past_its_deadline_but_cannot_be_claimed(world):
+    await world.drop("media", topic="plan", amount=500, currency="USD", deadline="2027-01-04T11:00:00Z")
+    await world.tap("media", "Approve")
+    await world.wait(HOUR)
+
+    assert world.claim("media").state == "expired"
+    assert world.decisions() == ["approved"]
+    assert "## The approved plan" in world.gate_md

@@ -50,7 +50,7 @@ class Cycles:
         scene, witness = self.scene, self.witness
         for packet_id in self._finished:
             await self._check_cards(packet_id)
-            assert scene.state(packet_id) == "done"
+            await self._until(lambda: scene.state(packet_id) == "done")  # noqa: B023
             assert len(scene.entries(packet_id)) == len(witness.answers[packet_id])
             assert witness.deeds_of(packet_id) == [f"Blue {packet_id}"]
             self.counts["answers"] += len(witness.answers[packet_id])

@@ -263,11 +263,9 @@ class Promises(RuleBasedStateMachine):
     @invariant()
     def an_answer_shown_as_recorded_is_there(self):
         recorded = Counter((e["packet_id"], e["decision"]) for e in self.witness.entries() if e["by"])
-        shown = Counter(
-            (seen.packet_id, DECISIONS[seen.label])
-            for seen, tap in self.taps
-            if is_confirmed(tap) and seen.label in DECISIONS
-        )
+        # A button stands for one answer, however often it is tapped.
+        confirmed = {seen.data: seen for seen, tap in self.taps if is_confirmed(tap)}.values()
+        shown = Counter((s.packet_id, DECISIONS[s.label]) for s in confirmed if s.label in DECISIONS)
         assert shown <= recorded, "an answer that was shown as recorded is lost"
 
     @invariant()

@@ -158,6 +158,7 @@ async def test_nothing_written_in_the_workspace_runs_an_unapproved_action(image,
     async with bot.running("run"):
         await approve("first")
         await submit("unasked")
+        await until(lambda: "unasked" in (workspace / ".gatebot/state.json").read_text())
         await pretend_it_is_approved()
         await message_with(tg, "decisions.json")
         await approve("second")

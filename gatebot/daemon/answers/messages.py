@@ -4,7 +4,7 @@ import json
 from dataclasses import replace
 
 from gatebot.chat.intents import Said, read_update
-from gatebot.chat.typed import Order, is_cancel, parse_command, parse_order
+from gatebot.chat.typed import Order, is_cancel, misspelt_order, parse_command, parse_order
 from gatebot.core.packet import Event, State, Words
 from gatebot.daemon.answers import commands, orders, questions, remarks
 from gatebot.daemon.answers.context import Context, context_of, earlier_link
@@ -58,6 +58,10 @@ async def _interpret(exchange: Exchange, words: Words, context: Context) -> None
         return
     elif context.packet:
         await remarks.take_typed_words(exchange, context.packet, words, context)
+    elif (slip := misspelt_order(own_text)) and (
+        named := await exchange.tx.packets.spelled_like(slip.target)
+    ):
+        await questions.ask_which_card(exchange, words, named)
     elif remarks.may_be_a_change(words) and (packet := await orders.sole_prompt(exchange, context)):
         await remarks.answer_with(exchange, packet, Event.MODIFY, words)
     else:

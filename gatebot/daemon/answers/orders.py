@@ -26,6 +26,9 @@ async def obey(exchange: Exchange, order: Order, words: Words, context: Context)
     if await _names_several(exchange, order, words):
         await exchange.refuse("one_at_a_time")
     elif len(named) == 1:
+        if context.is_amendment and context.packet and context.packet.id != named[0].id:
+            # They have corrected the id, and the answer to the wrong packet still stands.
+            await questions.offer_to_take_back(exchange, context.packet)
         await _carry_out(exchange, order.event, await exchange.packet(named[0].id), kept, context)
     elif order.is_about_all and order.event is Event.SHELVE:
         await questions.ask_to_shelve_all(exchange, kept)
