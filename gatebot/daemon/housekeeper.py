@@ -10,6 +10,7 @@ from gatebot.daemon.gate import Gate
 from gatebot.daemon.loop import Loop
 from gatebot.daemon.outbox import refresh_prices
 from gatebot.daemon.plan import plan_revision
+from gatebot.store.database import Transaction
 from gatebot.workspace.layout import CLAIMS, TICKETS, require_packets
 from gatebot.workspace.presence import HEARTBEAT_EVERY, beat
 
@@ -49,13 +50,16 @@ class Housekeeper(Loop):
             # A new month, or new caps after a restart.
             if self._day is None or (gate.policy.caps and local_day(now, gate.zone).month != self._day.month):
                 await refresh_prices(tx)
-            plan = await plan_revision(tx)
-            hashes = await tx.revisions.kept_hashes(now - KEPT_FOR)
-            hashes.update(file.sha256 for file in (plan.files if plan else ()))
-            # Inside the transaction, so that no new revision comes to need a file as it goes.
-            await asyncio.to_thread(gate.snapshots.prune, hashes, gate.clock.system() - DAY)
+            await self._prune_snapshots(tx, now)
             approvals = await tx.approvals.kept(now - KEPT_FOR)
         await asyncio.to_thread(self._prune_copies, approvals)
+
+    async def _prune_snapshots(self, tx: Transaction, now: float) -> None:
+        """Inside the transaction, so that no new revision comes to need a file as it goes."""
+        plan = await plan_revision(tx)
+        hashes = await tx.revisions.kept_hashes(now - KEPT_FOR)
+        hashes.update(file.sha256 for file in (plan.files if plan else ()))
+        await asyncio.to_thread(self.gate.snapshots.prune, hashes, self.gate.clock.system() - DAY)
 
     def _prune_copies(self, approvals: Collection[str]) -> None:
         folder, written_before = self.gate.folder, self.gate.clock.system() - KEPT_FOR

@@ -1,7 +1,9 @@
 """Files as the owner was sent them, each kept once under its hash."""
 
+import os
 import shutil
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -46,6 +48,7 @@ class Snapshots:
 
     def prune(self, wanted: Collection[str], written_before: float) -> None:
         """Newer files are spared, as one may belong to a packet that is being read."""
-        for path in self._root.glob("*"):
-            if path.name not in wanted and path.stat().st_mtime < written_before:
-                path.unlink()
+        with suppress(FileNotFoundError), os.scandir(self._root) as entries:
+            for entry in entries:
+                if entry.name not in wanted and entry.stat().st_mtime < written_before:
+                    os.unlink(entry)
