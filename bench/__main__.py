@@ -37,7 +37,7 @@ def growth(medium: scenes.Figures, large: scenes.Figures) -> list[Row]:
 async def main() -> bool:
     print("This takes about ten minutes. Keep the machine otherwise idle.", file=sys.stderr)
     small = await scenes.small()
-    medium, large = await scenes.with_history(1000), await scenes.with_history(10_000, and_idle=True)
+    medium, large = await scenes.with_history()
     burst = await scenes.burst()
     rows = [
         *against_baseline(small),

@@ -13,7 +13,7 @@ from gatebot.daemon.outbox import mark_posted
 from gatebot.daemon.publisher import Publisher
 from gatebot.daemon.startup import open_gate
 from gatebot.settings import Settings
-from gatebot.store.records import Link, Role
+from gatebot.store.records import Link, Role, Watched
 from gatebot.workspace.tickets import Holder
 
 
@@ -25,7 +25,7 @@ def write_packet(folder: Path, status: str = "awaiting_owner") -> None:
 
 
 async def add_finished(settings: Settings, count: int) -> None:
-    """Packets that were approved, claimed and done three days ago."""
+    """Packets that were approved, claimed and done three days ago, and that the bot has read since."""
     async with open_gate(settings, Clock(lambda: time.time() - 3 * DAY)) as gate:
         publisher = Publisher(gate)
         await publisher.load()
@@ -46,4 +46,6 @@ async def add_finished(settings: Settings, count: int) -> None:
                 gate.tickets.take(packet.approval, Holder(Ticket.CLAIMED))
                 await ledger.settle(packet, receipt=Receipt(packet.approval, note="It is live."))
                 write_packet(gate.folder.root / "packets" / name, "done")
+                await ledger.settle(await tx.packets.require(name), gate.packets.read(name))
+                await tx.watches.put(Watched(name, *gate.packets.watch(name, gate.packets.survey(name))))
         await publisher.publish()

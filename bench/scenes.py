@@ -2,7 +2,6 @@
 
 import sys
 import time
-from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -14,29 +13,25 @@ BURST = 1000
 Figures = dict[str, float]
 
 
-async def everyday(rig: Rig) -> Figures:
-    """Each round also runs the baseline, so that both meet the same noise."""
-    rounds = []
-    for number in range(SAMPLES):
-        baseline = (str(Path(__file__).with_name("baseline.py")), rig.server.url, TOKEN, str(OWNER.id))
-        baseline_time, status = await rig.time_command(sys.executable, *baseline)
-        card_time, card = await rig.time_card(f"new-{number}")
-        tap_time = await rig.time_tap(card)
-        await until(partial(getattr, card, "edits"))
-        check_time, _ = await rig.time_command(GATEBOT, "check", f"new-{number}")
-        inbox_time, _ = await rig.time_command(GATEBOT, "inbox", "--wake")
-        times = {
-            "baseline": baseline_time,
-            "card": card_time,
-            "tap": tap_time,
-            "check": check_time,
-            "inbox": inbox_time,
-        }
-        rounds.append(
-            {name: 1000 * seconds for name, seconds in times.items()}
-            | {"baseline memory": resident_mib(status)}
-        )
-    return {name: median(one[name] for one in rounds) for name in rounds[0]} | {"memory": rig.memory}
+async def one_round(rig: Rig, name: str) -> Figures:
+    baseline = (str(Path(__file__).with_name("baseline.py")), rig.server.url, TOKEN, str(OWNER.id))
+    times = {}
+    times["baseline"], status = await rig.time_command(sys.executable, *baseline)
+    times["card"], card = await rig.time_card(name)
+    times["tap"] = await rig.time_tap(card)
+    await until(lambda: card.edits)
+    times["check"], _ = await rig.time_command(GATEBOT, "check", name)
+    times["inbox"], _ = await rig.time_command(GATEBOT, "inbox", "--wake")
+    return {key: 1000 * seconds for key, seconds in times.items()} | {"baseline memory": resident_mib(status)}
+
+
+async def everyday(*rigs: Rig) -> list[Figures]:
+    """All that is compared takes turns, so that it meets the same noise."""
+    rounds = [[await one_round(rig, f"new-{number}") for rig in rigs] for number in range(SAMPLES)]
+    return [
+        {key: median(one[key] for one in own) for key in own[0]} | {"memory": rig.memory}
+        for rig, own in zip(rigs, zip(*rounds, strict=True), strict=True)
+    ]
 
 
 async def idle(rig: Rig) -> Figures:
@@ -47,7 +42,7 @@ async def idle(rig: Rig) -> Figures:
 async def small() -> Figures:
     """100 packets in all."""
     async with running(finished=100 - SAMPLES) as rig:
-        figures = await everyday(rig) | await idle(rig)
+        figures = (await everyday(rig))[0] | await idle(rig)
         rig.tg.say(OWNER, "/digest")
         await until(lambda: rig.tg.calls["sendPhoto"], every=0.05)
         staged = rig.staged("film")
@@ -58,9 +53,10 @@ async def small() -> Figures:
         return figures | {"memory after": rig.memory}
 
 
-async def with_history(finished: int, *, and_idle: bool = False) -> Figures:
-    async with running(finished) as rig:
-        return await everyday(rig) | (await idle(rig) if and_idle else {})
+async def with_history() -> tuple[Figures, Figures]:
+    async with running(finished=1000) as medium, running(finished=10_000) as large:
+        of_medium, of_large = await everyday(medium, large)
+        return of_medium, of_large | await idle(large)
 
 
 async def burst() -> Figures:

@@ -1,7 +1,7 @@
 """Finds the packets that may have changed. Stamps are the truth; the folder's own time is only a hint."""
 
 import threading
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 
 from gatebot.workspace.folder import Folder, Stamp
 from gatebot.workspace.layout import PACKETS, require_packets
@@ -9,9 +9,10 @@ from gatebot.workspace.packets import Packets, Watch
 
 ROUND = 1.0
 _RELIST = 30
-_HINT_EVERY = 0.1
-# Each round checks this many live packets, and as many of all packets, or a fiftieth if that is more.
+_HINT_EVERY = 0.15
+# Each round checks up to 50 live packets, and a fiftieth of all packets or 25 of them, if that is more.
 _SHARE = 50
+_FEWEST = 25
 
 
 class _Ring:
@@ -44,7 +45,8 @@ class Lookout:
 
     def watch(self, packet_id: str, watch: Watch | None) -> None:
         if watch:
-            self._watches[packet_id] = Watch(self._paths.setdefault(watch.paths, watch.paths), watch.stamp)
+            paths = self._paths.setdefault(watch.paths, watch.paths)
+            self._watches[packet_id] = Watch(paths, watch.stamp)
         else:
             self._watches.pop(packet_id, None)
 
@@ -52,7 +54,7 @@ class Lookout:
         found = self._relisted(now)
         if now >= self._round_at:
             self._round_at = now // ROUND * ROUND + ROUND
-            share = max(_SHARE, len(self._watches) // _SHARE)
+            share = max(_FEWEST, len(self._watches) // _SHARE)
             found |= self._stale(
                 [*self._live_ring.take(self.live, _SHARE), *self._full_ring.take(self._watches, share)]
             )
@@ -66,14 +68,15 @@ class Lookout:
         inodes = self._packets.ids()
         # A change in the same clock tick leaves the hint as it is, so each change is looked at twice.
         self._relist_at = now + (_RELIST if hint == self._hint else ROUND)
-        moved = {packet_id for packet_id, _ in inodes.items() ^ self._inodes.items()}
-        if self._hint is None:
-            moved |= self._watches.keys()
+        known = self._watches if self._hint is None else self._inodes
+        # No sets of every id: with a long history, they would add megabytes to the bot for good.
+        moved = [name for name, inode in inodes.items() if inode != self._inodes.get(name)]
+        moved += (name for name in known if name not in inodes)
         self._hint, self._inodes = hint, inodes
-        return self._stale(moved) | (moved - self._watches.keys())
+        return self._stale(moved) | {name for name in moved if name not in self._watches}
 
-    def _stale(self, ids: Collection[str]) -> set[str]:
-        watches = ((packet_id, self._watches.get(packet_id)) for packet_id in set(ids))
+    def _stale(self, ids: Iterable[str]) -> set[str]:
+        watches = ((packet_id, self._watches.get(packet_id)) for packet_id in ids)
         return {
             name for name, watch in watches if watch and self._packets.stamp(name, watch.paths) != watch.stamp
         }
