@@ -40,7 +40,7 @@ async def running(tmp_path):
     await running.stop(signal.SIGKILL)
     await running.server.stop()
     running.check_chat()
-    assert TOKEN.partition(":")[2] not in running.output
+    assert TOKEN.partition(":")[2].lower() not in running.output.lower()
     assert "Traceback" not in running.output
 
 

@@ -1,5 +1,6 @@
 """The Bot API calls that gatebot makes. Each raises only ChatError."""
 
+import logging
 import warnings
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import ExitStack, suppress
@@ -47,6 +48,8 @@ class Telegram:
         assert settings.token
         # Raw updates are fetched on purpose, and both forms of `retry_after` are handled.
         warnings.filterwarnings("ignore", ".*(do_api_request|retry_after)", PTBUserWarning)
+        # PTB logs error pages whole, and a proxy's may quote the token. It raises an error for each as well.
+        logging.getLogger("telegram").setLevel(logging.CRITICAL)
         self.retry_pause = 0.2
         self._on_time = on_time
         self._request = HTTPXRequest(

@@ -70,7 +70,9 @@ def classify(error: Exception) -> ChatError:
         case ptb.InvalidToken() | ptb.EndPointNotFound():
             # Its text may hold the token.
             return ChatError(Failure.TOKEN)
-    detail = str(error).lower().partition("\n")[0][:120] or type(error).__name__
+    # Less the page that PTB quotes, which may hold the token.
+    text = str(error).lower().partition(". parsing the server response")[0]
+    detail = text.partition("\n")[0][:120] or type(error).__name__
     return ChatError(_failure(error, detail), detail)
 
 

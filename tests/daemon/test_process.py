@@ -103,6 +103,16 @@ async def test_a_missing_network_is_waited_out(running):
     assert running.output.count("Cannot reach Telegram") == 1
 
 
+async def test_an_error_page_gets_one_plain_line_and_is_not_quoted(running):
+    running.faults.fail("*", "502", times=None)
+    doctor = await running.spawn(command="doctor")
+    await doctor.wait()
+    running.process = await running.spawn()
+    await until(lambda: running.output.count("not answering properly (bad gateway (502))") == 2)
+
+    assert "html" not in running.output
+
+
 async def test_a_slow_upload_and_a_429_hold_up_no_tap(running):
     await running.start()
     running.write("ad")

@@ -13,7 +13,8 @@ from gatebot.demo.botapi.server import refusal
 
 KINDS = ("429", "502", "413", "stall", "drop", "refuse", "slow")
 CHAOS_KINDS = ("429", "502", "stall", "drop")
-BAD_GATEWAY = "<html><head><title>502 Bad Gateway</title></head><body>502 Bad Gateway</body></html>"
+# A proxy's page may quote the address, token and all.
+BAD_GATEWAY = "<html>Cannot fetch {path}</html>"
 
 
 @dataclass
@@ -73,7 +74,9 @@ async def _inject(fault, request, handler):
             wait = math.ceil(fault.seconds)
             return refusal(ApiError(429, f"Too Many Requests: retry after {wait}", retry_after=wait))
         case "502":
-            return web.Response(status=502, text=BAD_GATEWAY, content_type="text/html")
+            return web.Response(
+                status=502, text=BAD_GATEWAY.format(path=request.path), content_type="text/html"
+            )
         case "413":
             return refusal(TooLarge())
         case "refuse":

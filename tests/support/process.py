@@ -41,11 +41,11 @@ class Running(Scene):
     def environment(self):
         return {"GATEBOT_API_URL": self.server.url, **self.env}
 
-    async def spawn(self, *arguments, program=GATEBOT, **options):
+    async def spawn(self, *arguments, program=GATEBOT, command="run", **options):
         with self.log.open("ab") as log:
             streams = {"stdin": asyncio.subprocess.DEVNULL, "stdout": log, "stderr": log}
             return await asyncio.create_subprocess_exec(
-                *program, "run", *arguments, **{"env": self.environment, **streams, **options}
+                *program, command, *arguments, **{"env": self.environment, **streams, **options}
             )
 
     async def start(self, *arguments, **options):
