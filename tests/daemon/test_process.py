@@ -108,7 +108,7 @@ async def test_an_error_page_gets_one_plain_line_and_is_not_quoted(running):
     doctor = await running.spawn(command="doctor")
     await doctor.wait()
     running.process = await running.spawn()
-    await until(lambda: running.output.count("not answering properly (bad gateway (502))") == 2)
+    await until(lambda: running.output.count("Telegram is not answering properly") == 2)
 
     assert "html" not in running.output
 
