@@ -74,7 +74,11 @@ async def test_four_runs_propose_revise_act_and_rest(machine, running):
     assert machine.model.finished
     running.tg.tap(OWNER, await running.card_of("ad", "red ad"), "Modify")
     await until(lambda: running.last not in running.cards("ad"))
-    running.tg.say(OWNER, NOTE, reply_to=running.last)
+    prompt = running.last
+    # A test could reply before the bot has noted its prompt as sent, which it has by its next message.
+    running.tg.say(OWNER, "/help")
+    await until(lambda: running.last is not prompt)
+    running.tg.say(OWNER, NOTE, reply_to=prompt)
     await running.card_of("ad", NOTE)
 
     await run_job(machine, answers, revise)
