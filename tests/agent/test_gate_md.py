@@ -72,8 +72,8 @@ async def test_a_revision_comes_with_all_of_the_owners_instructions(world, gateb
 
 
 async def test_an_invalid_packet_is_listed_with_file_line_and_cause(world):
-    await world.drop("ad", '{\n"title": "T",\n}')
-    assert "packets/ad/manifest.json: not valid JSON at line 3" in section(world.gate_md, "Do now")
+    await world.drop("ad", '{\n"title": "T",}')
+    assert "packets/ad/manifest.json: not valid JSON at line 2" in section(world.gate_md, "Do now")
 
 
 async def test_what_was_shelved_and_why_stays_for_30_days_and_a_notice_for_7(world):
