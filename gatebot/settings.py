@@ -1,6 +1,7 @@
 """Settings: from the environment, then --env-file, then HOME/.env."""
 
 import io
+import os
 import re
 import shlex
 from collections.abc import Callable
@@ -143,6 +144,11 @@ def load_settings(env_file: Path | None = None) -> Settings:
             f"{home} belongs to another user. Run this as the bot's user, or set {PREFIX}HOME."
         ) from None
     return _validated(saved | given | {"home": home})
+
+
+def environment_without_settings() -> dict[str, str]:
+    """Where a child's environment starts from, as the token may be among the settings."""
+    return {name: value for name, value in os.environ.items() if not name.upper().startswith(PREFIX)}
 
 
 def read_env_file(path: Path) -> dict[str, str]:

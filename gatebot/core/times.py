@@ -94,6 +94,11 @@ def utc_text(moment: float) -> str:
     return datetime.fromtimestamp(moment, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
+def utc_label(moment: float) -> str:
+    """For a file's name."""
+    return utc_text(moment).replace(":", "")
+
+
 def from_utc_text(text: str) -> float:
     return datetime.fromisoformat(text).timestamp()
 

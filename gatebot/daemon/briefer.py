@@ -4,7 +4,7 @@ import asyncio
 
 from gatebot.core.briefing import brief
 from gatebot.core.evidence import Evidence, outlook
-from gatebot.core.times import HOUR, utc_text
+from gatebot.core.times import HOUR, utc_label
 from gatebot.daemon.gate import Gate
 from gatebot.daemon.loop import Loop
 from gatebot.daemon.publisher import Publisher
@@ -59,6 +59,6 @@ class Briefer(Loop):
             found = b""
         if found != text:
             if folder.stat(GATE_MD) and not is_sealed(found):
-                set_aside(folder, GATE_MD, utc_text(self.gate.clock()).replace(":", ""))
+                set_aside(folder, GATE_MD, utc_label(self.gate.clock()))
             folder.write(GATE_MD, text, shared=False)
         self._stamp = folder.hint(GATE_MD)

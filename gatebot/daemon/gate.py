@@ -82,13 +82,14 @@ class Gate:
         return hours is not None and hours.covers(self.clock(), self.zone)
 
     @property
-    def secrets(self) -> list[str]:
-        """The bot's own, and each value that actions.toml puts in an environment, bar the everyday ones."""
+    def secret_variables(self) -> list[tuple[str, str]]:
+        """What actions.toml puts in an environment, bar the everyday variables."""
         variables = (variable for action in self.policy.actions.values() for variable in action.env.items())
-        return [
-            *self.settings.secrets,
-            *(value for name, value in variables if name not in EVERYDAY_VARIABLES),
-        ]
+        return [(name, value) for name, value in variables if name not in EVERYDAY_VARIABLES]
+
+    @property
+    def secrets(self) -> list[str]:
+        return [*self.settings.secrets, *(value for _, value in self.secret_variables)]
 
     def message(self, template: str, /, **values: object) -> Message:
         return Message(self.wording.html(template, **values))

@@ -129,7 +129,7 @@ class Ledger:
         return packet
 
     async def _note_straying(self, packet: Packet, reading: Reading) -> Packet:
-        approved = (await self._tx.revisions.require(packet.id, packet.revision)).content(self._gate.zone)
+        approved = await self._tx.revisions.content_of(packet, self._gate.zone)
         if not reading.content or reading.content.only_adds_to(approved):
             return packet
         changes = await asyncio.to_thread(describe_changes, approved, reading.content, lambda _: None)
@@ -140,7 +140,7 @@ class Ledger:
         self, was: Packet, packet: Packet, event: Event, decision: Decision, answer: Answer | None
     ) -> Packet:
         tx, now = self._tx, self.now
-        content = (await tx.revisions.require(packet.id, packet.revision)).content(self._gate.zone)
+        content = await tx.revisions.content_of(packet, self._gate.zone)
         name = entry_id(packet, decision, now, secrets.token_hex(4))
         if decision is Decision.APPROVED:
             lapses_at = None if packet.is_plan else content.manifest.claimable_until(now)

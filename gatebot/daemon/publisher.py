@@ -7,7 +7,7 @@ from dataclasses import replace
 from gatebot.core.briefing import Offer, Overview
 from gatebot.core.decision import DECISIONS, public_key_text, split_entries
 from gatebot.core.errors import GateError
-from gatebot.core.times import DAY, utc_text
+from gatebot.core.times import DAY, utc_label
 from gatebot.daemon.adoption import adopt
 from gatebot.daemon.attachments import restore_attachments
 from gatebot.daemon.faults import cause_of
@@ -137,7 +137,7 @@ class Publisher(Loop):
         stamp = gate.folder.hint(DECISIONS)
         if stamp == self._stamps.get(DECISIONS) or self._file_is_ours():
             return
-        copy = set_aside(gate.folder, DECISIONS, utc_text(now).replace(":", "")) if stamp else ""
+        copy = set_aside(gate.folder, DECISIONS, utc_label(now)) if stamp else ""
         self._stamps[DECISIONS] = gate.folder.hint(DECISIONS)
         log.warning(
             "%s was %s; restoring it.", DECISIONS, f"edited, and is kept as {copy}" if copy else "deleted"

@@ -53,7 +53,7 @@ class Runner(Loop):
                     continue
                 # This also binds it to the command that the card showed.
                 if from_folder(packet, await read_for_approval(gate, tx, packet)) is None:
-                    return packet, (await tx.revisions.require(packet.id, packet.revision)).content(gate.zone)
+                    return packet, await tx.revisions.content_of(packet, gate.zone)
                 gate.rereads.add(packet.id)
         return None
 

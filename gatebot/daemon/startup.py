@@ -7,7 +7,7 @@ from enum import Enum, auto
 from pathlib import Path
 
 from gatebot.core.errors import GateError
-from gatebot.core.times import utc_text
+from gatebot.core.times import utc_label
 from gatebot.daemon.child import end_orphan
 from gatebot.daemon.clock import Clock
 from gatebot.daemon.gate import Gate
@@ -51,7 +51,7 @@ async def open_gate(settings: Settings, clock: Clock, record: Record = Record.KE
                 f"Another gatebot is already running on {folder.root}. Stop that one first."
             ) from None
         if record is Record.NEW:
-            log.info("The old record is kept in %s.", home.retire_record(utc_text(clock()).replace(":", "")))
+            log.info("The old record is kept in %s.", home.retire_record(utc_label(clock())))
         store = await stack.enter_async_context(open_store(home.database))
         key = home.signing_key(may_create=not store.meta.position)
         async with store.transaction() as tx:

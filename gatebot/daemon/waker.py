@@ -1,16 +1,15 @@
 """Runs GATEBOT_ON_DECISION after an answer: never two at once, and once more if answers came meanwhile."""
 
 import logging
-import os
 from pathlib import Path
 
 from gatebot.core.times import HOUR
 from gatebot.daemon.briefer import Briefer
 from gatebot.daemon.child import run_child
-from gatebot.daemon.gate import EVERYDAY_VARIABLES, Gate
+from gatebot.daemon.gate import Gate
 from gatebot.daemon.loop import IDLE, Loop
 from gatebot.daemon.outbox import post
-from gatebot.settings import PREFIX
+from gatebot.settings import PREFIX, environment_without_settings
 
 log = logging.getLogger(__name__)
 
@@ -55,12 +54,10 @@ class Waker(Loop):
         return 0
 
     def _environment(self) -> dict[str, str]:
-        gate = self.gate
-        actions_own = {variable for action in gate.policy.actions.values() for variable in action.env.items()}
+        gate, actions_own = self.gate, self.gate.secret_variables
         return {
             name: value
-            for name, value in os.environ.items()
-            if not name.upper().startswith(PREFIX)
-            and not any(secret in value for secret in gate.settings.secrets)
-            and ((name, value) not in actions_own or name in EVERYDAY_VARIABLES)
+            for name, value in environment_without_settings().items()
+            if not any(secret in value for secret in gate.settings.secrets)
+            and (name, value) not in actions_own
         } | {f"{PREFIX}WORKSPACE": str(gate.folder.root)}

@@ -12,6 +12,7 @@ from pathlib import Path
 from platformdirs import user_config_path
 
 from gatebot.core.errors import GateError
+from gatebot.settings import environment_without_settings
 
 _UNIT = """\
 # Written by `gatebot service install`, which replaces it. Make your own changes with `systemctl --user edit`.
@@ -109,9 +110,7 @@ def _systemctl(*arguments: str) -> None:
 
 def _run(*command: str) -> subprocess.CompletedProcess[str]:
     # Under `sudo -u` nothing sets this, and systemctl would not find the user's manager.
-    environment = {"XDG_RUNTIME_DIR": f"/run/user/{os.getuid()}"} | {
-        name: value for name, value in os.environ.items() if not name.upper().startswith("GATEBOT_")
-    }
+    environment = {"XDG_RUNTIME_DIR": f"/run/user/{os.getuid()}"} | environment_without_settings()
     return subprocess.run(command, capture_output=True, text=True, env=environment, check=False)
 
 

@@ -98,9 +98,7 @@ async def open_store(path: Path) -> AsyncIterator[Store]:
             await _prepare(connection, path)
             meta = await _meta(connection)
         except sqlite3.DatabaseError as error:
-            raise GateError(
-                f"Cannot open {path}: {error}. If it is damaged, see `gatebot restore --help`."
-            ) from None
+            raise _cannot_open(path, error) from None
         yield Store(connection, meta)
 
 
@@ -134,9 +132,11 @@ def read_meta(path: Path) -> Meta:
                 return Meta()
             return _META.validate_json(connection.execute("SELECT data FROM meta").fetchone()[0])
     except sqlite3.DatabaseError as error:
-        raise GateError(
-            f"Cannot open {path}: {error}. If it is damaged, see `gatebot restore --help`."
-        ) from None
+        raise _cannot_open(path, error) from None
+
+
+def _cannot_open(path: Path, error: sqlite3.DatabaseError) -> GateError:
+    return GateError(f"Cannot open {path}: {error}. If it is damaged, see `gatebot restore --help`.")
 
 
 def integrity_problem(path: Path) -> str | None:

@@ -3,13 +3,14 @@
 import json
 from collections import defaultdict
 from collections.abc import Collection
-from datetime import date
+from datetime import date, tzinfo
 from decimal import Decimal
 
 from aiosqlite import Connection
 from pydantic import TypeAdapter
 
 from gatebot.core.briefing import MAX_NOTICES, MAX_SHELVED
+from gatebot.core.content import Content
 from gatebot.core.digest import Happening
 from gatebot.core.evidence import next_due
 from gatebot.core.money import total
@@ -111,6 +112,10 @@ class PacketTable(Table[Packet]):
 class RevisionTable(Table[Revision]):
     name, key, adapter = "revisions", ("packet_id", "number"), TypeAdapter(Revision)
     columns = ("created_at", "fingerprint", "title_key", "files_key", "resembles")
+
+    async def content_of(self, packet: Packet, zone: tzinfo) -> Content:
+        """That of its latest revision."""
+        return (await self.require(packet.id, packet.revision)).content(zone)
 
     async def kept_hashes(self, since: float) -> set[str]:
         """The files of revisions that have not ended, or ended after `since`."""

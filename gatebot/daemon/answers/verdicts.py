@@ -42,8 +42,8 @@ def is_own_undo(exchange: Exchange, packet: Packet) -> bool:
 
 
 async def options_of(exchange: Exchange, packet: Packet) -> list[str]:
-    revision = await exchange.tx.revisions.require(packet.id, packet.revision)
-    return [option.name for option in revision.content(exchange.gate.zone).manifest.options]
+    content = await exchange.tx.revisions.content_of(packet, exchange.gate.zone)
+    return [option.name for option in content.manifest.options]
 
 
 async def approve(exchange: Exchange, packet: Packet, option: int | None, words: Words = NO_WORDS) -> None:

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from gatebot.core.errors import GateError
 from gatebot.core.text import one_line
 from gatebot.integrations.hermes.home import Hermes
+from gatebot.settings import environment_without_settings
 
 _TIMEOUT = 120
 
@@ -21,13 +22,10 @@ def cron_command(hermes: Hermes, *arguments: str) -> list[str]:
 
 def run_cron(hermes: Hermes, command: list[str], took_effect: Callable[[], bool]) -> None:
     """Hermes exits 0 when it fails, so only its saved jobs tell whether the command worked."""
-    environment = {
-        name: value for name, value in os.environ.items() if not name.upper().startswith("GATEBOT_")
-    }
     try:
         output = subprocess.run(
             command,
-            env=environment | {"HERMES_HOME": str(hermes.root)},
+            env=environment_without_settings() | {"HERMES_HOME": str(hermes.root)},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
