@@ -7,13 +7,13 @@ from pathlib import Path
 from gatebot.core.lifecycle import Ticket
 from gatebot.core.packet import Answer, Event, Packet, Person, Receipt
 from gatebot.core.times import DAY
-from gatebot.daemon.clock import Clock
-from gatebot.daemon.ledger import Ledger
-from gatebot.daemon.outbox import mark_posted
-from gatebot.daemon.publisher import Publisher
 from gatebot.daemon.startup import open_gate
+from gatebot.runtime.clock import Clock
+from gatebot.service.ledger import Ledger
+from gatebot.service.outbox import mark_posted
 from gatebot.settings import Settings
 from gatebot.store.records import Link, Role, Watched
+from gatebot.sync.publisher import Publisher
 from gatebot.workspace.tickets import Holder
 
 

@@ -8,8 +8,8 @@ from typing import Any, NoReturn
 
 import click
 
-from gatebot.agent.desk import Desk
-from gatebot.agent.facts import packet_facts
+from gatebot.client.desk import Desk
+from gatebot.client.facts import packet_facts
 from gatebot.core.briefing import prefixed, quoted
 from gatebot.core.packet import Packet, State
 from gatebot.core.text import visible

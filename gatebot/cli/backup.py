@@ -5,8 +5,8 @@ import click
 
 from gatebot.cli.owner import env_file_option
 from gatebot.core.errors import GateError
+from gatebot.ops.backup import back_up, write_backup
 from gatebot.settings import load_settings
-from gatebot.store.backup import back_up, write_backup
 from gatebot.store.home import Home
 
 

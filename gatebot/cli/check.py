@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
-from gatebot.agent.check import check
-from gatebot.agent.desk import Desk
 from gatebot.cli.agent import EXIT_CODES_HELP, agent_options, exit_code, finish, id_argument
+from gatebot.client.check import check
+from gatebot.client.desk import Desk
 from gatebot.core.times import parse_duration
 
 _EXAMPLES = """\b

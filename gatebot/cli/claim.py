@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
-from gatebot.agent.claim import Claim, claim
-from gatebot.agent.desk import Desk
 from gatebot.cli.agent import EXIT_CODES_HELP, agent_options, exit_code, finish, id_argument
+from gatebot.client.claim import Claim, claim
+from gatebot.client.desk import Desk
 
 _EXAMPLES = """\b
 Examples:

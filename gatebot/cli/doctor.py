@@ -5,10 +5,10 @@ from pathlib import Path
 import click
 
 from gatebot.cli.owner import env_file_option
-from gatebot.integrations.doctor.checkup import check_up
-from gatebot.integrations.doctor.finding import Level
-from gatebot.integrations.doctor.live import live_test
-from gatebot.integrations.ownership import own_home
+from gatebot.ops.doctor.checkup import check_up
+from gatebot.ops.doctor.finding import Level
+from gatebot.ops.doctor.live import live_test
+from gatebot.ops.ownership import own_home
 from gatebot.settings import load_settings
 
 _COLOURS = {Level.OK: "green", Level.WARN: "yellow", Level.FAIL: "red"}

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
-from gatebot.agent.desk import Desk
-from gatebot.agent.report import report
 from gatebot.cli.agent import REFUSED, agent_options, exit_code, finish, id_argument
+from gatebot.client.desk import Desk
+from gatebot.client.report import report
 
 _EPILOG = """\b
 Examples:

@@ -4,8 +4,8 @@ import click
 
 from gatebot.cli.owner import env_file_option
 from gatebot.core.errors import GateError
-from gatebot.integrations.health import polling_problem
-from gatebot.integrations.ownership import own_home
+from gatebot.ops.health import polling_problem
+from gatebot.ops.ownership import own_home
 from gatebot.settings import load_settings
 
 

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import click
 
-from gatebot.agent.desk import Desk
 from gatebot.cli.agent import workspace_option
+from gatebot.client.desk import Desk
 from gatebot.core.errors import GateError
 from gatebot.core.times import MINUTE, parse_duration
-from gatebot.integrations.hermes.home import find_hermes
-from gatebot.integrations.hermes.install import (
+from gatebot.harnesses.hermes.home import find_hermes
+from gatebot.harnesses.hermes.install import (
     DEFAULT_MINUTES,
     Setup,
     Step,

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import click
 
-from gatebot.agent.desk import Desk
-from gatebot.agent.facts import briefing_facts
-from gatebot.agent.inbox import inbox
-from gatebot.agent.wake import should_wake
 from gatebot.cli.agent import BOT_DOWN, agent_options, print_json
+from gatebot.client.desk import Desk
+from gatebot.client.facts import briefing_facts
+from gatebot.client.inbox import inbox
+from gatebot.client.wake import should_wake
 from gatebot.core.errors import GateError
 from gatebot.core.packet import Packet
 

@@ -4,9 +4,9 @@ from typing import BinaryIO
 import click
 
 from gatebot.cli.owner import env_file_option
-from gatebot.integrations.ownership import own_home
+from gatebot.ops.backup import restore
+from gatebot.ops.ownership import own_home
 from gatebot.settings import load_settings
-from gatebot.store.backup import restore
 
 
 @click.command("restore")

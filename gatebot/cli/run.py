@@ -9,16 +9,16 @@ from pathlib import Path
 import click
 from pydantic import SecretStr
 
-from gatebot.chat.api import Telegram
-from gatebot.chat.failures import ChatError, Failure
 from gatebot.cli.owner import env_file_option
 from gatebot.core.errors import GateError
-from gatebot.daemon.logs import start_logging
 from gatebot.daemon.serve import serve
 from gatebot.daemon.startup import Record, choose_workspace
+from gatebot.runtime.logs import start_logging
 from gatebot.settings import Settings, load_settings, parse_token
 from gatebot.store.database import read_meta
 from gatebot.store.home import Home
+from gatebot.telegram.api import Telegram
+from gatebot.telegram.failures import ChatError, Failure
 
 _BOTFATHER = """\
 gatebot needs a Telegram bot of its own, not the one that your agent uses.

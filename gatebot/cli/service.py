@@ -7,9 +7,9 @@ import click
 from gatebot.cli.owner import env_file_option
 from gatebot.core.errors import GateError
 from gatebot.daemon.startup import Record, choose_workspace
-from gatebot.integrations.ownership import own_home
-from gatebot.integrations.shell_settings import save_settings, unsaved_settings
-from gatebot.integrations.systemd import Service, linger
+from gatebot.ops.ownership import own_home
+from gatebot.ops.shell_settings import save_settings, unsaved_settings
+from gatebot.ops.systemd import Service, linger
 from gatebot.settings import load_settings
 from gatebot.store.database import read_meta
 from gatebot.store.policy import load_policy

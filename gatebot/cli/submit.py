@@ -5,9 +5,9 @@ from typing import Any
 
 import click
 
-from gatebot.agent.desk import Desk
-from gatebot.agent.submit import Proposal, submit
 from gatebot.cli.agent import REFUSED, agent_options, finish, id_argument
+from gatebot.client.desk import Desk
+from gatebot.client.submit import Proposal, submit
 from gatebot.core.errors import PacketError
 from gatebot.core.fields import standard_name
 from gatebot.core.manifest import Manifest

@@ -60,7 +60,7 @@ class Briefing:
 
 
 def brief(overview: Overview, packets: Iterable[Packet], now: float) -> Briefing:
-    """Sorts packets, each as `outlook` gave it, into the sections of GATE.md."""
+    """Sorts packets, each as `as_of_now` gave it, into the sections of GATE.md."""
     briefing = Briefing(overview, now - (overview.restored_at or 0) < NOTICE_LIFE)
     for packet in sorted(packets, key=lambda packet: (packet.noticed_at, packet.id)):
         if packet.wants_claim or packet.state in (State.MODIFY, State.INVALID):

@@ -88,7 +88,7 @@ def next_due(packet: Packet) -> tuple[float, Event] | None:
     return None
 
 
-def outlook(packet: Packet, evidence: Evidence, now: float) -> Packet:
+def as_of_now(packet: Packet, evidence: Evidence, now: float) -> Packet:
     """The packet as the agent must see it. `check`, `inbox` and GATE.md all ask here."""
     reading = evidence.reading
     if reading and reading.content and packet.refused in (ANY_CONTENT, reading.content.fingerprint):

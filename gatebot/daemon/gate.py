@@ -4,16 +4,16 @@ import asyncio
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from gatebot.chat.api import Identity, Telegram
-from gatebot.chat.wording import Wording
 from gatebot.core.message import Message, Place
-from gatebot.daemon.clock import Clock
-from gatebot.daemon.faults import Faults
+from gatebot.runtime.clock import Clock
+from gatebot.runtime.faults import Faults
 from gatebot.settings import Settings
 from gatebot.store.database import Store
 from gatebot.store.home import Home
 from gatebot.store.policy import Policy
 from gatebot.store.snapshots import Snapshots
+from gatebot.telegram.api import Identity, Telegram
+from gatebot.telegram.wording import Wording
 from gatebot.workspace.folder import Folder
 from gatebot.workspace.packets import Packets
 from gatebot.workspace.tickets import Receipts, Tickets

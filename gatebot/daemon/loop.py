@@ -7,11 +7,11 @@ import time
 from abc import ABC, abstractmethod
 from contextlib import suppress
 
-from gatebot.chat.failures import ChatError, Failure
 from gatebot.core.errors import GateError
-from gatebot.daemon.faults import CannotStart, Fault, cause_of
 from gatebot.daemon.gate import Gate
-from gatebot.daemon.logs import redact
+from gatebot.runtime.faults import CannotStart, Fault, cause_of
+from gatebot.runtime.logs import redact
+from gatebot.telegram.failures import ChatError, Failure
 
 log = logging.getLogger(__name__)
 

@@ -4,28 +4,28 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable
 
-from gatebot.daemon.alarm import Alarm
-from gatebot.daemon.briefer import Briefer
-from gatebot.daemon.clock import Clock
-from gatebot.daemon.courier import Courier
-from gatebot.daemon.digester import Digester
-from gatebot.daemon.editor import Editor
-from gatebot.daemon.fetcher import Fetcher
 from gatebot.daemon.gate import Gate
-from gatebot.daemon.housekeeper import Housekeeper
-from gatebot.daemon.intake import Intake
 from gatebot.daemon.loop import Loop
-from gatebot.daemon.poller import Poller
-from gatebot.daemon.poster import Poster
-from gatebot.daemon.publisher import Publisher
-from gatebot.daemon.reception import Reception
-from gatebot.daemon.reminder import Reminder
-from gatebot.daemon.runner import Runner
 from gatebot.daemon.startup import Record, open_gate
-from gatebot.daemon.toaster import Toaster
-from gatebot.daemon.tracker import Tracker
-from gatebot.daemon.waker import Waker
+from gatebot.jobs.actions import ActionRunner
+from gatebot.jobs.deadlines import Tracker
+from gatebot.jobs.digest import DigestSender
+from gatebot.jobs.pruning import Housekeeper
+from gatebot.jobs.reminders import Reminder
+from gatebot.jobs.wake import AgentWaker
+from gatebot.runtime.clock import Clock
 from gatebot.settings import Settings
+from gatebot.sync.gate_md_writer import GateMdWriter
+from gatebot.sync.intake import Intake
+from gatebot.sync.publisher import Publisher
+from gatebot.telegram.inbound.downloads import AttachmentDownloader
+from gatebot.telegram.inbound.poller import Poller
+from gatebot.telegram.inbound.router import Router
+from gatebot.telegram.outbound.card_editor import CardEditor
+from gatebot.telegram.outbound.card_sender import CardSender
+from gatebot.telegram.outbound.fault_notices import FaultNotifier
+from gatebot.telegram.outbound.message_sender import MessageSender
+from gatebot.telegram.outbound.tap_replies import TapReplySender
 
 # How long a send or an action may take to finish once the bot is asked to stop.
 _STOP_GRACE = 5
@@ -38,28 +38,28 @@ class Bot:
         self.gate = gate
         self.publisher = Publisher(gate)
         self.intake = Intake(gate, timer)
-        self.runner = Runner(gate)
-        self.briefer = Briefer(gate, self.publisher)
-        toaster = Toaster(gate, self.publisher)
-        reception = Reception(gate, toaster)
-        self.poller = Poller(gate, reception, show_link)
+        self.runner = ActionRunner(gate)
+        self.briefer = GateMdWriter(gate, self.publisher)
+        tap_replies = TapReplySender(gate, self.publisher)
+        router = Router(gate, tap_replies)
+        self.poller = Poller(gate, router, show_link)
         self.loops: list[Loop] = [
             self.poller,
-            Fetcher(gate, reception),
+            AttachmentDownloader(gate, router),
             Tracker(gate, self.publisher),
             self.intake,
             self.publisher,
-            toaster,
-            Editor(gate),
-            Courier(gate),
-            Poster(gate),
+            tap_replies,
+            CardEditor(gate),
+            MessageSender(gate),
+            CardSender(gate),
             self.briefer,
             self.runner,
-            Waker(gate, self.briefer),
-            Digester(gate),
+            AgentWaker(gate, self.briefer),
+            DigestSender(gate),
             Reminder(gate),
             Housekeeper(gate),
-            Alarm(gate),
+            FaultNotifier(gate),
         ]
 
     async def load(self) -> None:

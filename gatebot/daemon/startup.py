@@ -8,9 +8,9 @@ from pathlib import Path
 
 from gatebot.core.errors import GateError
 from gatebot.core.times import utc_label
-from gatebot.daemon.child import end_orphan
-from gatebot.daemon.clock import Clock
 from gatebot.daemon.gate import Gate
+from gatebot.jobs.child import end_orphan
+from gatebot.runtime.clock import Clock
 from gatebot.settings import Settings
 from gatebot.store.database import open_store, read_meta
 from gatebot.store.home import Home

@@ -8,7 +8,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from gatebot.agent.desk import Desk
+from gatebot.client.desk import Desk
 from gatebot.core.money import amount_text
 
 _NUMBER = r"(?<![\d.,])(\d{1,6}(?:\.\d\d)?)(?![.,]?\d)\b"

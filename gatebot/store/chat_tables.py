@@ -3,7 +3,7 @@
 from pydantic import TypeAdapter
 
 from gatebot.core.packet import OPEN, State
-from gatebot.store.records import Card, Letter, Link, Question, Role, Seen, Topic
+from gatebot.store.records import Card, Link, OutboxMessage, Question, Role, Seen, Topic
 from gatebot.store.table import Table
 
 _QUEUE_ORDER = "ORDER BY wanted DESC, urgent DESC, rowid"
@@ -100,11 +100,11 @@ class QuestionTable(Table[Question]):
         )
 
 
-class LetterTable(Table[Letter]):
-    name, key, adapter = "letters", ("ref",), TypeAdapter(Letter)
+class OutboxTable(Table[OutboxMessage]):
+    name, key, adapter = "letters", ("ref",), TypeAdapter(OutboxMessage)
     columns = ("slot", "after", "due_at")
 
-    async def next_due(self, now: float, published: int) -> Letter | None:
+    async def next_due(self, now: float, published: int) -> OutboxMessage | None:
         return await self._first("due_at <= ? AND after <= ? ORDER BY rowid", now, published)
 
     async def next_retry_at(self, now: float) -> float | None:

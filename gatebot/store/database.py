@@ -12,7 +12,7 @@ import aiosqlite
 from pydantic import TypeAdapter
 
 from gatebot.core.errors import GateError
-from gatebot.store.chat_tables import CardTable, LetterTable, LinkTable, QuestionTable, UpdateTable
+from gatebot.store.chat_tables import CardTable, LinkTable, OutboxTable, QuestionTable, UpdateTable
 from gatebot.store.migrations import MIGRATIONS
 from gatebot.store.packet_tables import (
     ApprovalTable,
@@ -41,7 +41,7 @@ class Transaction:
         self.cards = CardTable(connection)
         self.links = LinkTable(connection)
         self.questions = QuestionTable(connection)
-        self.letters = LetterTable(connection)
+        self.letters = OutboxTable(connection)
         self.updates = UpdateTable(connection)
 
     async def remember(self, **changes: Any) -> None:

@@ -200,7 +200,7 @@ class Question:
 
 
 @dataclass(frozen=True)
-class Letter:
+class OutboxMessage:
     """A message waiting to be sent. With no `place`, it goes where the cards go.
 
     A letter with a `slot` takes the place of the last one sent with that slot.

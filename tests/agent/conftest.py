@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import pytest
 
-from gatebot.agent.desk import Desk
 from gatebot.cli import main
+from gatebot.client.desk import Desk
 
 
 @dataclass

@@ -59,7 +59,7 @@ async def test_of_racing_submits_for_one_id_exactly_one_is_filed(running):
 async def test_a_command_imports_nothing_of_the_bots(running, command):
     output = await run(running, sys.executable, "-X", "importtime", *GATEBOT[1:], *command.split())
     imported = set(re.findall(r"\| +([\w.]+)$", output, re.MULTILINE))
-    assert "gatebot.agent.desk" in imported
+    assert "gatebot.client.desk" in imported
     assert not imported & {"telegram", "aiosqlite", "jinja2", "gatebot.settings", "pydantic_settings"}
 
 

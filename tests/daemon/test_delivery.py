@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from gatebot.chat import parts
+from gatebot.telegram.outbound import parts
 
 PICTURE = (Path(__file__).parents[2] / "packets/spring-ad/ad.png").read_bytes()
 

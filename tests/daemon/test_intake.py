@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from gatebot.core.times import DAY, HOUR
-from gatebot.daemon import intake
+from gatebot.sync import intake
 from tests.support.world import labels
 
 

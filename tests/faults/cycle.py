@@ -5,8 +5,8 @@ from collections import Counter
 from contextlib import nullcontext
 from functools import partial
 
-from gatebot.agent.claim import Claim
-from gatebot.agent.submit import Proposal, submit
+from gatebot.client.claim import Claim
+from gatebot.client.submit import Proposal, submit
 from gatebot.core.evidence import SILENCE_LIMIT
 from gatebot.store.database import integrity_problem
 from tests.faults.crashes import Crashing

@@ -22,7 +22,7 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from gatebot.agent.claim import Claim
+from gatebot.client.claim import Claim
 from gatebot.core.errors import GateError
 from gatebot.core.times import DAY, HOUR, from_utc_text, utc_text
 from gatebot.demo.botapi.model import Message, Tap

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from gatebot.chat.api import Telegram
-from gatebot.daemon import reception
+from gatebot.telegram.api import Telegram
+from gatebot.telegram.inbound import router
 from gatebot.workspace.tickets import Tickets
 from tests.faults.crashes import Crashing, Point
 from tests.faults.cycle import Cycles
@@ -18,7 +18,7 @@ pytestmark = pytest.mark.usefixtures("crash_points")
 
 def without_the_turn_check(monkeypatch):
     """Every button passes for one of the packet's present turn."""
-    on_tap = reception.on_tap
+    on_tap = router.on_tap
 
     async def on_any_turn(exchange, tap):
         if card := await exchange.tx.cards.get(tap.press.ref):
@@ -26,7 +26,7 @@ def without_the_turn_check(monkeypatch):
             tap = replace(tap, press=replace(tap.press, number=packet.turn))
         await on_tap(exchange, tap)
 
-    monkeypatch.setattr(reception, "on_tap", on_any_turn)
+    monkeypatch.setattr(router, "on_tap", on_any_turn)
 
 
 def without_the_ticket(monkeypatch):

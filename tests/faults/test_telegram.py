@@ -6,9 +6,9 @@ from contextlib import suppress
 
 import pytest
 
-from gatebot.chat import api
 from gatebot.core.times import HOUR, utc_text
 from gatebot.demo.botapi.errors import Conflict
+from gatebot.telegram import api
 from tests.faults.cycle import Cycles, button, offer_action
 from tests.faults.share import IS_FULL, amount
 from tests.faults.stepped import Stepped, said, serving

@@ -6,9 +6,6 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from gatebot.chat.card import CardView, render_card
-from gatebot.chat.parts import plan_parts
-from gatebot.chat.wording import Wording
 from gatebot.core.content import Reading
 from gatebot.core.lifecycle import with_content
 from gatebot.core.message import Message
@@ -16,6 +13,9 @@ from gatebot.core.packet import Answer, Packet, Person, State, Words
 from gatebot.core.text import as_text, visible, width
 from gatebot.demo.botapi.content import MAX_CAPTION, MAX_ENTITIES, MAX_SOURCE_BYTES, MAX_TEXT
 from gatebot.demo.botapi.markup import MAX_DATA_BYTES
+from gatebot.telegram.outbound.card import CardView, render_card
+from gatebot.telegram.outbound.parts import plan_parts
+from gatebot.telegram.wording import Wording
 from tests.formats.samples import BERLIN, seeded, words
 from tests.support.oracle import check_html, tdlib_verdict
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gatebot.core.evidence import Evidence, outlook
+from gatebot.core.evidence import Evidence, as_of_now
 from gatebot.core.manifest import Item, Manifest, own_fields
 from gatebot.core.packet import Packet
 from gatebot.core.text import visible
@@ -18,7 +18,7 @@ PREFIX = "packets/p/manifest.json: "
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["case"])
 def test_the_agent_sees_the_right_state_before_the_bot_has_looked(tmp_path, case):
     write_case(tmp_path, case)
-    packet = outlook(Packet("p"), Evidence(read_packet(tmp_path)), time.time())
+    packet = as_of_now(Packet("p"), Evidence(read_packet(tmp_path)), time.time())
     assert packet.state == case["state"]
     assert case.get("error_names", "") in packet.error.lower()
 

@@ -2,11 +2,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gatebot.chat.typed import Order, parse_order
 from gatebot.core.packet import Event
+from gatebot.telegram.inbound.grammar import TypedVerb, parse_verb
 from tests.formats.samples import seeded, words
 
-PLAIN_APPROVALS = (Order(Event.APPROVE), Order(Event.APPROVE, "spring-ad"))
+PLAIN_APPROVALS = (TypedVerb(Event.APPROVE), TypedVerb(Event.APPROVE, "spring-ad"))
 HEDGES = ("but", "if", "not", "?", "...", "…", "later", "🤔", "👎", "50%", "nicht", "不", ":(", ":")
 
 
@@ -14,7 +14,7 @@ HEDGES = ("but", "if", "not", "?", "...", "…", "later", "🤔", "👎", "50%",
     "text", ["approve", " APPROVE. ", "Approved!", "approve spring-ad", "Approve\nspring-ad."]
 )
 def test_a_bare_verb_approves_in_any_letter_case(text):
-    assert parse_order(text) in PLAIN_APPROVALS
+    assert parse_verb(text) in PLAIN_APPROVALS
 
 
 @st.composite
@@ -28,7 +28,7 @@ def hedged(draw):
 @seeded
 @given(hedged())
 def test_nothing_hedged_reads_as_a_plain_approval(text):
-    assert parse_order(text) not in PLAIN_APPROVALS
+    assert parse_verb(text) not in PLAIN_APPROVALS
 
 
 @settings(seeded, max_examples=40)
@@ -43,6 +43,6 @@ async def test_the_bot_answers_a_hedged_approval_and_records_nothing(world, text
 @seeded
 @given(st.sampled_from(["shelve", "Modify", "REJECT"]), words)
 def test_the_owners_words_are_kept_exactly_and_never_approve(verb, said):
-    order = parse_order(f"{verb} post-09:30: {said}")
+    order = parse_verb(f"{verb} post-09:30: {said}")
     assert (order.target, order.words) == ("post-09:30", said.strip())
     assert order.event is not Event.APPROVE

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from gatebot.integrations.hermes.home import find_hermes, job_name
+from gatebot.harnesses.hermes.home import find_hermes, job_name
 
 
 @pytest.fixture

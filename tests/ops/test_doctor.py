@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from gatebot.integrations.hermes.home import job_name
+from gatebot.harnesses.hermes.home import job_name
 from gatebot.store.database import open_store
 from gatebot.workspace.folder import Folder
 from gatebot.workspace.presence import check_in

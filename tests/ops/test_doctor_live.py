@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from gatebot.integrations.doctor import listener
+from gatebot.ops.doctor import listener
 from tests.ops.common import message_with
 from tests.support.oracle import check_html
 from tests.support.world import OWNER, STRANGER

@@ -1,6 +1,6 @@
 import pytest
 
-from gatebot.daemon import digester
+from gatebot.jobs import digest
 
 
 @pytest.fixture
@@ -11,5 +11,5 @@ def charts(monkeypatch):
     async def note(days, cache):
         asked.append({day.day.day: day.answers for day in days})
 
-    monkeypatch.setattr(digester, "draw_chart", note)
+    monkeypatch.setattr(digest, "draw_chart", note)
     return asked

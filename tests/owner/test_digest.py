@@ -9,8 +9,6 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from gatebot.chat import chart
-from gatebot.chat.wording import Wording, plain
 from gatebot.core.briefing import Plan
 from gatebot.core.caps import Budget
 from gatebot.core.digest import Day, Digest
@@ -19,7 +17,9 @@ from gatebot.core.packet import Packet
 from gatebot.core.schedule import next_run
 from gatebot.core.text import width
 from gatebot.core.times import DAY, HOUR
+from gatebot.jobs import chart
 from gatebot.settings import load_settings
+from gatebot.telegram.wording import Wording, plain
 from tests.owner.moves import choose, drop_all, live_until, moment, saying
 from tests.support.world import OWNER, START
 
@@ -177,7 +177,7 @@ async def test_the_bot_itself_never_loads_matplotlib():
 
 
 def test_the_chart_stacks_answers_and_marks_a_down_day_but_not_an_empty_one():
-    from gatebot.chat.draw import draw
+    from gatebot.jobs.draw import draw
 
     days = [("2027-01-04", {"approved": 2, "shelved": 1}), ("2027-01-05", None), ("2027-01-06", {})]
     (axes,) = draw(days).axes

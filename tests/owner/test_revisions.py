@@ -157,7 +157,7 @@ async def test_only_a_one_word_topic_or_agent_stands_outside_a_quote(world):
 
 
 async def test_an_open_card_says_when_the_one_it_resembles_is_answered(world):
-    await world.drop("first", title="Order 200 jars")
-    card = await world.drop("second", title="Order 400 jars")
+    await world.drop("first", title="TypedVerb 200 jars")
+    card = await world.drop("second", title="TypedVerb 400 jars")
     await world.tap("first", "Approve")
     assert "Resembles first, which is approved" in card.text

@@ -5,13 +5,13 @@ from contextlib import AsyncExitStack
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from gatebot.agent.claim import claim
-from gatebot.agent.desk import Desk
-from gatebot.agent.report import report
-from gatebot.daemon.clock import Clock
+from gatebot.client.claim import claim
+from gatebot.client.desk import Desk
+from gatebot.client.report import report
 from gatebot.daemon.serve import Bot
 from gatebot.daemon.startup import Record, open_gate
 from gatebot.demo.botapi import BotApiServer, LocalTelegram, Person
+from gatebot.runtime.clock import Clock
 from gatebot.settings import Settings
 from tests.support.faults import Faults
 from tests.support.oracle import check_html

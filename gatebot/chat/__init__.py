@@ -1,1 +1,0 @@
-"""Telegram: view models in, typed intents out."""

@@ -1,1 +1,0 @@
-"""What the owner taps and types, turned into answers."""

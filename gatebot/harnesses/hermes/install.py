@@ -1,0 +1,147 @@
+"""The steps that give a Hermes profile the skill, the pre-run script and the job, or take them away."""
+
+import shlex
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from gatebot.core.errors import GateError
+from gatebot.harnesses.hermes.cron import cron_command, run_cron
+from gatebot.harnesses.hermes.home import Hermes, Job, job_name
+
+SKILL = "gatebot"
+DEFAULT_MINUTES = 15
+
+_MARK = "Written by `gatebot hermes install`, which replaces any edit."
+_PROMPT = (
+    "The owner has answered, or a packet needs mending. Follow the gatebot skill: run its inbox command and "
+    'deal with each item under "Do now". Propose nothing new in this run. If nothing is left, reply [SILENT].'
+)
+# Hermes's PATH may lack gatebot. The flags keep Hermes's modules, and the workspace's, out of it.
+_GATEBOT = shlex.join([sys.executable, "-E", "-P", "-m", "gatebot"])
+
+
+@dataclass(frozen=True)
+class Step:
+    """`verb` is in the imperative. `take` is None when there is nothing to change."""
+
+    verb: str
+    subject: str
+    take: Callable[[], None] | None = None
+
+
+@dataclass(frozen=True)
+class Setup:
+    hermes: Hermes
+    workspace: Path
+
+    @property
+    def name(self) -> str:
+        return job_name(self.workspace)
+
+    @property
+    def skill(self) -> Path:
+        return self.hermes.home / "skills" / SKILL / "SKILL.md"
+
+    @property
+    def script(self) -> Path:
+        return self.hermes.home / "scripts" / f"{self.name}.sh"
+
+    @property
+    def job(self) -> Job | None:
+        return self.hermes.job_for(self.workspace)
+
+
+def install_steps(setup: Setup, *, minutes: int | None, deliver: str | None, agent: str) -> list[Step]:
+    wake = ["inbox", "--wake", f"--workspace={setup.workspace}", *([f"--agent={agent}"] if agent else [])]
+    return [
+        _file_step("the skill", setup.skill, _render("SKILL.md.jinja")),
+        _file_step("the pre-run script", setup.script, _render("wake.sh.jinja", wake=shlex.join(wake))),
+        _job_step(setup, minutes, deliver),
+    ]
+
+
+def uninstall_steps(setup: Setup) -> Iterator[Step]:
+    """What another job uses stays."""
+    others = [job for job in setup.hermes.jobs() if job.name != setup.name]
+    if job := setup.job:
+        command = cron_command(setup.hermes, "remove", job.id)
+        remove = partial(run_cron, setup.hermes, command, lambda: setup.job != job)
+        yield Step("remove", f"the job {setup.name}", remove)
+    for what, path, users in (
+        ("the pre-run script", setup.script, [job for job in others if job.script == setup.script.name]),
+        ("the skill", setup.skill, [job for job in others if SKILL in (job.skills or ())]),
+    ):
+        if _is_ours(path) and users:
+            yield Step("keep", f"{what} {path}, which the job {users[0].name} uses")
+        elif _is_ours(path):
+            yield Step("remove", f"{what} {path}", path.unlink)
+
+
+def wake_setting(hermes: Hermes, job: Job) -> str:
+    """The value of GATEBOT_ON_DECISION that runs this job."""
+    return shlex.join(["env", f"HERMES_HOME={hermes.root}", *cron_command(hermes, "run", job.id)])
+
+
+def _render(template: str, **values: str) -> str:
+    environment = Environment(
+        loader=PackageLoader(__package__, "."), undefined=StrictUndefined, keep_trailing_newline=True
+    )
+    return environment.get_template(template).render(gatebot=_GATEBOT, mark=_MARK, **values)
+
+
+def _is_ours(path: Path) -> bool:
+    return path.is_file() and _MARK.encode() in path.read_bytes()
+
+
+def _file_step(what: str, path: Path, text: str) -> Step:
+    def write() -> None:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data)
+
+    data = text.encode(errors="surrogateescape")
+    if not path.exists():
+        return Step("write", f"{what} {path}", write)
+    if not _is_ours(path):
+        raise GateError(f"{path} was not written by gatebot. Move it away, and run this again.")
+    return (
+        Step("keep", f"{what} {path}")
+        if path.read_bytes() == data
+        else Step("update", f"{what} {path}", write)
+    )
+
+
+def _job_step(setup: Setup, minutes: int | None, deliver: str | None) -> Step:
+    """A job that exists keeps its prompt, its other skills and whatever else was not asked for."""
+    job = setup.job
+    if job is None:
+        minutes, deliver = minutes or DEFAULT_MINUTES, deliver or "local"
+    # A bare "15m" would run only once.
+    schedule = f"every {minutes}m" if minutes else None
+    options = {"script": setup.script.name, "workdir": str(setup.workspace), "deliver": deliver}
+    wanted = {name: value for name, value in (options | {"schedule_display": schedule}).items() if value}
+
+    def is_right() -> bool:
+        saved = setup.job
+        has_skill = saved is not None and SKILL in (saved.skills or ())
+        return has_skill and all(getattr(saved, name) == value for name, value in wanted.items())
+
+    subject = f"the job {setup.name}, {schedule or (job and job.schedule_display)}"
+    if is_right():
+        return Step("keep", subject)
+    flags = [f"--{name}={value}" for name, value in options.items() if value]
+    if job:
+        arguments = [
+            "edit",
+            job.id,
+            f"--add-skill={SKILL}",
+            *([f"--schedule={schedule}"] if schedule else []),
+        ]
+    else:
+        arguments = ["create", str(schedule), _PROMPT, f"--name={setup.name}", f"--skill={SKILL}"]
+    command = cron_command(setup.hermes, *arguments, *flags)
+    return Step("update" if job else "create", subject, partial(run_cron, setup.hermes, command, is_right))

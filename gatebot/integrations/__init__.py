@@ -1,1 +1,0 @@
-"""Setting gatebot up beside other programs."""

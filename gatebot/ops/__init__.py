@@ -1,0 +1,1 @@
+"""Looking after the bot: doctor, systemd, backups."""

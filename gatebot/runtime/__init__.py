@@ -1,0 +1,1 @@
+"""What any part of the running bot may use: its clock, its faults, its log."""

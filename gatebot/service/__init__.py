@@ -1,0 +1,1 @@
+"""The use cases. Only these write packets, and they know nothing of Telegram."""

@@ -1,0 +1,1 @@
+"""From each workspace to the record, and back."""

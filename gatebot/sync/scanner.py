@@ -1,0 +1,91 @@
+"""Finds the packets that may have changed. Stamps are the truth; the folder's own time is only a hint."""
+
+import threading
+from collections.abc import Callable, Collection, Iterable
+
+from gatebot.workspace.folder import Folder, Stamp
+from gatebot.workspace.layout import PACKETS, require_packets
+from gatebot.workspace.packets import Packets, Watch
+
+ROUND = 1.0
+_RELIST = 30
+_HINT_EVERY = 0.15
+# Each round checks up to 50 live packets, and a fiftieth of all packets or 25 of them, if that is more.
+_SHARE = 50
+_FEWEST = 25
+
+
+class _Ring:
+    """Goes round a changing collection, a few at a time."""
+
+    def __init__(self) -> None:
+        self._left: list[str] = []
+
+    def take(self, ids: Collection[str], count: int) -> list[str]:
+        if len(ids) <= count:
+            return list(ids)
+        self._left = self._left or list(ids)
+        taken = self._left[-count:]
+        del self._left[-count:]
+        return taken
+
+
+class Scanner:
+    def __init__(self, packets: Packets) -> None:
+        self.live: set[str] = set()
+        self._packets = packets
+        self._watches: dict[str, Watch] = {}
+        # Most packets have the same few file names.
+        self._paths: dict[tuple[str, ...], tuple[str, ...]] = {}
+        self._inodes: dict[str, int] = {}
+        self._hint: Stamp | None = None
+        self._relist_at = 0.0
+        self._round_at = 0.0
+        self._live_ring, self._full_ring = _Ring(), _Ring()
+
+    def watch(self, packet_id: str, watch: Watch | None) -> None:
+        if watch:
+            paths = self._paths.setdefault(watch.paths, watch.paths)
+            self._watches[packet_id] = Watch(paths, watch.stamp)
+        else:
+            self._watches.pop(packet_id, None)
+
+    def changed(self, now: float) -> set[str]:
+        found = self._relisted(now)
+        if now >= self._round_at:
+            self._round_at = now // ROUND * ROUND + ROUND
+            share = max(_FEWEST, len(self._watches) // _SHARE)
+            found |= self._stale(
+                [*self._live_ring.take(self.live, _SHARE), *self._full_ring.take(self._watches, share)]
+            )
+        return found
+
+    def _relisted(self, now: float) -> set[str]:
+        hint = self._packets.folder.hint(PACKETS)
+        if hint == self._hint and now < self._relist_at:
+            return set()
+        require_packets(self._packets.folder)
+        inodes = self._packets.ids()
+        # A change in the same clock tick leaves the hint as it is, so each change is looked at twice.
+        self._relist_at = now + (_RELIST if hint == self._hint else ROUND)
+        known = self._watches if self._hint is None else self._inodes
+        # No sets of every id: with a long history, they would add megabytes to the bot for good.
+        moved = [name for name, inode in inodes.items() if inode != self._inodes.get(name)]
+        moved += (name for name in known if name not in inodes)
+        self._hint, self._inodes = hint, inodes
+        return self._stale(moved) | {name for name in moved if name not in self._watches}
+
+    def _stale(self, ids: Iterable[str]) -> set[str]:
+        watches = ((packet_id, self._watches.get(packet_id)) for packet_id in ids)
+        return {
+            name for name, watch in watches if watch and self._packets.stamp(name, watch.paths) != watch.stamp
+        }
+
+
+def watch_for_arrivals(folder: Folder, on_change: Callable[[], object], stop: threading.Event) -> None:
+    """Runs in a thread, where waking this often costs far less than in the event loop."""
+    last = folder.hint(PACKETS)
+    while not stop.wait(_HINT_EVERY):
+        if (hint := folder.hint(PACKETS)) != last:
+            last = hint
+            on_change()

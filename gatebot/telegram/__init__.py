@@ -1,0 +1,1 @@
+"""All of Telegram: the Bot API, and the wording of every message."""

@@ -1,0 +1,231 @@
+"""The Bot API calls that gatebot makes. Each raises only ChatError."""
+
+import logging
+import warnings
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from email.utils import parsedate_to_datetime
+from typing import Any, NamedTuple, TypeVar
+
+import httpx
+import telegram
+from telegram.error import TelegramError
+from telegram.request import HTTPXRequest
+from telegram.warnings import PTBUserWarning
+from tenacity import AsyncRetrying, retry_if_exception, stop_after_attempt, wait_random_exponential
+
+from gatebot.core.message import Keyboard, Message, Place
+from gatebot.core.text import clip
+from gatebot.settings import Settings
+from gatebot.telegram.failures import ChatError, Failure, classify
+from gatebot.telegram.outbound.parts import Kind, Upload
+
+T = TypeVar("T")
+
+# Telegram may hold a throttled send for 8 s and still deliver it, which PTB's default of 5 s would miss.
+READ_TIMEOUT = 30
+_UPDATES = ("message", "edited_message", "callback_query")
+_NO_PREVIEW = telegram.LinkPreviewOptions(is_disabled=True)
+_ALBUM_ITEMS = {Kind.PHOTO: telegram.InputMediaPhoto, Kind.DOCUMENT: telegram.InputMediaDocument}
+
+
+class Sent(NamedTuple):
+    message_id: int
+    date: float
+
+
+@dataclass(frozen=True)
+class Identity:
+    id: int
+    username: str
+    has_webhook: bool
+
+
+class Telegram:
+    def __init__(self, settings: Settings, on_time: Callable[[float | None], None] = lambda _: None) -> None:
+        """`on_time` hears Telegram's clock with each reply, or None if the reply does not give it."""
+        assert settings.token
+        # Raw updates are fetched on purpose, and both forms of `retry_after` are handled.
+        warnings.filterwarnings("ignore", ".*(do_api_request|retry_after)", PTBUserWarning)
+        # PTB logs error pages whole, and a proxy's may quote the token. It raises an error for each as well.
+        logging.getLogger("telegram").setLevel(logging.CRITICAL)
+        self.retry_pause = 0.2
+        self._on_time = on_time
+        self._request = HTTPXRequest(
+            connection_pool_size=32,
+            read_timeout=READ_TIMEOUT,
+            write_timeout=READ_TIMEOUT,
+            media_write_timeout=2 * READ_TIMEOUT,
+            pool_timeout=READ_TIMEOUT,
+            proxy=settings.proxy,
+            httpx_kwargs={
+                "trust_env": False,
+                "verify": httpx.create_ssl_context(),
+                "event_hooks": {"response": [self._read_clock]},
+            },
+        )
+        self._bot = telegram.Bot(
+            settings.token.get_secret_value(),
+            base_url=f"{settings.api_url}/bot",
+            base_file_url=f"{settings.api_url}/file/bot",
+            request=self._request,
+            get_updates_request=self._request,
+        )
+
+    async def close(self) -> None:
+        await self._request.shutdown()
+
+    async def identify(self) -> Identity:
+        me = await self._call(self._bot.get_me, repeatable=True)
+        webhook = await self._call(self._bot.get_webhook_info, repeatable=True)
+        return Identity(me.id, me.username or "", bool(webhook.url))
+
+    async def set_menu(self, commands: dict[str, str]) -> None:
+        await self._call(lambda: self._bot.set_my_commands(list(commands.items())), repeatable=True)
+
+    async def updates(self, offset: int | None, wait: int) -> list[dict[str, Any]]:
+        """Raw, because one update that PTB cannot parse would fail the whole batch."""
+        asked = {"timeout": wait, "allowed_updates": _UPDATES} | ({"offset": offset} if offset else {})
+        batch = await self._call(
+            lambda: self._bot.do_api_request("getUpdates", asked, read_timeout=wait + 10), repeatable=not wait
+        )
+        if not isinstance(batch, list):
+            raise ChatError(Failure.UNKNOWN, "getUpdates gave no list")
+        return [raw for raw in batch if isinstance(raw, dict) and isinstance(raw.get("update_id"), int)]
+
+    async def send(
+        self, place: Place, message: Message, *, silent: bool = False, reply_to: int | None = None
+    ) -> Sent:
+        markup = (
+            telegram.ForceReply(selective=True, input_field_placeholder=message.placeholder)
+            if message.placeholder
+            else _markup(message.buttons)
+        )
+        quoted = telegram.ReplyParameters(reply_to, allow_sending_without_reply=True) if reply_to else None
+        sent = await self._call(
+            lambda: self._bot.send_message(
+                text=message.html,
+                parse_mode="HTML",
+                link_preview_options=_NO_PREVIEW,
+                reply_markup=markup,
+                reply_parameters=quoted,
+                **_address(place, silent),
+            )
+        )
+        return _sent(sent)
+
+    async def edit(self, chat_id: int, message_id: int, message: Message) -> None:
+        try:
+            await self._call(
+                lambda: self._bot.edit_message_text(
+                    message.html,
+                    chat_id,
+                    message_id,
+                    parse_mode="HTML",
+                    link_preview_options=_NO_PREVIEW,
+                    reply_markup=_markup(message.buttons),
+                ),
+                repeatable=True,
+            )
+        except ChatError as error:
+            if "not modified" not in error.detail:
+                raise
+
+    async def delete(self, chat_id: int, message_id: int) -> None:
+        """Tidying only, and Telegram refuses it after 48 hours, so failure is fine."""
+        with suppress(ChatError):
+            await self._call(lambda: self._bot.delete_message(chat_id, message_id), repeatable=True)
+
+    async def upload(self, place: Place, uploads: Sequence[Upload], *, silent: bool = True) -> list[Sent]:
+        """One file, or an album of one kind. Files are streamed, as PTB would otherwise read them whole."""
+
+        async def attempt() -> Sequence[telegram.Message]:
+            with ExitStack() as files:
+                streams = [
+                    telegram.InputFile(
+                        files.enter_context(upload.open()),
+                        upload.name,
+                        len(uploads) > 1,
+                        read_file_handle=False,
+                    )
+                    for upload in uploads
+                ]
+                if len(uploads) == 1:
+                    send = getattr(self._bot, f"send_{uploads[0].kind}")
+                    extra = {
+                        uploads[0].kind.value: streams[0],
+                        "caption": uploads[0].caption,
+                        "parse_mode": "HTML",
+                    }
+                    return [await send(**extra, **_address(place, silent))]
+                media: list[Any] = [
+                    _ALBUM_ITEMS[upload.kind](stream, caption=upload.caption, parse_mode="HTML")
+                    for upload, stream in zip(uploads, streams, strict=True)
+                ]
+                return await self._bot.send_media_group(media=media, **_address(place, silent))
+
+        return [_sent(message) for message in await self._call(attempt)]
+
+    async def toast(self, query_id: str, text: str = "", *, alert: bool = False) -> None:
+        await self._call(
+            lambda: self._bot.answer_callback_query(query_id, clip(text, 200), show_alert=alert),
+            repeatable=True,
+        )
+
+    async def download(self, file_id: str) -> bytes:
+        async def attempt() -> bytes:
+            file = await self._bot.get_file(file_id)
+            # Not PTB's download, which would read a local file if the server named one.
+            url = file.file_path or ""
+            if not url.startswith(self._bot.base_file_url):
+                raise ChatError(Failure.REFUSED, "the file has no address")
+            return await self._request.retrieve(url)
+
+        return await self._call(attempt, repeatable=True)
+
+    async def _call(self, call: Callable[[], Awaitable[T]], *, repeatable: bool = False) -> T:
+        """A short burst of retries. One that may have been delivered is repeated only if that is harmless."""
+        passing = (Failure.OFFLINE, Failure.UNKNOWN) if repeatable else (Failure.OFFLINE,)
+        retrying = AsyncRetrying(
+            retry=retry_if_exception(lambda error: isinstance(error, ChatError) and error.failure in passing),
+            stop=stop_after_attempt(3),
+            wait=wait_random_exponential(self.retry_pause),
+            reraise=True,
+        )
+        result: T = await retrying(_classified, call)
+        return result
+
+    async def _read_clock(self, response: httpx.Response) -> None:
+        if response.is_success:
+            try:
+                self._on_time(parsedate_to_datetime(response.headers["date"]).timestamp())
+            except (KeyError, ValueError):
+                self._on_time(None)
+
+
+async def _classified(call: Callable[[], Awaitable[T]]) -> T:
+    try:
+        return await call()
+    # The last three come from a reply that is JSON, but not Telegram's.
+    except (TelegramError, KeyError, TypeError, AttributeError) as error:
+        raise classify(error) from None
+
+
+def _address(place: Place, silent: bool) -> dict[str, Any]:
+    return {"chat_id": place.chat_id, "message_thread_id": place.thread_id, "disable_notification": silent}
+
+
+def _sent(message: telegram.Message) -> Sent:
+    return Sent(message.message_id, message.date.timestamp())
+
+
+def _markup(buttons: Keyboard) -> telegram.InlineKeyboardMarkup | None:
+    rows = [
+        [
+            telegram.InlineKeyboardButton(button.label, callback_data=button.data, style=button.style)
+            for button in row
+        ]
+        for row in buttons
+    ]
+    return telegram.InlineKeyboardMarkup(rows) if rows else None

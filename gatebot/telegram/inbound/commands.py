@@ -1,0 +1,128 @@
+"""Slash commands. None decides anything, since an agent's text can hold one for the owner to tap."""
+
+import json
+from collections.abc import Awaitable, Callable
+from math import ceil
+
+from gatebot.core.packet import OPEN, State
+from gatebot.core.schedule import next_run
+from gatebot.core.text import chunks, visible
+from gatebot.service.caps import all_budgets
+from gatebot.service.plan import standing_plan
+from gatebot.telegram.buttons import Press, Verb, pager
+from gatebot.telegram.inbound.exchange import Exchange
+from gatebot.telegram.inbound.grammar import is_cancel, parse_command, parse_verb
+from gatebot.telegram.inbound.updates import Said
+from gatebot.workspace.presence import check_ins
+
+MENU = {
+    "pending": "What waits for you",
+    "history": "What was decided",
+    "plan": "The approved plan",
+    "digest": "The digest so far",
+    "status": "How the bot and the agent are doing",
+    "help": "How to answer",
+}
+_PAGE = 8
+_PLAN_PIECE = 3500
+_PLAN_PIECES = 10
+
+
+async def run(exchange: Exchange, said: Said) -> bool:
+    """Returns False if the message is no command, but words such as "/plan is too long" in a reply."""
+    command = parse_command(said.text)
+    if not command or said.is_forward or is_cancel(said.text):
+        return False
+    name, addressee = command
+    assert exchange.gate.bot
+    if not said.is_private and addressee not in ("", exchange.gate.bot.username.lower()):
+        return True
+    is_bare = len(said.text.split()) == 1
+    if name in _HANDLERS and (is_bare or not said.quoted):
+        exchange.quotes = False
+        await _HANDLERS[name](exchange)
+    elif parse_verb(name):
+        await exchange.refuse("no_command")
+    elif is_bare:
+        await exchange.refuse("unknown_command")
+    else:
+        return False
+    return True
+
+
+async def pending(exchange: Exchange, page: int = 0) -> None:
+    packets = await exchange.tx.packets.in_state(*OPEN)
+    pages = max(ceil(len(packets) / _PAGE), 1)
+    page = min(page, pages - 1)
+    first = page * _PAGE
+    shown = packets[first : first + _PAGE]
+    numbers = tuple(
+        [
+            Press(Verb.SHOW, await exchange.card_ref(packet)).button(str(number))
+            for number, packet in enumerate(shown, first + 1)
+        ]
+    )
+    rows = (*filter(None, (numbers[:4], numbers[4:])), *pager(Verb.PENDING, page, pages))
+    await exchange.offer(
+        "lists.pending", rows, packets=shown, first=first, count=len(packets), page=page, pages=pages
+    )
+
+
+async def history(exchange: Exchange, page: int = 0) -> None:
+    pages = max(ceil(await exchange.tx.entries.count_own() / _PAGE), 1)
+    page = min(page, pages - 1)
+    entries = [(row, json.loads(row.text)) for row in await exchange.tx.entries.page(page * _PAGE, _PAGE)]
+    await exchange.offer(
+        "lists.history", pager(Verb.HISTORY, page, pages), entries=entries, page=page, pages=pages
+    )
+
+
+async def _plan(exchange: Exchange) -> None:
+    gate = exchange.gate
+    if not (plan := await standing_plan(gate, exchange.tx)):
+        await exchange.say(gate.message("lists.no_plan"))
+        return
+    pieces = [piece for piece in chunks(visible(plan.text or plan.packet_id), _PLAN_PIECE) if piece.strip()]
+    for number, piece in enumerate(pieces[:_PLAN_PIECES], 1):
+        is_cut = number == _PLAN_PIECES < len(pieces)
+        await exchange.say(
+            gate.message("lists.plan", plan=plan, text=piece, number=number, count=len(pieces), is_cut=is_cut)
+        )
+
+
+async def _digest(exchange: Exchange) -> None:
+    requests = dict.fromkeys((*exchange.tx.meta.digest_requests, exchange.intent.place))
+    await exchange.tx.remember(digest_requests=tuple(requests))
+
+
+async def _status(exchange: Exchange) -> None:
+    gate, tx = exchange.gate, exchange.tx
+    schedule = gate.settings.digest
+    # A plan stays approved, with nothing to pick up.
+    approved = sum(not packet.is_plan for packet in await tx.packets.in_state(State.APPROVED))
+    status = gate.message(
+        "lists.status",
+        counts=await tx.packets.counts() | {State.APPROVED: approved},
+        queued=await tx.cards.queue_length(),
+        check_ins=check_ins(gate.folder),
+        budgets=await all_budgets(gate, tx),
+        next_digest=next_run(schedule, gate.zone, exchange.now) if schedule else None,
+        faults=gate.faults.causes(exchange.now),
+        zone=str(gate.zone),
+    )
+    await exchange.say(status)
+
+
+async def _help(exchange: Exchange) -> None:
+    await exchange.offer("lists.help", (), menu=MENU, in_group=exchange.intent.place.chat_id < 0)
+
+
+_HANDLERS: dict[str, Callable[[Exchange], Awaitable[None]]] = {
+    "pending": pending,
+    "history": history,
+    "plan": _plan,
+    "digest": _digest,
+    "status": _status,
+    "help": _help,
+    "start": _help,
+}

@@ -1,0 +1,56 @@
+"""Saves what an owner attached, and then takes the message that it came with."""
+
+import asyncio
+import json
+
+from gatebot.core.times import utc_text
+from gatebot.daemon.gate import Gate
+from gatebot.daemon.loop import IDLE
+from gatebot.sync.attachments import save_attachment
+from gatebot.telegram.failures import ChatError, Failure
+from gatebot.telegram.inbound.exchange import Exchange
+from gatebot.telegram.inbound.messages import on_message
+from gatebot.telegram.inbound.router import Router
+from gatebot.telegram.inbound.updates import Said, read_update
+from gatebot.telegram.outbound.sender import Sender
+
+
+class AttachmentDownloader(Sender):
+    job = "save an attachment"
+
+    def __init__(self, gate: Gate, router: Router) -> None:
+        super().__init__(gate)
+        self._router = router
+
+    async def send_next(self) -> float:
+        gate = self.gate
+        async with gate.store.transaction() as tx:
+            seen = await tx.updates.next_deferred()
+        if not seen or not seen.deferred or not gate.bot:
+            return IDLE
+        said = read_update(json.loads(seen.deferred), gate.bot.id)
+        assert isinstance(said, Said)
+        try:
+            files: tuple[str, ...] = (await self._save(said),)
+            refusal = ""
+        except ChatError as error:
+            # A file that is gone is a 404, which looks like a wrong token.
+            if error.failure not in (Failure.REFUSED, Failure.TOKEN):
+                await self.next_try(error, said.place.chat_id, 0)
+                raise
+            files, refusal = (), error.detail or "it is gone"
+
+        async def take(exchange: Exchange) -> None:
+            if refusal:
+                await exchange.refuse("not_fetched", cause=refusal)
+            if files or said.text:
+                await on_message(exchange, said, files)
+
+        await self._router.handle(said, take, is_deferred=True)
+        return 0
+
+    async def _save(self, said: Said) -> str:
+        assert said.attachment
+        data = await self.gate.telegram.download(said.attachment.file_id)
+        message = f"{utc_text(said.date)[:10]}-{abs(said.place.chat_id)}-{said.message_id}"
+        return await asyncio.to_thread(save_attachment, self.gate, f"{message}/{said.attachment.name}", data)

@@ -1,0 +1,88 @@
+"""What becomes of an owner's words about one packet. They are recorded only where their meaning is plain."""
+
+from dataclasses import replace
+
+from gatebot.core.packet import Event, Packet, State, Words
+from gatebot.telegram.inbound.answers import decide
+from gatebot.telegram.inbound.context import Context, had_card
+from gatebot.telegram.inbound.exchange import Exchange
+from gatebot.telegram.inbound.grammar import leaning
+from gatebot.telegram.inbound.prompts import ask_for_change, close_prompts, prompted
+from gatebot.telegram.inbound.questions import ask_meaning, offer_to_take_back
+
+# The answers that take further words.
+_ANSWER_IN = {State.SHELVED: Event.SHELVE, State.MODIFY: Event.MODIFY}
+
+
+async def answer_with(exchange: Exchange, packet: Packet, event: Event, words: Words) -> None:
+    """Words, if any, that plainly go with Shelve or Modify."""
+    is_same_answer = _ANSWER_IN.get(packet.state) is event
+    if packet.state is not State.WAITING and not is_same_answer:
+        await offer_to_take_back(exchange, packet, words, instead=event)
+    elif event is Event.MODIFY and not words:
+        await ask_for_change(exchange, packet)
+    elif is_same_answer and words:
+        await add_words(exchange, packet, words)
+    else:
+        await decide(exchange, packet, event, words)
+
+
+async def take_words(
+    exchange: Exchange, packet: Packet, words: Words, *, is_prompted: bool, may_approve: bool
+) -> None:
+    """Words that name no answer, or only begin like one."""
+    if is_prompted and may_be_a_change(words):
+        await answer_with(exchange, packet, Event.MODIFY, words)
+    elif packet.state is State.WAITING:
+        await ask_meaning(exchange, packet, words, may_approve=may_approve)
+    elif (answer := _ANSWER_IN.get(packet.state)) and (
+        leaning(words.text) in (None, answer) or _edited(packet, words)
+    ):
+        await add_words(exchange, packet, words)
+    else:
+        await offer_to_take_back(exchange, packet, words)
+
+
+async def take_typed_words(exchange: Exchange, packet: Packet, words: Words, context: Context) -> None:
+    if context.is_outdated_for(packet):
+        await refuse_as_outdated(exchange, packet, words)
+        return
+    is_prompted = await _answers_a_prompt(exchange, packet, context)
+    may_approve = await had_card(exchange, packet, context)
+    await take_words(exchange, packet, words, is_prompted=is_prompted, may_approve=may_approve)
+
+
+async def refuse_as_outdated(exchange: Exchange, packet: Packet, words: Words) -> None:
+    """The agent may revise while the owner is still typing, so their words are offered to the new card."""
+    if words and packet.state is State.WAITING:
+        await ask_meaning(exchange, packet, words, may_approve=False, is_newer=True)
+    else:
+        await exchange.refuse("old_card", packet=packet)
+
+
+async def add_words(exchange: Exchange, packet: Packet, words: Words) -> None:
+    await close_prompts(exchange, packet)
+    await decide(exchange, packet, Event.ADD_WORDS, with_files_of(_edited(packet, words), words))
+
+
+def may_be_a_change(words: Words) -> bool:
+    return leaning(words.text) in (None, Event.MODIFY)
+
+
+def with_files_of(earlier: Words | None, words: Words) -> Words:
+    """An edit to an album's caption brings only one of its files."""
+    return replace(words, files=tuple(dict.fromkeys((*earlier.files, *words.files)))) if earlier else words
+
+
+def _edited(packet: Packet, words: Words) -> Words | None:
+    """The recorded words that these are an edit of."""
+    standing = (*packet.reasons, *(instruction.words for instruction in packet.instructions))
+    return next(filter(words.replaces, standing), None)
+
+
+async def _answers_a_prompt(exchange: Exchange, packet: Packet, context: Context) -> bool:
+    if context.prompt:
+        # After a Reopen, an old prompt no longer says what the owner wants.
+        return packet.state is not State.WAITING or context.prompt.targets == ((packet.id, packet.turn),)
+    # They tapped Modify, and then replied to the card rather than to the prompt.
+    return not context.said.is_edit and packet in await prompted(exchange, context.said.date)

@@ -1,0 +1,51 @@
+"""The prompt that follows Modify."""
+
+from dataclasses import replace
+
+from gatebot.core.packet import Packet
+from gatebot.core.times import DAY
+from gatebot.store.records import Question, Topic
+from gatebot.telegram.inbound.exchange import Exchange
+
+# The bot's clock can be this far ahead of Telegram's.
+_CLOCK_SLACK = 6
+
+
+async def ask_for_change(exchange: Exchange, packet: Packet) -> None:
+    await close_prompts(exchange, packet)
+    ref = await exchange.open_question(Topic.CHANGE, [packet])
+    prompt = exchange.gate.message("replies.what_to_change", packet=packet, owner=exchange.intent.by)
+    await exchange.say(replace(prompt, placeholder="What should change?"), about=packet, question=ref)
+
+
+async def prompted(exchange: Exchange, typed_at: float | None = None) -> list[Packet]:
+    """Where this owner tapped Modify and has yet to say what, latest first.
+
+    Words typed before a prompt, or over a day after it, are not assumed to answer it.
+    """
+    return [
+        packet
+        for prompt, packet in await _open_prompts(exchange)
+        if typed_at is None or -_CLOCK_SLACK <= typed_at - prompt.at <= DAY
+    ]
+
+
+async def close_prompts(exchange: Exchange, about: Packet | None = None) -> bool:
+    """Closes this owner's prompts, and returns whether there were any."""
+    prompts = [
+        prompt for prompt, packet in await _open_prompts(exchange) if not about or about.id == packet.id
+    ]
+    for prompt in prompts:
+        await exchange.close_question(prompt)
+    return bool(prompts)
+
+
+async def _open_prompts(exchange: Exchange) -> list[tuple[Question, Packet]]:
+    prompts = []
+    for prompt in await exchange.tx.questions.open_prompts(exchange.intent.by.id):
+        ((packet_id, turn),) = prompt.targets
+        if (packet := await exchange.packet(packet_id)).turn == turn:
+            prompts.append((prompt, packet))
+        else:
+            await exchange.close_question(prompt)
+    return prompts

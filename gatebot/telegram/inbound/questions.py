@@ -1,0 +1,137 @@
+"""What the bot asks, with buttons, when it is unsure what words mean. The words are kept meanwhile."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from gatebot.core.message import Button, Keyboard
+from gatebot.core.packet import Event, Packet, State, Words
+from gatebot.core.text import one_line
+from gatebot.core.times import DAY
+from gatebot.store.records import Topic
+from gatebot.telegram.buttons import Press, Verb, option_rows
+from gatebot.telegram.inbound.answers import options_of
+from gatebot.telegram.inbound.exchange import NO_WORDS, Exchange
+from gatebot.telegram.inbound.prompts import close_prompts, prompted
+
+# The answers that can still be taken back.
+ANSWERED = (State.APPROVED, State.SHELVED, State.MODIFY)
+# The button that gives kept words as each answer.
+VERBS = {Event.SHELVE: Verb.AS_REASON, Event.MODIFY: Verb.AS_CHANGE}
+_MAX_CHOICES = 6
+_MARKS = {State.WAITING: "🟡", State.APPROVED: "✅", State.SHELVED: "🗄", State.MODIFY: "✏️"}
+
+
+async def ask_meaning(
+    exchange: Exchange, packet: Packet, words: Words, *, may_approve: bool, is_newer: bool = False
+) -> None:
+    ref = await exchange.open_question(Topic.MEANING, [packet], words)
+    as_note = Press(Verb.AS_NOTE, ref)
+    approvals = option_rows(as_note, await options_of(exchange, packet)) or (
+        (as_note.button("✅ Approve as is, with this note"),),
+    )
+    buttons = (
+        (Press(Verb.AS_CHANGE, ref).button("✏️ Ask for this change"),),
+        (Press(Verb.AS_REASON, ref).button("🗄 Shelve for this reason"),),
+        *(approvals if may_approve else ()),
+        _cancel(ref),
+    )
+    message = exchange.gate.message(
+        "replies.meaning", packet=packet, may_approve=may_approve, is_newer=is_newer
+    )
+    await exchange.say(replace(message, buttons=buttons), about=packet, question=ref)
+
+
+async def offer_to_take_back(
+    exchange: Exchange, packet: Packet, words: Words = NO_WORDS, instead: Event | None = None
+) -> None:
+    """`instead` is the other answer that the owner has now given, if it is clear."""
+    if packet.state not in ANSWERED:
+        await exchange.refuse_as_it_stands(packet)
+        return
+    ref = await exchange.open_question(Topic.UNDO, [packet], words)
+    is_approved = packet.state is State.APPROVED
+    label = "↩️ Undo" if is_approved else "↩️ Reopen"
+    if instead is Event.SHELVE or (instead and words):
+        then = "shelve it" if instead is Event.SHELVE else "ask for this change"
+        buttons = [Press(VERBS[instead], ref).button(f"{label}, and {then}")]
+    else:
+        buttons = [Press(Verb.YES, ref).button(label)]
+    if words and not is_approved:
+        buttons.append(Press(Verb.PICK, ref).button("💬 Only add my words"))
+    buttons.append(Press(Verb.CANCEL, ref).button("Keep it approved" if is_approved else "Leave it"))
+    message = exchange.gate.message("replies.offer_undo", packet=packet)
+    await exchange.say(replace(message, buttons=_column(buttons)), about=packet, question=ref)
+
+
+async def ask_which_card(
+    exchange: Exchange, words: Words, packets: Sequence[Packet], event: Event | None = None, typed: str = ""
+) -> None:
+    """With an `event`, the tap gives that answer. `typed` is an id that matched nothing."""
+    if not packets:
+        await exchange.refuse("nothing_open", typed=typed)
+        return
+    shown = packets[:_MAX_CHOICES]
+    ref = await exchange.open_question(Topic.WHICH_CARD, shown, words)
+    verb = VERBS[event] if event else Verb.PICK
+    picks = [Press(verb, ref, index).button(label) for index, label in enumerate(_labels(shown))]
+    message = exchange.gate.message(
+        "replies.which_card", event=event, typed=typed, more=len(packets) > len(shown)
+    )
+    await exchange.say(replace(message, buttons=(*_column(picks), _cancel(ref))), question=ref)
+
+
+async def offer_cards(exchange: Exchange, packets: Sequence[Packet], typed: str = "") -> None:
+    """A tap only brings the card, so that it is answered in full view."""
+    if not packets:
+        await exchange.refuse("nothing_open", typed=typed)
+        return
+    shown = packets[:_MAX_CHOICES]
+    buttons = [
+        Press(Verb.SHOW, await exchange.card_ref(packet)).button(label)
+        for packet, label in zip(shown, _labels(shown), strict=True)
+    ]
+    await exchange.offer("replies.pick_a_card", _column(buttons), typed=typed, more=len(packets) > len(shown))
+
+
+async def ask_to_shelve_all(exchange: Exchange, reason: Words) -> None:
+    if not (packets := await exchange.tx.packets.in_state(State.WAITING)):
+        await exchange.refuse("nothing_open")
+        return
+    # Or a typed "yes" would be taken for a change request.
+    await close_prompts(exchange)
+    ref = await exchange.open_question(Topic.SHELVE_ALL, packets, reason)
+    buttons = ((Press(Verb.YES, ref).button(f"🗄 Shelve {len(packets):,}"), *_cancel(ref)),)
+    message = exchange.gate.message("replies.shelve_all", packets=packets)
+    await exchange.say(replace(message, buttons=buttons), question=ref)
+
+
+async def waiting_cards(exchange: Exchange) -> list[Packet]:
+    """Latest first, and one more than can be offered if there are that many."""
+    return await exchange.tx.packets.latest_sent(_MAX_CHOICES + 1, State.WAITING)
+
+
+async def likely_cards(exchange: Exchange) -> list[Packet]:
+    """What loose words may be about: a prompt, a card that waits, or one answered in the last day."""
+    answered = await exchange.tx.packets.latest_sent(_MAX_CHOICES, *ANSWERED)
+    recent = [*await waiting_cards(exchange), *(p for p in answered if exchange.now - p.since < DAY)]
+    recent.sort(key=lambda packet: max(packet.noticed_at, packet.sent_at or 0), reverse=True)
+    return list({packet.id: packet for packet in (*await prompted(exchange), *recent)}.values())
+
+
+def _labels(packets: Sequence[Packet]) -> list[str]:
+    """Marked, so that a title cannot pass for the bot's own button. Ids tell like titles apart."""
+    titles = [one_line(packet.title, 36) for packet in packets]
+    uses = Counter(titles)
+    return [
+        f"{_MARKS.get(packet.state, '▫️')} {title if uses[title] == 1 else one_line(packet.id, 48)}"
+        for packet, title in zip(packets, titles, strict=True)
+    ]
+
+
+def _column(buttons: Sequence[Button]) -> Keyboard:
+    return tuple((button,) for button in buttons)
+
+
+def _cancel(ref: str) -> tuple[Button]:
+    return (Press(Verb.CANCEL, ref).button("Cancel"),)

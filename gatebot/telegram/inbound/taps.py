@@ -1,0 +1,78 @@
+"""Taps on cards, and on the buttons that fetch cards or turn a page."""
+
+from dataclasses import replace
+
+from gatebot.core.packet import Event
+from gatebot.service.outbox import bring_back, mark_posted, post
+from gatebot.store.records import Card, Link, Role
+from gatebot.telegram.buttons import BRING_BACK, CARD_VERBS, QUESTION_VERBS, Press, Verb
+from gatebot.telegram.inbound import commands
+from gatebot.telegram.inbound.answers import approve, decide, is_own_undo
+from gatebot.telegram.inbound.exchange import Exchange
+from gatebot.telegram.inbound.prompts import ask_for_change
+from gatebot.telegram.inbound.question_taps import on_choice
+from gatebot.telegram.inbound.updates import Tap
+
+# As many cards as can be cleared in a minute or two, and the seconds that they take to arrive.
+_HANDFUL = 10
+_HANDFUL_ARRIVES_IN = 15
+
+
+async def on_tap(exchange: Exchange, tap: Tap) -> None:
+    press, cards = tap.press, exchange.tx.cards
+    if press is None:
+        await exchange.refuse("unknown_button")
+    elif press.verb in QUESTION_VERBS:
+        await on_choice(exchange, press)
+    elif press.verb in (Verb.PENDING, Verb.HISTORY):
+        exchange.in_place = True
+        await (commands.pending if press.verb is Verb.PENDING else commands.history)(exchange, press.number)
+    elif press.verb is Verb.NEXT:
+        await _bring(exchange, await cards.held(_HANDFUL))
+    elif press.verb is Verb.BRING_BACK:
+        await _bring_open_cards(exchange)
+    elif not (card := await cards.get(press.ref)):
+        await exchange.refuse("unknown_button")
+    elif press.verb in CARD_VERBS:
+        await _on_card(exchange, tap, press, card)
+    else:
+        await _bring(exchange, [card])
+
+
+async def _on_card(exchange: Exchange, tap: Tap, press: Press, card: Card) -> None:
+    tx = exchange.tx
+    if not await tx.links.get(tap.place.chat_id, tap.message_id):
+        # This copy arrived, though the reply to its send did not.
+        await mark_posted(tx, Link(tap.place.chat_id, tap.message_id, Role.CARD, card.ref), exchange.now)
+    packet = await exchange.packet(card.packet_id)
+    if card.revision != packet.revision:
+        await exchange.refuse("old_card", packet, packet=packet)
+    elif (press.verb, press.number + 1) == (Verb.UNDO, packet.turn) and is_own_undo(exchange, packet):
+        await exchange.confirm(packet, Event.UNDO)
+    elif press.number != packet.turn:
+        await exchange.refuse_as_it_stands(packet)
+    elif press.verb is Verb.MODIFY:
+        await ask_for_change(exchange, packet)
+    elif press.verb is Verb.APPROVE:
+        await approve(exchange, packet, press.option)
+    elif press.verb in (Verb.CONFIRM, Verb.DROP, Verb.RETRY) and packet.answer:
+        # These are about the same approval, so its choice and note carry over.
+        await decide(exchange, packet, Event(press.verb), packet.answer.words, packet.answer.choice)
+    else:
+        await decide(exchange, packet, Event(press.verb))
+
+
+async def _bring_open_cards(exchange: Exchange) -> None:
+    cards = await exchange.tx.cards.open()
+    await _bring(exchange, cards[:_HANDFUL])
+    if len(cards) > _HANDFUL:
+        # The button that was tapped is about to scroll out of reach.
+        more = replace(exchange.gate.message("notices.more_open"), buttons=BRING_BACK)
+        await post(exchange.tx, more, slot="more", silent=True, due_at=exchange.now + _HANDFUL_ARRIVES_IN)
+
+
+async def _bring(exchange: Exchange, cards: list[Card]) -> None:
+    for card in cards:
+        await bring_back(exchange.tx, await exchange.packet(card.packet_id))
+    is_elsewhere = exchange.intent.place != exchange.gate.destination
+    exchange.mention("replies.coming", count=len(cards), is_elsewhere=is_elsewhere)

@@ -1,0 +1,1 @@
+"""What the bot sends: cards, their files, and other messages."""

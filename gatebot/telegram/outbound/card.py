@@ -1,0 +1,130 @@
+"""A card: what fits in its one message, and what must go ahead of it."""
+
+import re
+import shlex
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from gatebot.core.caps import CapCheck
+from gatebot.core.content import Content
+from gatebot.core.jsontext import outline
+from gatebot.core.manifest import Item, own_fields
+from gatebot.core.message import Message
+from gatebot.core.packet import Packet, State, Words
+from gatebot.core.text import clip, visible, width
+from gatebot.telegram.buttons import card_buttons
+from gatebot.telegram.wording import Wording
+
+# With the excerpts and the bot's own lines at their longest, a card stays under Telegram's 4096.
+_ROOM = 1900
+_EXCERPT = 100
+_TITLE = 200
+_TAG = re.compile(r"[A-Za-z0-9_-]{1,24}")
+
+
+@dataclass(frozen=True)
+class Section:
+    name: str
+    text: str
+    is_cut: bool = False
+
+    @property
+    def shown(self) -> str:
+        return (
+            clip(self.text, _TITLE if self.name in ("title", "summary") else _EXCERPT)
+            if self.is_cut
+            else self.text
+        )
+
+
+@dataclass(frozen=True)
+class CardView:
+    ref: str
+    packet: Packet
+    content: Content
+    command: tuple[str, ...] = ()
+    asked: tuple[Words, ...] = ()
+    after_shelving: bool = False
+    changes: str = ""
+    changes_from_plan: bool = False
+    resembles: Packet | None = None
+    earlier_decision: str = ""
+    caps: CapCheck | None = None
+    undelivered: tuple[str, ...] = ()
+    undo_window: float = 0
+    is_closed: bool = False
+    is_moved: bool = False
+
+    @cached_property
+    def sections(self) -> dict[str, Section]:
+        """All that the fingerprint covers, bar the files. What matters most gets its room first."""
+        sections, room = {}, _ROOM
+        for name, text in self._texts().items():
+            if text.strip():
+                section = Section(name, visible(text))
+                size = width(section.text)
+                sections[name] = replace(
+                    section, is_cut=size > (_TITLE if name == "title" else max(room, _TITLE // 2))
+                )
+                room -= 0 if sections[name].is_cut else size
+        return sections
+
+    @property
+    def overflow(self) -> list[Section]:
+        return [section for section in self.sections.values() if section.is_cut]
+
+    @property
+    def tags(self) -> dict[str, str]:
+        """A one-word topic or agent is shown like the id, and needs no quote of its own."""
+        return {name: label for name, label in self._labels().items() if _TAG.fullmatch(label)}
+
+    def _labels(self) -> dict[str, str]:
+        return {"topic": self.content.manifest.topic, "agent": self.content.manifest.agent}
+
+    def _texts(self) -> dict[str, str]:
+        manifest = self.content.manifest
+        return {
+            "title": manifest.title or self.packet.id,
+            "command": shlex.join(self.command),
+            "options": "\n".join(
+                f"{number}. {_item(option)}" for number, option in enumerate(manifest.options, 1)
+            ),
+            "limits": "\n".join(f"• {limit}" for limit in manifest.not_authorized),
+            "asked": "\n".join(filter(None, (line for words in self.asked for line in _lines(words)))),
+            "changes": self.changes,
+            "summary": manifest.summary,
+            "details": "\n".join(self._details()),
+        }
+
+    def _details(self) -> list[str]:
+        manifest = self.content.manifest
+        fields = own_fields(self.content.fields)
+        unused: dict[str, object] = {
+            "params": None if manifest.action else manifest.params,
+            "currency": manifest.currency if manifest.amount is None else None,
+        }
+        unused |= {name: label for name, label in self._labels().items() if label and name not in self.tags}
+        return [
+            *([outline(fields)] if fields else []),
+            *(outline({name: value}) for name, value in unused.items() if value is not None),
+            *(_item(file) for file in manifest.files or () if file.note),
+        ]
+
+
+def _item(item: Item) -> str:
+    return item.name + "".join(f"\n   {line}" for line in item.note.split("\n") if item.note)
+
+
+def _lines(words: Words) -> list[str]:
+    return [words.text, *(f"📎 {file.rpartition('/')[2]}" for file in words.files)]
+
+
+def render_card(wording: Wording, card: CardView) -> Message:
+    if card.is_moved:
+        return Message(wording.html("card.moved", card=card))
+    is_open = card.packet.state is State.WAITING and not card.is_closed
+    html = wording.html("card.open" if is_open else "card.decided", card=card)
+    options = [option.name for option in card.content.manifest.options]
+    return Message(
+        html, () if card.is_closed else card_buttons(card.ref, card.packet, options, wording.clock())
+    )
