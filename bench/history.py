@@ -4,6 +4,8 @@ import json
 import time
 from pathlib import Path
 
+from gatebot.workspace.tickets import Holder
+
 from gatebot.core.lifecycle import Ticket
 from gatebot.core.packet import Answer, Event, Packet, Person, Receipt
 from gatebot.core.times import DAY
@@ -14,7 +16,6 @@ from gatebot.service.outbox import mark_posted
 from gatebot.settings import Settings
 from gatebot.store.records import Link, Role, Watched
 from gatebot.sync.publisher import Publisher
-from gatebot.workspace.tickets import Holder
 
 
 def write_packet(folder: Path, status: str = "awaiting_owner") -> None:

@@ -100,7 +100,7 @@ class Settings(BaseModel):
     chat_id: int | None = None
     thread_id: int | None = None
     workspace: Annotated[Path | None, _text(_folder)] = None
-    home: Annotated[Path, _text(_folder)] = Field(default_factory=lambda: user_data_path("gatebot"))
+    home: Annotated[Path, _text(_folder)] = Field(default_factory=lambda: user_data_path("gatebot").resolve())
     api_url: Annotated[str, _text(_url("https", "http"))] = "https://api.telegram.org"
     proxy: Annotated[str | None, _text(_url("http", "https", "socks5", "socks5h"), can_be_off=True)] = Field(
         None, repr=False
@@ -116,6 +116,9 @@ class Settings(BaseModel):
     on_decision: Annotated[
         tuple[str, ...] | None, _text(lambda text: tuple(shlex.split(text)), can_be_off=True)
     ] = None
+
+    def is_quiet(self, moment: float) -> bool:
+        return self.quiet_hours is not None and self.quiet_hours.covers(moment, self.timezone)
 
     @property
     def secrets(self) -> list[str]:

@@ -1,16 +1,20 @@
-"""The command line: parsing and printing only. Each command's module is imported when it is called."""
+"""The command line: parsing and printing only.
+
+Each command is a module with `add_arguments(parser)` and `run(arguments)`, imported when it is called.
+"""
 
 import importlib
 import sys
+from collections.abc import Sequence
 
-import click
-
+from gatebot.cli.parser import Parser, UsageError
 from gatebot.core.errors import GateError
 
 _SECTIONS = {
     "For the owner": {
         "run": "Run the bot.",
         "demo": "Try the whole loop in a browser, with no account.",
+        "workspace": "Add, list or remove the folders that the bot serves.",
         "doctor": "Check the set-up, and say how to fix it.",
         "health": "Exit 0 only if the bot is polling.",
         "backup": "Write the record to one file.",
@@ -29,32 +33,44 @@ _SECTIONS = {
 }
 
 
-class _Commands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return [name for section in _SECTIONS.values() for name in section]
+def main(argv: Sequence[str] | None = None) -> None:
+    name, *rest = (sys.argv[1:] if argv is None else argv) or ["--help"]
+    if name in ("-h", "--help"):
+        print(_help())
+        sys.exit(0)
+    if name == "--version":
+        from importlib.metadata import version
 
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in self.list_commands(ctx):
-            return None
-        command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
-        return command
-
-    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for heading, commands in _SECTIONS.items():
-            with formatter.section(heading):
-                formatter.write_dl(list(commands.items()))
-
-
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(package_name="gatebot")
-def gatebot() -> None:
-    """A Telegram approval gate for agents that run on a schedule."""
+        print(f"gatebot, version {version('gatebot')}")
+        sys.exit(0)
+    if not any(name in section for section in _SECTIONS.values()):
+        Parser("gatebot", usage="gatebot COMMAND [OPTIONS]").error(f"there is no command {name!r}")
+    sys.exit(_run(name, rest))
 
 
-def main() -> None:
+def _run(name: str, arguments: list[str]) -> int | str:
+    """The exit code, or the message to exit 1 with."""
+    command = importlib.import_module(f"{__name__}.{name}")
+    parser = Parser(f"gatebot {name}", description=command.__doc__)
+    command.add_arguments(parser)
     try:
-        gatebot(prog_name="gatebot")
+        return command.run(parser.parse_args(arguments)) or 0
+    except UsageError as error:
+        parser.error(str(error))
     except GateError as error:
-        sys.exit(f"gatebot: {error}")
+        return f"gatebot: {error}"
     except OSError as error:
-        sys.exit(f"gatebot: {error.filename or 'a system call failed'}: {error.strerror or error}")
+        return f"gatebot: {error.filename or 'a system call failed'}: {error.strerror or error}"
+    except (KeyboardInterrupt, EOFError):
+        return "gatebot: stopped."
+
+
+def _help() -> str:
+    lines = [
+        "usage: gatebot COMMAND [OPTIONS]",
+        "",
+        "A Telegram approval gate for agents that run on a schedule.",
+    ]
+    for heading, commands in _SECTIONS.items():
+        lines += ["", f"{heading}:", *(f"  {name:<11}{summary}" for name, summary in commands.items())]
+    return "\n".join([*lines, "", "`gatebot COMMAND --help` has its options and examples."])

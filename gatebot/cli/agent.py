@@ -1,82 +1,98 @@
 """What the agent's commands share: their options, exit codes and the way a packet is printed."""
 
 import json
-import sys
-from collections.abc import Callable
-from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
-import click
-
-from gatebot.client.desk import Desk
-from gatebot.client.facts import packet_facts
-from gatebot.core.briefing import prefixed, quoted
-from gatebot.core.packet import Packet, State
-from gatebot.core.text import visible
+from gatebot.cli.parser import Parser, checked
+from gatebot.client.results import Result, Status
+from gatebot.core.text import prefixed, quoted, visible
 from gatebot.workspace.layout import PACKETS
 
 REFUSED = 4
-BOT_DOWN = "The bot is not running. Packets reach the owner, and answers arrive, once it is."
-
-_EXIT_CODES = {State.APPROVED: 0, State.WAITING: 3} | dict.fromkeys(
-    (State.CLAIMED, State.UNCONFIRMED, State.DONE, State.FAILED), 5
+_BOT_DOWN = "The bot is not running. Packets reach the owner, and approvals can be claimed, once it is."
+_NOT_SERVED = (
+    "No bot serves this folder, so nothing here reaches the owner. Use the bot's workspace, or have the "
+    "owner run `gatebot workspace add` on this one (`gatebot run` here, if there is no bot yet)."
 )
-EXIT_CODES_HELP = """\b
+_EXIT_CODES = {
+    "approved": 0,
+    "waiting": 3,
+    "paused": 3,
+    "claimed": 5,
+    "unconfirmed": 5,
+    "done": 5,
+    "failed": 5,
+}
+EXIT_CODES_HELP = """\
 Exit codes:
   0  approved
-  3  waiting
+  3  waiting, paused
   4  shelved, modify, expired, changed, invalid, duplicate, idle, missing
   5  claimed, unconfirmed, done, failed
   1  a fault; 2  wrong usage"""
 
-# A shell completes an id as its folder's path.
-id_argument = click.argument(
-    "packet_id", metavar="ID", callback=lambda _, __, text: text.rstrip("/").removeprefix(f"{PACKETS}/")
-)
-workspace_option = click.option(
-    "--workspace",
-    type=Path,
-    default=".",
-    envvar="GATEBOT_WORKSPACE",
-    metavar="FOLDER",
-    help="The folder that holds packets/. Default: $GATEBOT_WORKSPACE, then this one.",
-)
+
+def add_id(parser: Parser) -> None:
+    parser.add_argument("id", metavar="ID", type=packet_id)
 
 
-def agent_options(command: Callable[..., None]) -> Callable[..., None]:
-    as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-    return workspace_option(as_json(command))
+def packet_id(text: str) -> str:
+    """A shell completes an id as its folder's path."""
+    return text.rstrip("/").removeprefix(f"{PACKETS}/")
 
 
-def exit_code(packet: Packet) -> int:
-    return _EXIT_CODES.get(packet.state, REFUSED)
+def add_wait(parser: Parser, help: str, default: float = 0) -> None:
+    parser.add_argument("--wait", type=checked(_seconds), default=default, metavar="SECONDS", help=help)
+
+
+def _seconds(text: str) -> float:
+    from gatebot.core.times import parse_duration
+
+    return parse_duration(text if text[-1:].isalpha() else f"{text}s")
+
+
+def add_agent_options(parser: Parser) -> None:
+    parser.add_workspace()
+    parser.add_flag("--json", "Print one JSON object.")
+
+
+def exit_code(status: Status) -> int:
+    return _EXIT_CODES.get(status.state, REFUSED)
 
 
 def print_json(facts: dict[str, Any]) -> None:
-    click.echo(json.dumps(facts, indent=2))
+    print(json.dumps(facts, indent=2))
 
 
-def finish(desk: Desk, packet: Packet, code: int, *, as_json: bool, lead: str = "", **more: Any) -> NoReturn:
-    """Prints the packet and exits. `more` adds to its facts, or replaces some."""
-    facts = packet_facts(packet) | {"bot_running": desk.bot_is_up} | more
+def word_on_the_bot(result: Result) -> str:
+    """Nothing, if the bot is running."""
+    facts = result.as_dict()
+    if not facts["served"]:
+        return _NOT_SERVED
+    return "" if facts["bot_running"] else _BOT_DOWN
+
+
+def print_status(status: Status, as_json: bool, lead: str = "", **more: Any) -> None:
+    """`more` adds to its facts, or replaces some."""
+    facts = status.as_dict() | more
     if as_json:
         print_json(facts)
     else:
-        click.echo(visible("\n".join(filter(None, [lead, *_lines(facts)]))))
-    sys.exit(code)
+        print(visible("\n".join(filter(None, [lead, *_lines(facts), word_on_the_bot(status)]))))
 
 
 def _lines(facts: dict[str, Any]) -> list[str]:
     lines = [f"{facts['id']}: {facts['state']}"]
     lines += (f"{name}: {facts[name]}" for name in ("path", "approval", "expires_utc") if facts.get(name))
+    lines += (f"file: {file}" for file in facts.get("files", ()))
     if facts["amount"]:
         lines.append(f"amount: {facts['amount']} {facts['currency'] or ''}".rstrip())
     lines += (f"{name}: {quoted(facts[name], 2000)}" for name in ("choice", "error", "note") if facts[name])
     lines += (f"not_authorized: {quoted(limit, 2**20)}" for limit in facts.get("not_authorized", ()))
-    answers = facts["instructions"] if facts["state"] == State.MODIFY else [facts]
-    for answer in answers:
+    for answer in facts["instructions"] if facts["state"] == "modify" else [facts]:
         if answer["owner_words"] or answer["owner_files"]:
             lines.append(f"The owner, on revision {answer['revision']}:")
-            lines += [prefixed(answer["owner_words"], "> ")] if answer["owner_words"] else []
-            lines += (f"> (attached: {file})" for file in answer["owner_files"])
-    return [*lines, f"Next: {facts['next']}", "" if facts["bot_running"] else BOT_DOWN]
+        if answer["owner_words"]:
+            lines.append(prefixed(answer["owner_words"], "> "))
+        lines += (f"> (attached: {file})" for file in answer["owner_files"])
+    return [*lines, f"Next: {facts['next']}"]

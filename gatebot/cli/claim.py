@@ -1,43 +1,31 @@
-"""`gatebot claim`"""
+"""Take up an approval. Act only if this exits 0, which it does once for each approval.
 
-import shlex
-from pathlib import Path
+It prints the path of a copy of what was approved, with the owner's words and limits. Work from that
+copy, then report with done. It needs the running bot, and waits up to 30 s while the owner can still undo.
+"""
 
-import click
+from gatebot.cli.agent import EXIT_CODES_HELP, add_agent_options, add_id, exit_code, print_status
+from gatebot.cli.parser import Arguments, Parser
+from gatebot.client.client import Client
+from gatebot.client.results import NotApproved
 
-from gatebot.cli.agent import EXIT_CODES_HELP, agent_options, exit_code, finish, id_argument
-from gatebot.client.claim import Claim, claim
-from gatebot.client.desk import Desk
-
-_EXAMPLES = """\b
+_EXAMPLES = """\
 Examples:
   gatebot claim spring-ad
   claim=$(gatebot claim spring-ad --json) && publish "$(jq -r .path <<<"$claim")\""""
-# Taken from the signed entry, not from the unsigned state.json.
-_SIGNED = ("owner_words", "owner_files", "choice", "amount", "currency", "not_authorized", "expires_utc")
 
 
-@click.command(epilog=f"{_EXAMPLES}\n\n{EXIT_CODES_HELP}")
-@id_argument
-@agent_options
-def command(packet_id: str, workspace: Path, as_json: bool) -> None:
-    """Take up an approval. Act only if this exits 0, which it does once for each approval.
+def add_arguments(parser: Parser) -> None:
+    parser.epilog = f"{_EXAMPLES}\n\n{EXIT_CODES_HELP}"
+    add_id(parser)
+    add_agent_options(parser)
 
-    It prints the path of a verified copy of what was approved, with the owner's words and limits.
-    Work from that copy, then report with done.
-    """
-    desk = Desk(workspace)
-    result = claim(desk, packet_id)
-    if not isinstance(result, Claim):
-        finish(desk, result, exit_code(result), as_json=as_json, lead="Not claimed. Do not act.", path=None)
-    done = f"gatebot done {shlex.quote(packet_id)}"
-    finish(
-        desk,
-        result.packet,
-        0,
-        as_json=as_json,
-        lead="Claimed: this run, and no other, may act on it.",
-        path=str(result.path),
-        next=f"Do it once, from the files in path. Then run `{done}`, or `{done} --failed` if it failed.",
-        **{name: result.entry[name] for name in _SIGNED},
-    )
+
+def run(arguments: Arguments) -> int:
+    try:
+        claim = Client(arguments.workspace).claim(arguments.id)
+    except NotApproved as refusal:
+        print_status(refusal.status, arguments.json, "Not claimed. Do not act.", path=None)
+        return exit_code(refusal.status)
+    print_status(claim, arguments.json, "Claimed: this run, and no other, may act on it.")
+    return 0

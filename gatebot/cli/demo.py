@@ -1,4 +1,8 @@
-"""`gatebot demo`"""
+"""Try the whole loop in a browser, with no account.
+
+This is the real bot, on a local stand-in for Telegram and in a temporary workspace. It reads none of
+your settings.
+"""
 
 import asyncio
 import importlib.util
@@ -6,8 +10,7 @@ import signal
 import tempfile
 from pathlib import Path
 
-import click
-
+from gatebot.cli.parser import Arguments, Parser, checked
 from gatebot.core.errors import GateError
 
 _WELCOME = """\
@@ -23,21 +26,24 @@ Nothing leaves this machine. Ctrl-C stops the demo and removes these folders.
 """
 
 
-@click.command()
-@click.option(
-    "--port", type=click.IntRange(0, 65535), default=0, help="The page's port. Default: a free one."
-)
-@click.option("--no-agent", is_flag=True, help="Turn the scripted agent off, and play its part yourself.")
-def command(port: int, no_agent: bool) -> None:
-    """Try the whole loop in a browser, with no account.
+def add_arguments(parser: Parser) -> None:
+    parser.add_argument(
+        "--port", type=checked(_port), default=0, help="The page's port. Default: a free one."
+    )
+    parser.add_flag("--no-agent", "Turn the scripted agent off, and play its part yourself.")
 
-    This is the real bot, on a local stand-in for Telegram and in a temporary workspace. It reads none of
-    your settings.
-    """
+
+def _port(text: str) -> int:
+    if not text.isdecimal() or int(text) > 65535:
+        raise ValueError("give a number up to 65535")
+    return int(text)
+
+
+def run(arguments: Arguments) -> None:
     if importlib.util.find_spec("aiohttp") is None:
         raise GateError("The demo needs aiohttp. Install it beside gatebot: pip install aiohttp")
     with tempfile.TemporaryDirectory(prefix="gatebot-demo-") as folder:
-        asyncio.run(_run(Path(folder).resolve(), port, with_agent=not no_agent))
+        asyncio.run(_run(Path(folder).resolve(), arguments.port, with_agent=not arguments.no_agent))
 
 
 async def _run(folder: Path, port: int, with_agent: bool) -> None:
@@ -53,5 +59,7 @@ async def _run(folder: Path, port: int, with_agent: bool) -> None:
     shop.set_up()
     agent = "A scripted agent acts on your answers." if with_agent else "No agent runs: that part is yours."
     async with staged(shop, port, with_agent) as (settings, url):
-        click.echo(_WELCOME.format(url=url, agent=agent, published=shop.published, packets=shop.packets))
+        print(
+            _WELCOME.format(url=url, agent=agent, published=shop.published, packets=shop.packets), flush=True
+        )
         await serve(settings, stop)

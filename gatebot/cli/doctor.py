@@ -1,38 +1,41 @@
+"""Check the set-up, and say how to fix what is wrong. Exits 1 if a check fails.
+
+It changes nothing, and the bot can keep running. With --live it runs a one-minute test in your
+Telegram chat instead, which records no decision.
+"""
+
 import asyncio
 import sys
-from pathlib import Path
+from functools import partial
 
-import click
-
-from gatebot.cli.owner import env_file_option
+from gatebot.cli.parser import Arguments, Parser
 from gatebot.ops.doctor.checkup import check_up
 from gatebot.ops.doctor.finding import Level
 from gatebot.ops.doctor.live import live_test
 from gatebot.ops.ownership import own_home
 from gatebot.settings import load_settings
 
-_COLOURS = {Level.OK: "green", Level.WARN: "yellow", Level.FAIL: "red"}
+_COLOURS = {Level.OK: 32, Level.WARN: 33, Level.FAIL: 31}
 
 
-@click.command("doctor")
-@env_file_option
-@click.option("--live", is_flag=True, help="Try a picture, a tap, a reply and an edit. Stop the bot first.")
-@click.option("--profile", help="The Hermes profile to look at.")
-def command(env_file: Path | None, live: bool, profile: str | None) -> None:
-    """Check the set-up, and say how to fix what is wrong. Exits 1 if a check fails.
+def add_arguments(parser: Parser) -> None:
+    parser.add_env_file()
+    parser.add_flag("--live", "Try a picture, a tap, a reply and an edit. Stop the bot first.")
+    parser.add_argument("--profile", metavar="NAME", help="The Hermes profile to look at.")
 
-    It changes nothing, and the bot can keep running. With --live it runs a one-minute test in your
-    Telegram chat instead, which records no decision.
-    """
-    settings = load_settings(env_file)
+
+def run(arguments: Arguments) -> int:
+    settings = load_settings(arguments.env_file)
     home = own_home(settings)
-    if live:
-        asyncio.run(live_test(settings, home, click.echo))
-        click.echo("The test passed, and nothing was recorded. Start the bot again.")
-        return
+    if arguments.live:
+        asyncio.run(live_test(settings, home, partial(print, flush=True)))
+        print("The test passed, and nothing was recorded. Start the bot again.")
+        return 0
     failed = False
-    for finding in check_up(settings, home, env_file, profile):
-        level = click.style(f"{finding.level:<4}", fg=_COLOURS[finding.level])
-        click.echo(f"{level}  {finding.subject:<10}  {finding.text}")
+    for finding in check_up(settings, home, arguments.env_file, arguments.profile):
+        level = f"{finding.level:<4}"
+        if sys.stdout.isatty():
+            level = f"\x1b[{_COLOURS[finding.level]}m{level}\x1b[0m"
+        print(f"{level}  {finding.subject:<10}  {finding.text}")
         failed |= finding.level is Level.FAIL
-    sys.exit(int(failed))
+    return int(failed)

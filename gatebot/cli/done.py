@@ -1,14 +1,10 @@
-"""`gatebot done`"""
+"""Report on an approval, and give the manifest a finished status."""
 
-from pathlib import Path
+from gatebot.cli.agent import REFUSED, add_agent_options, add_id, exit_code, print_status
+from gatebot.cli.parser import Arguments, Parser
+from gatebot.client.client import Client
 
-import click
-
-from gatebot.cli.agent import REFUSED, agent_options, exit_code, finish, id_argument
-from gatebot.client.desk import Desk
-from gatebot.client.report import report
-
-_EPILOG = """\b
+_EPILOG = """\
 Examples:
   gatebot done spring-ad --note "Live as campaign 8841"
   gatebot done spring-ad --failed --note "The card was declined"
@@ -16,20 +12,24 @@ Examples:
 Exits 0 once the report is recorded. With no approval to report on, it exits 3, 4 or 5, as check does."""
 
 
-@click.command(epilog=_EPILOG)
-@id_argument
-@click.option("--failed", is_flag=True, help="It did not happen. The owner can approve another try.")
-@click.option("--note", default="", help="What happened. The owner sees it on the card.")
-@click.option("--approval", metavar="ID", help="The approval that claim printed. Default: the one taken up.")
-@agent_options
-def command(
-    packet_id: str, failed: bool, note: str, approval: str | None, workspace: Path, as_json: bool
-) -> None:
-    """Report on an approval, and give the manifest a finished status."""
-    desk = Desk(workspace)
-    result = report(desk, packet_id, failed=failed, note=note, approval=approval)
+def add_arguments(parser: Parser) -> None:
+    parser.epilog = _EPILOG
+    add_id(parser)
+    parser.add_flag("--failed", "It did not happen. The owner can approve another try.")
+    parser.add_argument("--note", default="", help="What happened. The owner sees it on the card.")
+    parser.add_argument(
+        "--approval", metavar="ID", help="The approval that claim printed. Default: the one taken up."
+    )
+    add_agent_options(parser)
+
+
+def run(arguments: Arguments) -> int:
+    outcome = "failed" if arguments.failed else "done"
+    result = Client(arguments.workspace).done(
+        arguments.id, outcome=outcome, note=arguments.note, approval=arguments.approval
+    )
     if result.refusal:
-        code, lead = exit_code(result.packet) or REFUSED, f"Not recorded. {result.refusal}"
-    else:
-        code, lead = 0, "Recorded."
-    finish(desk, result.packet, code, as_json=as_json, lead=lead, refusal=result.refusal or None)
+        print_status(result, arguments.json, f"Not recorded. {result.refusal}")
+        return exit_code(result) or REFUSED
+    print_status(result, arguments.json, "Recorded.")
+    return 0

@@ -1,21 +1,20 @@
-from pathlib import Path
+"""Exit 0 only if the bot is running and Telegram has lately answered its poll.
 
-import click
+For a container's health check or a monitor. It uses no network.
+"""
 
-from gatebot.cli.owner import env_file_option
+from gatebot.cli.parser import Arguments, Parser
 from gatebot.core.errors import GateError
 from gatebot.ops.health import polling_problem
 from gatebot.ops.ownership import own_home
 from gatebot.settings import load_settings
 
 
-@click.command("health")
-@env_file_option
-def command(env_file: Path | None) -> None:
-    """Exit 0 only if the bot is running and Telegram has lately answered its poll.
+def add_arguments(parser: Parser) -> None:
+    parser.add_env_file()
 
-    For a container's health check or a monitor. It uses no network.
-    """
-    if problem := polling_problem(own_home(load_settings(env_file))):
+
+def run(arguments: Arguments) -> None:
+    if problem := polling_problem(own_home(load_settings(arguments.env_file))):
         raise GateError(problem)
-    click.echo("The bot is polling.")
+    print("The bot is polling.")

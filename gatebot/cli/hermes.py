@@ -1,15 +1,13 @@
-"""`gatebot hermes`"""
+"""Set up Hermes Agent for a workspace. Run it as Hermes's user; it needs no token."""
 
 import json
-from collections.abc import Callable, Iterable
-from pathlib import Path
+from collections.abc import Iterable
 
-import click
-
-from gatebot.cli.agent import workspace_option
-from gatebot.client.desk import Desk
+from gatebot.cli.parser import Arguments, Parser, checked
+from gatebot.client.client import Client
 from gatebot.core.errors import GateError
 from gatebot.core.times import MINUTE, parse_duration
+from gatebot.folder import Folder
 from gatebot.harnesses.hermes.home import find_hermes
 from gatebot.harnesses.hermes.install import (
     DEFAULT_MINUTES,
@@ -19,25 +17,37 @@ from gatebot.harnesses.hermes.install import (
     uninstall_steps,
     wake_setting,
 )
-from gatebot.workspace.folder import Folder
 from gatebot.workspace.layout import WorkspaceError, require_packets
 
-_EXAMPLES = """\b
+_EXAMPLES = """\
 Examples:
   gatebot hermes install --workspace ~/marketing
   gatebot hermes install --profile marketing --every 1h --dry-run"""
 _DONE = {"write": "Wrote", "create": "Created", "update": "Updated", "keep": "Kept", "remove": "Removed"}
 
 
-@click.group()
-def command() -> None:
-    """Set up Hermes Agent for a workspace. Run it as Hermes's user; it needs no token."""
+def add_arguments(parser: Parser) -> None:
+    add = parser.add_subcommands()
+    install, uninstall = add("install", _install), add("uninstall", _uninstall)
+    for command in (install, uninstall):
+        command.add_workspace()
+        command.add_argument("--profile", metavar="NAME", help="A Hermes profile. Default: the one in use.")
+        command.add_flag("--dry-run", "Say what would change, and change nothing.")
+    install.epilog = _EXAMPLES
+    install.add_argument(
+        "--every",
+        type=checked(_minutes),
+        metavar="SPAN",
+        help=f"How often to look. Default: {DEFAULT_MINUTES}m.",
+    )
+    install.add_argument(
+        "--deliver", metavar="TARGET", help="Where Hermes sends each run's reply. Default: local."
+    )
+    install.add_argument("--agent", default="", metavar="NAME", help="Wake only for this agent's packets.")
 
 
-def _shared_options(function: Callable[..., None]) -> Callable[..., None]:
-    profile = click.option("--profile", metavar="NAME", help="A Hermes profile. Default: the one in use.")
-    dry_run = click.option("--dry-run", is_flag=True, help="Say what would change, and change nothing.")
-    return workspace_option(profile(dry_run(function)))
+def run(arguments: Arguments) -> None:
+    arguments.run(arguments)
 
 
 def _minutes(text: str) -> int:
@@ -47,60 +57,50 @@ def _minutes(text: str) -> int:
     return int(minutes)
 
 
-@command.command(epilog=_EXAMPLES)
-@_shared_options
-@click.option(
-    "--every", type=_minutes, metavar="SPAN", help=f"How often to look. Default: {DEFAULT_MINUTES}m."
-)
-@click.option("--deliver", metavar="TARGET", help="Where Hermes sends each run's reply. Default: local.")
-@click.option("--agent", default="", metavar="NAME", help="Wake only for this agent's packets.")
-def install(
-    workspace: Path, profile: str | None, dry_run: bool, every: int | None, deliver: str | None, agent: str
-) -> None:
+def _install(arguments: Arguments) -> None:
     """Add the skill, the pre-run script and the job that acts on answers. Safe to repeat."""
-    setup = _setup(workspace, profile)
+    setup = _setup(arguments.workspace, arguments.profile)
     try:
         require_packets(Folder(setup.workspace))
     except WorkspaceError as error:
         raise GateError(f"{error}. Give the bot's workspace with --workspace.") from None
-    _take(install_steps(setup, minutes=every, deliver=deliver, agent=agent), dry_run)
+    _take(
+        install_steps(setup, minutes=arguments.every, deliver=arguments.deliver, agent=arguments.agent),
+        arguments.dry_run,
+    )
     hermes, job = setup.hermes, setup.job
-    if job and not dry_run:
-        click.echo(f"Hermes lists it as job {job.id}. To run it on each answer, add to the bot's settings:")
-        click.echo(f"  GATEBOT_ON_DECISION={json.dumps(wake_setting(hermes, job), ensure_ascii=False)}")
+    if job and not arguments.dry_run:
+        print(f"Hermes lists it as job {job.id}. To run it on each answer, add to the bot's settings:")
+        print(f"  GATEBOT_ON_DECISION={json.dumps(wake_setting(hermes, job), ensure_ascii=False)}")
     program = f"hermes --profile {hermes.profile}"
     if job and not job.enabled:
-        click.echo(f"The job is paused. Resume it with `{program} cron resume {job.id}`.")
+        print(f"The job is paused. Resume it with `{program} cron resume {job.id}`.")
     if not hermes.gateway_is_running:
-        click.echo(
-            f"Hermes's gateway is not running, so no job fires. Start it: `{program} gateway install`."
-        )
+        print(f"Hermes's gateway is not running, so no job fires. Start it: `{program} gateway install`.")
     if hermes.env.get("GATEBOT_TOKEN"):
-        click.echo(f"Remove GATEBOT_TOKEN from {hermes.home / '.env'}: the agent can read it there.")
+        print(f"Remove GATEBOT_TOKEN from {hermes.home / '.env'}: the agent can read it there.")
 
 
-@command.command()
-@_shared_options
-def uninstall(workspace: Path, profile: str | None, dry_run: bool) -> None:
+def _uninstall(arguments: Arguments) -> None:
     """Remove what install added for this workspace."""
-    setup = _setup(workspace, profile)
+    setup = _setup(arguments.workspace, arguments.profile)
     steps = list(uninstall_steps(setup))
     if not setup.job:
-        click.echo(f"{setup.hermes.home} has no job for {setup.workspace}.")
-    _take(steps, dry_run)
+        print(f"{setup.hermes.home} has no job for {setup.workspace}.")
+    _take(steps, arguments.dry_run)
 
 
-def _setup(workspace: Path, profile: str | None) -> Setup:
+def _setup(workspace: str | None, profile: str | None) -> Setup:
     hermes = find_hermes(profile)
     if not hermes.root.is_dir():
         raise GateError(f"There is no Hermes in {hermes.root}. Run `hermes setup` first, or set HERMES_HOME.")
     if not hermes.home.is_dir():
         raise GateError(f"Hermes has no profile {hermes.profile}. `hermes profile list` shows those it has.")
-    return Setup(hermes, Desk(workspace).folder.root)
+    return Setup(hermes, Client(workspace).workspace)
 
 
 def _take(steps: Iterable[Step], dry_run: bool) -> None:
     for step in steps:
         if step.take and not dry_run:
             step.take()
-        click.echo(f"Would {step.verb} {step.subject}" if dry_run else f"{_DONE[step.verb]} {step.subject}")
+        print(f"Would {step.verb} {step.subject}" if dry_run else f"{_DONE[step.verb]} {step.subject}")

@@ -1,20 +1,14 @@
-"""`gatebot inbox`"""
+"""Show what to do now and what to leave alone: GATE.md, read fresh. Counts as the agent's check-in."""
 
 import json
 import re
-from pathlib import Path
 
-import click
-
-from gatebot.cli.agent import BOT_DOWN, agent_options, print_json
-from gatebot.client.desk import Desk
-from gatebot.client.facts import briefing_facts
-from gatebot.client.inbox import inbox
-from gatebot.client.wake import should_wake
+from gatebot.cli.agent import add_agent_options, print_json, word_on_the_bot
+from gatebot.cli.parser import Arguments, Parser
+from gatebot.client.client import Client
 from gatebot.core.errors import GateError
-from gatebot.core.packet import Packet
 
-_EXAMPLES = """\b
+_EXAMPLES = """\
 Examples:
   gatebot inbox
   gatebot inbox --agent marketing --json
@@ -22,48 +16,49 @@ Examples:
 _MAX_LISTED = 50
 
 
-@click.command(epilog=_EXAMPLES)
-@click.option("--agent", default="", metavar="NAME", help="Only this agent's packets, and unnamed ones.")
-@click.option(
-    "--wake",
-    is_flag=True,
-    help='For a scheduler: ids and states only, and {"wakeAgent": false} last if there is nothing to do.',
-)
-@agent_options
-def command(agent: str, wake: bool, workspace: Path, as_json: bool) -> None:
-    """Show what to do now and what to leave alone: GATE.md, read fresh. Counts as the agent's check-in."""
-    desk = Desk(workspace)
-    if wake:
-        _print_wake(desk, agent, as_json)
-    elif as_json:
-        print_json(briefing_facts(inbox(desk, agent)) | {"bot_running": desk.bot_is_up})
+def add_arguments(parser: Parser) -> None:
+    parser.epilog = _EXAMPLES
+    parser.add_argument(
+        "--agent", default="", metavar="NAME", help="Only this agent's packets, and unnamed ones."
+    )
+    parser.add_flag(
+        "--wake",
+        'For a scheduler: ids and states only, and {"wakeAgent": false} last if there is nothing to do.',
+    )
+    add_agent_options(parser)
+
+
+def run(arguments: Arguments) -> None:
+    client = Client(arguments.workspace)
+    if arguments.wake:
+        _print_wake(client, arguments.agent, arguments.json)
+    elif arguments.json:
+        print_json(client.inbox(arguments.agent).as_dict())
     else:
-        # Jinja takes long to import, and the frequent --wake does without it.
-        from gatebot.workspace.gate_md import render_gate_md
-
-        click.echo(render_gate_md(inbox(desk, agent)) + ("" if desk.bot_is_up else f"\n{BOT_DOWN}"))
+        inbox = client.inbox_text(arguments.agent)
+        print("\n".join(filter(None, (inbox.text, word_on_the_bot(inbox)))))
 
 
-def _print_wake(desk: Desk, agent: str, as_json: bool) -> None:
+def _print_wake(client: Client, agent: str, as_json: bool) -> None:
     """Always succeeds: a scheduler that sees a failure wakes the agent to read it, at every tick."""
     try:
-        to_do = inbox(desk, agent).to_do
-        is_due, fault = should_wake(desk, agent, to_do), None
+        wake = client.wake(agent)
+        to_do, is_due, fault, remark = wake.to_do, wake.wakeAgent, None, word_on_the_bot(wake)
     except (GateError, OSError) as error:
-        to_do, is_due, fault = [], False, str(error)
+        to_do, is_due, fault, remark = (
+            [],
+            False,
+            str(error),
+            f"Nothing is approved, because of a fault: {error}",
+        )
     if as_json:
-        items = [{"id": packet.id, "state": packet.state} for packet in to_do]
-        click.echo(json.dumps({"wakeAgent": is_due, "to_do": items, "error": fault}))
+        print(json.dumps({"wakeAgent": is_due, "to_do": to_do, "error": fault}))
         return
-    lines = [f"{packet.state}: {_plain_id(packet)}" for packet in to_do[:_MAX_LISTED]]
-    if fault:
-        lines.append(f"Nothing is approved, because of a fault: {fault}")
-    elif not desk.bot_is_up:
-        lines.append(BOT_DOWN)
-    lines.append("Run `gatebot inbox` for each next step." if is_due else json.dumps({"wakeAgent": False}))
-    click.echo("\n".join(lines))
+    lines = [f"{item['state']}: {_plain_id(item['id'])}" for item in to_do[:_MAX_LISTED]]
+    last = "Run `gatebot inbox` for each next step." if is_due else json.dumps({"wakeAgent": False})
+    print("\n".join(filter(None, [*lines, remark, last])))
 
 
-def _plain_id(packet: Packet) -> str:
+def _plain_id(packet_id: str) -> str:
     """An id can be a sentence, and Hermes aborts a job whose script prints certain ones."""
-    return packet.id if re.fullmatch(r"[\w.-]+", packet.id) else "(an id that is more than one word)"
+    return packet_id if re.fullmatch(r"[\w.-]+", packet_id) else "(an id that is more than one word)"

@@ -1,21 +1,22 @@
-"""`gatebot run`."""
+"""Run the bot until it is stopped.
+
+The first run asks for a token, prints a pairing link, and takes the current folder as the workspace.
+"""
 
 import asyncio
 import signal
 import sqlite3
 import sys
-from pathlib import Path
+from getpass import getpass
 
-import click
 from pydantic import SecretStr
 
-from gatebot.cli.owner import env_file_option
+from gatebot.cli.parser import Arguments, Parser
 from gatebot.core.errors import GateError
 from gatebot.daemon.serve import serve
 from gatebot.daemon.startup import Record, choose_workspace
 from gatebot.runtime.logs import start_logging
 from gatebot.settings import Settings, load_settings, parse_token
-from gatebot.store.database import read_meta
 from gatebot.store.home import Home
 from gatebot.telegram.api import Telegram
 from gatebot.telegram.failures import ChatError, Failure
@@ -29,23 +30,21 @@ gatebot needs a Telegram bot of its own, not the one that your agent uses.
 """
 
 
-@click.command(epilog="\b\nExamples:\n  cd ~/my-agent && gatebot run\n  gatebot run --env-file bot.env")
-@env_file_option
-@click.option(
-    "--move-record", is_flag=True, help="The workspace has moved: use the same record for its new place."
-)
-@click.option(
-    "--new-record", is_flag=True, help="Start a new record, keeping the old one, the token and the owner."
-)
-def command(env_file: Path | None, move_record: bool, new_record: bool) -> None:
-    """Run the bot until it is stopped.
+def add_arguments(parser: Parser) -> None:
+    parser.epilog = "Examples:\n  cd ~/my-agent && gatebot run\n  gatebot run --env-file bot.env"
+    parser.add_env_file()
+    record = parser.add_mutually_exclusive_group()
+    for flag, value, help in (
+        ("--move-record", Record.MOVE, "The workspace has moved: use the same record for its new place."),
+        ("--new-record", Record.NEW, "Start a new record, keeping the old one, the token and the owner."),
+    ):
+        record.add_argument(
+            flag, dest="record", action="store_const", const=value, default=Record.KEEP, help=help
+        )
 
-    The first run asks for a token, prints a pairing link, and takes the current folder as the workspace.
-    """
-    if move_record and new_record:
-        raise click.UsageError("Give --move-record or --new-record, not both.")
-    record = Record.MOVE if move_record else Record.NEW if new_record else Record.KEEP
-    settings = load_settings(env_file)
+
+def run(arguments: Arguments) -> None:
+    settings, record = load_settings(arguments.env_file), arguments.record
     if not settings.token:
         settings = _first_run(settings, record)
     start_logging(settings.secrets)
@@ -70,21 +69,21 @@ def _first_run(settings: Settings, record: Record) -> Settings:
             f"{home.env}, or give --env-file: a .env in the current folder is not read unasked."
         )
     # A wrong folder is better refused before the trip to BotFather.
-    choose_workspace(settings, read_meta(home.database), record)
-    click.echo(_BOTFATHER)
+    choose_workspace(settings, record)
+    print(_BOTFATHER)
     while True:
         try:
-            token = parse_token(click.prompt("Token", hide_input=True))
+            token = parse_token(getpass("Token: "))
         except ValueError as error:
-            click.echo(f"That is {error}")
+            print(f"That is {error}")
             continue
         settings = settings.model_copy(update={"token": SecretStr(token)})
         if asyncio.run(_may_be_right(settings)):
             home.create()
             home.save_token(token)
-            click.echo(f"Saved in {home.env}.\n")
+            print(f"Saved in {home.env}.\n")
             return settings
-        click.echo("Telegram does not know that token. Copy all of it, and try again.")
+        print("Telegram does not know that token. Copy all of it, and try again.")
 
 
 async def _may_be_right(settings: Settings) -> bool:
@@ -102,6 +101,6 @@ def _show_link(link: str) -> None:
     # Only here, as a bot that is paired need not carry it.
     import segno
 
-    click.echo("\nTo become the owner, scan this or open the link, and tap Start. Keep it to yourself.\n")
+    print("\nTo become the owner, scan this or open the link, and tap Start. Keep it to yourself.\n")
     segno.make(link, micro=False).terminal(compact=True, border=2)
-    click.echo(f"\n  {link}\n")
+    print(f"\n  {link}\n", flush=True)

@@ -1,17 +1,14 @@
-"""`gatebot schema`"""
+"""Print the JSON Schema of packets/<id>/manifest.json. It is the same in every workspace."""
 
-import click
-
-from gatebot.cli.agent import agent_options, print_json
+from gatebot.cli.agent import add_agent_options, print_json
+from gatebot.cli.parser import Arguments, Parser
 from gatebot.core.manifest import Manifest
 
-_EXAMPLES = """\b
-Example:
-  gatebot schema > manifest.schema.json"""
+
+def add_arguments(parser: Parser) -> None:
+    parser.epilog = "Example:\n  gatebot schema > manifest.schema.json"
+    add_agent_options(parser)
 
 
-@click.command(epilog=_EXAMPLES)
-@agent_options
-def command(**_: object) -> None:
-    """Print the JSON Schema of packets/<id>/manifest.json. It is the same in every workspace."""
+def run(arguments: Arguments) -> None:
     print_json(Manifest.model_json_schema())

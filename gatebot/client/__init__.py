@@ -1,1 +1,1 @@
-"""The agent's commands, which need only the workspace."""
+"""The agent's side. It needs only the workspace, and imports little, as each command pays for that."""

@@ -65,6 +65,7 @@ class Action(BaseModel):
 
     command: Annotated[tuple[_Scalar, ...], Field(min_length=1)]
     description: str = ""
+    workspaces: tuple[str, ...] | None = None
     params: dict[str, Param] = {}
     env: dict[Annotated[str, StringConstraints(pattern=r"^[\w-]+$")], _Scalar] = Field({}, repr=False)
     timeout: Annotated[float, BeforeValidator(parse_duration), Field(gt=0)] = 5 * MINUTE

@@ -1,30 +1,18 @@
 """What an agent with no memory needs to be told, and the next step for each packet."""
 
-import json
 import shlex
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from gatebot.core.evidence import SHELF_LIFE
 from gatebot.core.packet import LIVE, Packet, State
+from gatebot.core.plan import Plan, special_step
 from gatebot.core.status import Status, classify
-from gatebot.core.text import one_line, visible
 from gatebot.core.times import DAY
 
 NOTICE_LIFE = 7 * DAY
 MAX_SHELVED = 8
 MAX_NOTICES = 6
-
-
-@dataclass(frozen=True)
-class Plan:
-    """The standing plan, read from its snapshot."""
-
-    packet_id: str
-    revision: int
-    approved_at: float
-    text: str
-    owner_words: str = ""
 
 
 @dataclass(frozen=True)
@@ -41,10 +29,11 @@ class Overview:
     """All that the agent is told beyond the packets themselves."""
 
     timezone: str = "UTC"
-    plan: Plan | None = None
+    plans: tuple[Plan, ...] = ()
     actions: tuple[Offer, ...] = ()
     capped_currencies: tuple[str, ...] = ()
     restored_at: float | None = None
+    is_served: bool = True
 
 
 @dataclass
@@ -65,7 +54,7 @@ def brief(overview: Overview, packets: Iterable[Packet], now: float) -> Briefing
     for packet in sorted(packets, key=lambda packet: (packet.noticed_at, packet.id)):
         if packet.wants_claim or packet.state in (State.MODIFY, State.INVALID):
             briefing.to_do.append(packet)
-        elif packet.state in (*LIVE, State.CHANGED):
+        elif packet.state in (*LIVE, State.CHANGED, State.PAUSED):
             if packet.state is not State.APPROVED:
                 briefing.leave_alone.append(packet)
         elif packet.state is State.SHELVED:
@@ -106,15 +95,14 @@ _STEPS = {
     State.DUPLICATE: "Not sent: it repeats another packet. Run `gatebot check {original}` instead.",
     State.IDLE: "Not sent, because of its status. To ask the owner, run `gatebot submit {id}`.",
     State.CHANGED: "It changed after approval, which voids it. Do not act; the owner must answer again.",
+    State.PAUSED: "The owner has put it on hold. Do not act; a later run finds it if it may go ahead.",
     State.MISSING: "There is no {folder}. `gatebot inbox` lists the packets; `gatebot submit` files one.",
 }
 
 
 def next_step(packet: Packet) -> str:
-    if packet.state is State.APPROVED and packet.is_plan:
-        return "It is the approved plan and needs no claim. Its text is in GATE.md."
-    if packet.state is State.CHANGED and packet.is_plan:
-        return "This revision goes to the owner. Until it is approved, the plan in GATE.md stands."
+    if step := special_step(packet):
+        return step
     if packet.state is State.CLAIMED and packet.action:
         return "The bot runs this action itself. Do not claim it or do it."
     if packet.state is State.IDLE and classify(packet.status) in (Status.FINISHED, Status.FAILED):
@@ -128,10 +116,6 @@ def next_step(packet: Packet) -> str:
     return step
 
 
-def quoted(text: str, limit: int = 80) -> str:
-    """Quoted and on one line, so that it can never start a line of its own as the owner's words do."""
-    return json.dumps(one_line(text, limit), ensure_ascii=False)
-
-
-def prefixed(text: str, prefix: str) -> str:
-    return "\n".join(prefix + line for line in visible(text).split("\n"))
+def step_after_claim(packet: Packet) -> str:
+    done = f"gatebot done {shlex.quote(packet.id)}"
+    return f"Do it once, from the files in path. Then run `{done}`, or `{done} --failed` if it failed."

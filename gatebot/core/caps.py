@@ -26,12 +26,13 @@ class Cap(BaseModel):
 
 @dataclass(frozen=True)
 class Budget:
-    """One limit, and how much of it approvals have used."""
+    """One limit, and how much of it is used. `workspace` names one that has caps of its own."""
 
     period: str
     currency: str
     limit: Decimal
     used: Decimal
+    workspace: str = ""
 
     @property
     def left(self) -> Decimal:
@@ -41,9 +42,13 @@ class Budget:
         return amount <= self.left
 
 
-def budgets(currency: str, cap: Cap, this_month: Decimal, ever: Decimal) -> list[Budget]:
+def budgets(currency: str, cap: Cap, this_month: Decimal, ever: Decimal, workspace: str) -> list[Budget]:
     periods = (("monthly", cap.monthly, this_month), ("lifetime", cap.lifetime, ever))
-    return [Budget(period, currency, limit, used) for period, limit, used in periods if limit is not None]
+    return [
+        Budget(period, currency, limit, used, workspace)
+        for period, limit, used in periods
+        if limit is not None
+    ]
 
 
 @dataclass(frozen=True)

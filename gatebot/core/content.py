@@ -1,12 +1,15 @@
 """A packet's content, its fingerprint, and what one look at its folder found."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 from gatebot.core.fields import by_standard_name, covered
 from gatebot.core.jsontext import canonical, dumps
 from gatebot.core.manifest import Manifest
+
+# The rules by which new content is read. A stored revision keeps those that it was made with.
+FINGERPRINT_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -14,6 +17,8 @@ class File:
     path: str
     size: int
     sha256: str
+    # As it was when the owner was sent it. No part of the fingerprint.
+    is_executable: bool = field(default=False, compare=False)
 
 
 def digest_of(value: Any) -> str:
@@ -26,14 +31,14 @@ class Content:
     fields: dict[str, Any]
     files: tuple[File, ...]
     fingerprint: str
+    version: int = FINGERPRINT_VERSION
 
     @classmethod
-    def of(cls, manifest: Manifest, fields: dict[str, Any], files: tuple[File, ...]) -> Self:
+    def of(cls, manifest: Manifest, fields: dict[str, Any], files: tuple[File, ...], version: int) -> Self:
         fields = covered(fields)
         hashes = {file.path: file.sha256 for file in files}
-        return cls(
-            manifest, fields, files, digest_of({"manifest": by_standard_name(fields), "files": hashes})
-        )
+        fingerprint = digest_of({"manifest": by_standard_name(fields), "files": hashes})
+        return cls(manifest, fields, files, fingerprint, version)
 
     def only_adds_to(self, approved: "Content") -> bool:
         """Whether all that was approved still stands, and the rest is notes, such as where it was posted."""

@@ -13,7 +13,7 @@ from gatebot.core.errors import GateError
 from gatebot.core.jsontext import syntax_problem
 from gatebot.core.lifecycle import Decision
 from gatebot.core.money import amount_text
-from gatebot.core.packet import Answer, Packet, Words
+from gatebot.core.packet import Answer, Packet
 from gatebot.core.text import decode, slug
 from gatebot.core.times import utc_text
 
@@ -24,43 +24,47 @@ _SCHEME = "ed25519:"
 _GAP = re.compile(r"[\s,]*")
 
 
-def entry_id(packet: Packet, decision: Decision, now: float, unique: str) -> str:
-    return f"{utc_text(now)[:10]}-{slug(packet.id, 60) or 'packet'}-{decision}-{unique}"
+def entry_id(subject: str, decision: Decision, now: float, unique: str) -> str:
+    return f"{utc_text(now)[:10]}-{slug(subject, 60) or 'packet'}-{decision}-{unique}"
 
 
-def build_entry(
-    name: str,
-    seq: int,
-    now: float,
-    decision: Decision,
-    packet: Packet,
-    content: Content,
-    answer: Answer | None,
-) -> Entry:
-    approved = decision is Decision.APPROVED
-    words = answer.words if answer else Words()
+def packet_fields(decision: Decision, packet: Packet, content: Content, answer: Answer | None) -> Entry:
+    """An entry about a packet, less its id, number, time and workspace."""
     manifest = content.manifest
-    files = {f"packets/{packet.id}/{file.path}": f"sha256:{file.sha256}" for file in content.files}
-    return {
-        "id": name,
-        "seq": seq,
-        "at_utc": utc_text(now),
+    entry: Entry = {
         "packet_id": packet.id,
         "revision": packet.revision,
         "title": packet.title,
         "topic": manifest.topic or None,
         "decision": decision.value,
-        "owner_words": words.text,
-        "choice": answer.choice if answer else None,
-        "owner_files": list(words.files),
-        "by": {"id": answer.by.id, "name": answer.by.name} if answer else None,
+        **answer_fields(answer),
         "fingerprint": content.fingerprint,
-        "approves_files": files if approved else {},
+        "fingerprint_version": content.version,
+        "approves_files": {},
         "amount": None if manifest.amount is None else amount_text(manifest.amount),
         "currency": manifest.currency,
         "not_authorized": list(manifest.not_authorized),
-        "expires_utc": utc_text(packet.lapses_at) if approved and packet.lapses_at else None,
-    } | ({"action": packet.action} if packet.action else {})
+        "expires_utc": None,
+    }
+    if decision is Decision.APPROVED:
+        for file in content.files:
+            entry["approves_files"][f"packets/{packet.id}/{file.path}"] = f"sha256:{file.sha256}"
+        if packet.lapses_at:
+            entry["expires_utc"] = utc_text(packet.lapses_at)
+    if packet.action:
+        entry["action"] = packet.action
+    return entry
+
+
+def answer_fields(answer: Answer | None) -> Entry:
+    if answer is None:
+        return {"owner_words": "", "choice": None, "owner_files": [], "by": None}
+    return {
+        "owner_words": answer.words.text,
+        "choice": answer.choice,
+        "owner_files": list(answer.words.files),
+        "by": {"id": answer.by.id, "name": answer.by.name},
+    }
 
 
 def _signed_bytes(entry: Entry) -> bytes:

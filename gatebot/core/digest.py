@@ -7,9 +7,9 @@ from datetime import date, timedelta, tzinfo
 from decimal import Decimal
 from statistics import median
 
-from gatebot.core.briefing import Plan
 from gatebot.core.caps import Budget
 from gatebot.core.packet import Event, Packet
+from gatebot.core.plan import Plan, is_plan_topic
 from gatebot.core.times import local_day
 
 MAX_CHART_DAYS = 31
@@ -58,11 +58,8 @@ class Digest:
     invalid: list[Packet]
     money: dict[str | None, Decimal]
     budgets: list[Budget]
-    plan: Plan | None
-
-    @property
-    def plan_changed(self) -> bool:
-        return self.plan is not None and self.plan.approved_at >= self.start
+    # Each with its workspace.
+    plans: list[tuple[str, Plan]]
 
     @property
     def has_news(self) -> bool:
@@ -80,8 +77,12 @@ class Digest:
 
 def count(happenings: Sequence[Happening]) -> dict[str, int]:
     """A plan stands while its next revision waits, so its approval is not counted as void."""
-    kinds = ((_COUNTED.get(entry.event), entry.topic.lower()) for entry in happenings)
-    return dict(Counter(kind for kind, topic in kinds if kind and (kind, topic) != ("superseded", "plan")))
+    counts: Counter[str] = Counter()
+    for entry in happenings:
+        kind = _COUNTED.get(entry.event)
+        if kind and not (kind == "superseded" and is_plan_topic(entry.topic)):
+            counts[kind] += 1
+    return dict(counts)
 
 
 def median_wait(happenings: Sequence[Happening]) -> float | None:

@@ -1,4 +1,4 @@
-"""Which event follows from what can be seen: a receipt, the ticket, the folder and the clock.
+"""Which event follows from what can be seen: a report, the folder and the clock.
 
 The bot applies these events to its record. The agent's commands apply the same ones to the published
 copy, so both reach the same state whether or not the bot is running.
@@ -7,22 +7,16 @@ copy, so both reach the same state whether or not the bot is running.
 from dataclasses import dataclass, replace
 
 from gatebot.core.content import ANY_CONTENT, Reading
-from gatebot.core.lifecycle import Ticket, advance, allows, differs, with_content
-from gatebot.core.packet import Attempt, Event, Packet, Receipt, State
+from gatebot.core.lifecycle import advance, allows, differs, with_content
+from gatebot.core.packet import Attempt, Event, Outcome, Packet, Report, State
 from gatebot.core.status import Status, classify
 from gatebot.core.times import DAY, HOUR
 
 SILENCE_LIMIT = 2 * HOUR
 SHELF_LIFE = 30 * DAY
 
-TICKET_EVENTS = {
-    Ticket.CLAIMED: Event.CLAIM,
-    Ticket.REPORTED: Event.CLAIM,
-    Ticket.UNDONE: Event.UNDO,
-    Ticket.LAPSED: Event.LAPSE,
-    Ticket.SUPERSEDED: Event.CHANGE,
-    Ticket.GONE: Event.LOSE_TICKET,
-}
+REPORT_EVENTS = {Outcome.DONE: Event.SUCCEED, Outcome.FAILED: Event.FAIL, Outcome.UNKNOWN: Event.DOUBT}
+REPORTED_STATES = {Outcome.DONE: State.DONE, Outcome.FAILED: State.FAILED, Outcome.UNKNOWN: State.UNCONFIRMED}
 _OPEN = (State.WAITING, State.MODIFY, State.APPROVED, State.CLAIMED, State.UNCONFIRMED)
 
 
@@ -31,13 +25,12 @@ class Evidence:
     """None stands for "not looked at". `twins` are the packets that the folder's content may repeat."""
 
     reading: Reading | None = None
-    ticket: Ticket | None = None
-    receipt: Receipt | None = None
+    report: Report | None = None
     twins: tuple[Packet, ...] = ()
 
 
 def next_event(packet: Packet, evidence: Evidence, now: float) -> Event | None:
-    event = _from_ticket(packet, evidence.ticket) or _from_receipt(packet, evidence.receipt)
+    event = from_report(packet, evidence.report)
     if not event and evidence.reading:
         event = from_folder(packet, evidence.reading, _original(packet, evidence, now))
     if not event and (due := next_due(packet)) and due[0] <= now:
@@ -52,14 +45,16 @@ def step(packet: Packet, event: Event, evidence: Evidence, now: float) -> Packet
         return replace(with_content(moved, evidence.reading), status=evidence.reading.status or "")
     if event is Event.REPEAT:
         return replace(moved, duplicate_of=_original(packet, evidence, now))
+    report = evidence.report or Report(packet.approval)
     if event in (Event.SUCCEED, Event.FAIL):
-        reported = evidence.receipt or Receipt(packet.approval)
-        return replace(without_attempt(moved, reported), note=reported.note)
+        return replace(without_attempt(moved, report.approval), note=report.note)
+    if event is Event.DOUBT:
+        return replace(moved, note=report.note)
     return moved
 
 
-def without_attempt(packet: Packet, receipt: Receipt) -> Packet:
-    return replace(packet, attempts=tuple(a for a in packet.attempts if a.approval != receipt.approval))
+def without_attempt(packet: Packet, approval: str) -> Packet:
+    return replace(packet, attempts=tuple(a for a in packet.attempts if a.approval != approval))
 
 
 def having_read(packet: Packet, reading: Reading | None, now: float) -> Packet:
@@ -98,6 +93,8 @@ def as_of_now(packet: Packet, evidence: Evidence, now: float) -> Packet:
             return replace(packet, state=State.CHANGED)
         packet = step(packet, event, evidence, now)
     packet = having_read(packet, evidence.reading, now)
+    if packet.state is State.APPROVED and packet.hold:
+        return replace(packet, state=State.PAUSED)
     if packet.state is State.APPROVED and packet.action:
         # The bot runs it. Reporting it as approved would invite the agent to do it too.
         return replace(packet, state=State.CLAIMED)
@@ -106,23 +103,19 @@ def as_of_now(packet: Packet, evidence: Evidence, now: float) -> Packet:
     return packet
 
 
-def _from_ticket(packet: Packet, ticket: Ticket | None) -> Event | None:
-    if ticket is None or not packet.has_ticket or (ticket is Ticket.GONE and packet.is_plan):
+def from_report(packet: Packet, report: Report | None) -> Event | None:
+    if report is None or packet.action:
         return None
-    return TICKET_EVENTS.get(ticket)
-
-
-def _from_receipt(packet: Packet, receipt: Receipt | None) -> Event | None:
-    if receipt is None or packet.action:
+    event = REPORT_EVENTS[report.outcome]
+    if not allows(packet, event):
         return None
-    event = Event.FAIL if receipt.failed else Event.SUCCEED
-    is_late_success = (
-        not receipt.failed
-        and packet.state is not State.CLAIMED
-        and Attempt(receipt.approval, packet.revision) in packet.attempts
-    )
-    is_current = receipt.approval == packet.approval and packet.state is not State.EXPIRED
-    return event if (is_current or is_late_success) and allows(packet, event) else None
+    if report.approval == packet.approval and packet.state is not State.EXPIRED:
+        return event
+    # An earlier try that worked after all ends the packet, unless another run has taken it up since.
+    was_tried = Attempt(report.approval, packet.revision) in packet.attempts
+    if event is Event.SUCCEED and was_tried and packet.state is not State.CLAIMED:
+        return event
+    return None
 
 
 def from_folder(packet: Packet, reading: Reading, original: str = "") -> Event | None:
@@ -162,6 +155,11 @@ def _asks(packet: Packet, reading: Reading) -> bool:
     if state is State.WAITING and reading.status == packet.status:
         return True
     return status is Status.WAITING or (state is State.MODIFY and status is Status.IDLE)
+
+
+def may_be_a_repeat(packet: Packet, fingerprint: str) -> bool:
+    """Whether content with this fingerprint has to be compared with that of other packets."""
+    return fingerprint != packet.fingerprint or packet.state in (State.IDLE, State.DUPLICATE, State.INVALID)
 
 
 def _original(packet: Packet, evidence: Evidence, now: float) -> str:

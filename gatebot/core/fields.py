@@ -7,11 +7,13 @@ from gatebot.core.errors import PacketError
 from gatebot.core.jsontext import outline
 from gatebot.core.text import one_line
 
-_KNOWN = (
-    "title summary status topic agent files options amount currency not_authorized expires_utc valid_for"
-    " urgent action params packet_id id"
+MANIFEST = "manifest.json"
+# Those that have a meaning to gatebot, in the order in which `gatebot submit` writes them.
+FIELDS = (
+    *("title", "summary", "status", "topic", "agent", "files", "options", "amount", "currency"),
+    *("not_authorized", "expires_utc", "valid_for", "urgent", "action", "params"),
 )
-_SPELLINGS = {name.replace("_", ""): name for name in _KNOWN.split()} | {
+_SPELLINGS = {name.replace("_", ""): name for name in (*FIELDS, "packet_id", "id")} | {
     "attachments": "files",
     "expiresat": "expires_utc",
     "deadline": "expires_utc",

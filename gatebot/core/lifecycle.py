@@ -5,6 +5,7 @@ from enum import StrEnum, auto
 
 from gatebot.core.content import Reading
 from gatebot.core.packet import Answer, Attempt, Event, Instruction, Packet, State
+from gatebot.core.plan import is_plan_topic
 from gatebot.core.text import one_line
 
 
@@ -17,28 +18,15 @@ class Decision(StrEnum):
     SUPERSEDED = auto()
 
 
-class Ticket(StrEnum):
-    """Whatever ends an approval first renames its ticket from `open` to its own purpose."""
-
-    OPEN = auto()
-    CLAIMED = auto()
-    REPORTED = auto()
-    UNDONE = auto()
-    LAPSED = auto()
-    SUPERSEDED = auto()
-    GONE = auto()
-
-
 @dataclass(frozen=True)
 class Rule:
-    """`to` is None for "as before it broke". `ticket` must be won before the rule applies."""
+    """`to` is None for "as before it broke". `entry` is what the event adds to decisions.json."""
 
     to: State | None
     entry: Decision | None = None
-    ticket: Ticket | None = None
 
 
-S, E, D, T = State, Event, Decision, Ticket
+S, E, D = State, Event, Decision
 _UNCOMMITTED = (
     S.WAITING,
     S.SHELVED,
@@ -66,14 +54,17 @@ _TABLE = (
     ((S.MODIFY,),                        E.ADD_WORDS,   Rule(S.MODIFY, D.MODIFY)),
     ((S.SHELVED, S.MODIFY, S.EXPIRED),   E.REOPEN,      Rule(S.WAITING, D.REOPENED)),
     ((S.APPROVED,),                      E.CLAIM,       Rule(S.CLAIMED)),
-    ((S.APPROVED,),                      E.UNDO,        Rule(S.WAITING, D.REOPENED, T.UNDONE)),
-    ((S.APPROVED,),                      E.LAPSE,       Rule(S.EXPIRED, D.EXPIRED, T.LAPSED)),
-    ((S.APPROVED,),                      E.CHANGE,      Rule(S.IDLE, D.SUPERSEDED, T.SUPERSEDED)),
-    ((S.APPROVED,),                      E.WITHDRAW,    Rule(S.IDLE, D.SUPERSEDED, T.SUPERSEDED)),
-    ((S.APPROVED,),                      E.BREAK,       Rule(S.INVALID, D.SUPERSEDED, T.SUPERSEDED)),
-    ((S.APPROVED,),                      E.SUCCEED,     Rule(S.DONE, ticket=T.REPORTED)),
-    ((S.APPROVED,),                      E.FAIL,        Rule(S.FAILED, ticket=T.REPORTED)),
-    ((S.APPROVED,),                      E.LOSE_TICKET, Rule(S.UNCONFIRMED)),
+    ((S.APPROVED,),                      E.UNDO,        Rule(S.WAITING, D.REOPENED)),
+    ((S.APPROVED,),                      E.LAPSE,       Rule(S.EXPIRED, D.EXPIRED)),
+    ((S.APPROVED,),                      E.CHANGE,      Rule(S.IDLE, D.SUPERSEDED)),
+    ((S.APPROVED,),                      E.WITHDRAW,    Rule(S.IDLE, D.SUPERSEDED)),
+    ((S.APPROVED,),                      E.BREAK,       Rule(S.INVALID, D.SUPERSEDED)),
+    ((S.APPROVED,),                      E.SUCCEED,     Rule(S.DONE)),
+    ((S.APPROVED,),                      E.FAIL,        Rule(S.FAILED)),
+    ((S.APPROVED,),                      E.HOLD,        Rule(S.APPROVED)),
+    ((S.APPROVED,),                      E.GO_AHEAD,    Rule(S.APPROVED)),
+    ((S.APPROVED, S.CLAIMED),            E.LOSE_TRACK,  Rule(S.UNCONFIRMED)),
+    ((S.APPROVED, S.CLAIMED),            E.DOUBT,       Rule(S.UNCONFIRMED)),
     ((S.CLAIMED, S.UNCONFIRMED),         E.SUCCEED,     Rule(S.DONE)),
     ((S.CLAIMED, S.UNCONFIRMED),         E.FAIL,        Rule(S.FAILED)),
     ((S.FAILED, S.WAITING, S.EXPIRED),   E.SUCCEED,     Rule(S.DONE)),
@@ -87,26 +78,49 @@ _TABLE = (
 # fmt: on
 RULES = {(state, event): rule for states, event, rule in _TABLE for state in states}
 
+# These leave the owner's answer as it is, so the buttons that go with it must still work.
+_KEEP_THE_TURN = (E.ADD_WORDS, E.HOLD, E.GO_AHEAD)
+_MAX_ATTEMPTS = 5
+
 
 def allows(packet: Packet, event: Event) -> bool:
     return (packet.state, event) in RULES
 
 
+def event_behind(packet: Packet, decision: Decision) -> Event | None:
+    """The event that gives this kind of entry in the packet's state."""
+    for (state, event), rule in RULES.items():
+        if state is packet.state and rule.entry is decision:
+            return event
+    return None
+
+
+def way_back_to_asking(packet: Packet) -> tuple[Event, ...]:
+    """Events that leave no entry, and lead from the packet's state to waiting."""
+    if packet.state in (S.APPROVED, S.CLAIMED):
+        return E.LOSE_TRACK, E.ASK
+    if packet.state is S.INVALID:
+        return E.MEND, E.ASK
+    return (E.ASK,)
+
+
 def advance(packet: Packet, event: Event, now: float) -> Packet:
-    """The packet after the event. Further words are no transition, so they keep the turn."""
-    if event is Event.ADD_WORDS:
+    """The packet after the event."""
+    if event in _KEEP_THE_TURN:
         return replace(packet, noticed_at=now)
     state = RULES[packet.state, event].to or packet.before_invalid or State.IDLE
-    moved = replace(
-        packet, state=state, event=event, turn=packet.turn + 1, since=now, noticed_at=now, before_invalid=None
-    )
+    moved = replace(packet, state=state, event=event, turn=packet.turn + 1, since=now, noticed_at=now)
+    moved = replace(moved, before_invalid=None, undo_shown_at=None, hold=None)
     if packet.state is State.APPROVED and event is not Event.UNDO:
         moved = replace(moved, instructions=())
     match event:
         case Event.BREAK if packet.state is not State.APPROVED:
             return replace(moved, before_invalid=packet.state)
-        case Event.CLAIM | Event.LOSE_TICKET if not packet.action:
-            return replace(moved, attempts=(*packet.attempts[-4:], Attempt(packet.approval, packet.revision)))
+        case Event.CLAIM | Event.LOSE_TRACK | Event.DOUBT if (
+            packet.state is State.APPROVED and not packet.action
+        ):
+            attempts = (*packet.attempts, Attempt(packet.approval, packet.revision))
+            return replace(moved, attempts=attempts[-_MAX_ATTEMPTS:])
         case Event.ASK:
             unanswered = replace(moved, answer=None, reasons=(), note="", strayed=False)
             return replace(unanswered, approval="", lapses_at=None, sent_at=None)
@@ -125,11 +139,12 @@ def with_content(packet: Packet, reading: Reading) -> Packet:
         packet,
         revision=packet.revision + 1,
         fingerprint=reading.content.fingerprint,
+        fingerprint_version=reading.content.version,
         command_hash=reading.command_hash,
         title=one_line(manifest.title, 200) or packet.id,
         agent=one_line(manifest.agent, 100),
         action=manifest.action,
-        is_plan=manifest.is_plan,
+        is_plan=is_plan_topic(manifest.topic),
         urgent=manifest.urgent,
         amount=manifest.amount,
         currency=manifest.currency,
@@ -145,6 +160,8 @@ def differs(packet: Packet, reading: Reading, *, by_command: bool) -> bool:
 
 def with_answer(packet: Packet, event: Event, answer: Answer) -> Packet:
     """The packet, already advanced, carrying the owner's answer and all of their words that still stand."""
+    if event is Event.GO_AHEAD:
+        return replace(packet, hold=None)
     words, instructions, reasons = answer.words, packet.instructions, packet.reasons
     if packet.state is State.MODIFY:
         kept = (old for old in instructions if not words.replaces(old.words))

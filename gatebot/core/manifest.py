@@ -23,7 +23,6 @@ from gatebot.core.money import parse_currency, parse_price, stands_for
 from gatebot.core.text import one_line
 from gatebot.core.times import DAY, LATEST, parse_deadline, parse_duration
 
-MANIFEST = "manifest.json"
 DEFAULT_VALID_FOR = 30 * DAY
 
 
@@ -143,10 +142,6 @@ class Manifest(BaseModel):
 
     def claimable_until(self, approved_at: float) -> float:
         return min(approved_at + (self.valid_for or DEFAULT_VALID_FOR), self.expires_utc or LATEST)
-
-    @property
-    def is_plan(self) -> bool:
-        return self.topic.lower() == "plan"
 
 
 def own_fields(fields: dict[str, Any]) -> dict[str, Any]:

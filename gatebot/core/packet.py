@@ -3,6 +3,10 @@
 from dataclasses import dataclass
 from decimal import Decimal
 from enum import StrEnum, auto
+from typing import NamedTuple
+
+# The id of the first workspace. The others get random ones, so that a name used again inherits nothing.
+FIRST_WORKSPACE = ""
 
 
 class State(StrEnum):
@@ -18,8 +22,9 @@ class State(StrEnum):
     INVALID = auto()
     DUPLICATE = auto()
     IDLE = auto()
-    # Only the agent's commands report these two; the bot never stores them.
+    # Only the agent's commands report these; the bot never stores them.
     CHANGED = auto()
+    PAUSED = auto()
     MISSING = auto()
 
 
@@ -41,11 +46,14 @@ class Event(StrEnum):
     CONFIRM = auto()
     DROP = auto()
     RETRY = auto()
+    HOLD = auto()
+    GO_AHEAD = auto()
     # From the work.
     CLAIM = auto()
     SUCCEED = auto()
     FAIL = auto()
-    LOSE_TICKET = auto()
+    DOUBT = auto()
+    LOSE_TRACK = auto()
     INTERRUPT = auto()
     # From the clock.
     DEADLINE = auto()
@@ -54,6 +62,38 @@ class Event(StrEnum):
     OUTAGE = auto()
 
 
+class Outcome(StrEnum):
+    """What a run says became of an approval."""
+
+    DONE = auto()
+    FAILED = auto()
+    UNKNOWN = auto()
+
+
+class Hold(StrEnum):
+    """Why an approval waits for one more word from the owner."""
+
+    OUTAGE = auto()
+    QUESTION = auto()
+
+
+class PacketKey(NamedTuple):
+    workspace: str
+    id: str
+
+
+OWNERS_EVENTS = (
+    Event.APPROVE,
+    Event.SHELVE,
+    Event.MODIFY,
+    Event.ADD_WORDS,
+    Event.REOPEN,
+    Event.UNDO,
+    Event.CONFIRM,
+    Event.DROP,
+    Event.RETRY,
+    Event.GO_AHEAD,
+)
 # Someone has yet to act on these; all other states are at rest.
 LIVE = (State.WAITING, State.APPROVED, State.MODIFY, State.CLAIMED, State.UNCONFIRMED, State.INVALID)
 # The owner has yet to answer these.
@@ -104,15 +144,16 @@ class Attempt:
 
 
 @dataclass(frozen=True)
-class Receipt:
+class Report:
     approval: str
-    failed: bool = False
+    outcome: Outcome = Outcome.DONE
     note: str = ""
 
 
 @dataclass(frozen=True)
 class Packet:
     id: str
+    workspace: str = FIRST_WORKSPACE
     state: State = State.IDLE
     turn: int = 0
     event: Event | None = None
@@ -122,6 +163,7 @@ class Packet:
     # The latest revision.
     revision: int = 0
     fingerprint: str = ""
+    fingerprint_version: int = 1
     command_hash: str | None = None
     title: str = ""
     agent: str = ""
@@ -148,19 +190,26 @@ class Packet:
     reasons: tuple[Words, ...] = ()
     approval: str = ""
     lapses_at: float | None = None
+    # When the card first showed this approval, and so its Undo button.
+    undo_shown_at: float | None = None
+    hold: Hold | None = None
     attempts: tuple[Attempt, ...] = ()
     note: str = ""
     # Its status says that it is finished, over content other than what was approved.
     strayed: bool = False
 
     @property
-    def has_ticket(self) -> bool:
-        """An action trusts only the database, so its approval has no ticket."""
-        return self.state is State.APPROVED and not self.action
+    def key(self) -> PacketKey:
+        return PacketKey(self.workspace, self.id)
+
+    @property
+    def is_work(self) -> bool:
+        """Whether an approval leaves something to be carried out. A plan only has to stand."""
+        return not self.is_plan
 
     @property
     def wants_claim(self) -> bool:
-        return self.has_ticket and not self.is_plan
+        return self.state is State.APPROVED and self.is_work and not self.action
 
     @property
     def came_to_nothing(self) -> bool:

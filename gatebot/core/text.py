@@ -1,5 +1,6 @@
 """Showing other people's text exactly, with nothing hidden in it."""
 
+import json
 import re
 import unicodedata
 from itertools import chain
@@ -85,3 +86,12 @@ def as_text(data: bytes) -> str | None:
 def slug(text: str, limit: int) -> str:
     """The part of the text that is safe in a file name."""
     return re.sub(r"[^A-Za-z0-9._]+", "-", text).strip("-.")[:limit]
+
+
+def quoted(text: str, limit: int = 80) -> str:
+    """Quoted and on one line, so that it can never start a line of its own as the owner's words do."""
+    return json.dumps(one_line(text, limit), ensure_ascii=False)
+
+
+def prefixed(text: str, prefix: str) -> str:
+    return "\n".join(prefix + line for line in visible(text).split("\n"))

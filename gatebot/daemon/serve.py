@@ -2,22 +2,31 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AsyncExitStack, asynccontextmanager
 
-from gatebot.daemon.gate import Gate
 from gatebot.daemon.loop import Loop
-from gatebot.daemon.startup import Record, open_gate
+from gatebot.daemon.startup import Record, open_home
+from gatebot.daemon.workspace_manager import WorkspaceManager
 from gatebot.jobs.actions import ActionRunner
-from gatebot.jobs.deadlines import Tracker
+from gatebot.jobs.deadlines import DeadlineKeeper
 from gatebot.jobs.digest import DigestSender
-from gatebot.jobs.pruning import Housekeeper
-from gatebot.jobs.reminders import Reminder
+from gatebot.jobs.pruning import Pruner
+from gatebot.jobs.reminders import ReminderSender
 from gatebot.jobs.wake import AgentWaker
 from gatebot.runtime.clock import Clock
+from gatebot.runtime.faults import Faults
+from gatebot.runtime.hearing import Hearing
+from gatebot.runtime.worker import Worker
+from gatebot.service.attachments import Attachments
+from gatebot.service.unit import Service
+from gatebot.service.workspaces import Workspaces
 from gatebot.settings import Settings
-from gatebot.sync.gate_md_writer import GateMdWriter
-from gatebot.sync.intake import Intake
-from gatebot.sync.publisher import Publisher
+from gatebot.store.home import Home
+from gatebot.store.snapshots import Snapshots
+from gatebot.sync.file_events import FileEvents
+from gatebot.telegram.api import Telegram
+from gatebot.telegram.chat import Chat
 from gatebot.telegram.inbound.downloads import AttachmentDownloader
 from gatebot.telegram.inbound.poller import Poller
 from gatebot.telegram.inbound.router import Router
@@ -26,6 +35,7 @@ from gatebot.telegram.outbound.card_sender import CardSender
 from gatebot.telegram.outbound.fault_notices import FaultNotifier
 from gatebot.telegram.outbound.message_sender import MessageSender
 from gatebot.telegram.outbound.tap_replies import TapReplySender
+from gatebot.telegram.wording import Wording
 
 # How long a send or an action may take to finish once the bot is asked to stop.
 _STOP_GRACE = 5
@@ -33,72 +43,141 @@ _STOP_GRACE = 5
 
 class Bot:
     def __init__(
-        self, gate: Gate, show_link: Callable[[str], None], timer: Callable[[], float] = time.monotonic
+        self,
+        service: Service,
+        chat: Chat,
+        home: Home,
+        show_link: Callable[[str], None],
+        timer: Callable[[], float],
     ) -> None:
-        self.gate = gate
-        self.publisher = Publisher(gate)
-        self.intake = Intake(gate, timer)
-        self.runner = ActionRunner(gate)
-        self.briefer = GateMdWriter(gate, self.publisher)
-        tap_replies = TapReplySender(gate, self.publisher)
-        router = Router(gate, tap_replies)
-        self.poller = Poller(gate, router, show_link)
-        self.loops: list[Loop] = [
-            self.poller,
-            AttachmentDownloader(gate, router),
-            Tracker(gate, self.publisher),
-            self.intake,
-            self.publisher,
+        self.service = service
+        self.chat = chat
+        self.faults = faults = Faults()
+        self.events = FileEvents()
+        self.workspaces = WorkspaceManager(service, faults, self.events, timer, self._wake_shared)
+        self.events.watch(home.signals, self.workspaces.wake)
+        tap_replies = TapReplySender(service, chat)
+        router = Router(service, chat, faults, tap_replies)
+        self.poller = Poller(service, chat, router, faults, home, show_link)
+        # Any commit may give one of these something to do.
+        self._shared: list[Worker] = [
+            AttachmentDownloader(service, chat, router),
+            DeadlineKeeper(service),
             tap_replies,
-            CardEditor(gate),
-            MessageSender(gate),
-            CardSender(gate),
-            self.briefer,
-            self.runner,
-            AgentWaker(gate, self.briefer),
-            DigestSender(gate),
-            Reminder(gate),
-            Housekeeper(gate),
-            FaultNotifier(gate),
+            CardEditor(service, chat),
+            MessageSender(service, chat),
+            CardSender(service, chat, faults),
+            ActionRunner(service, home),
+            AgentWaker(service, home.wake_trace),
+            DigestSender(service, home.cache),
+            ReminderSender(service),
+            Pruner(service),
+            FaultNotifier(chat, faults, service.clock),
         ]
+        self.polling = self._loop(self.poller)
+        self._others = [self._loop(worker) for worker in (self.events, self.workspaces, *self._shared)]
+        self._has_heard = False
+        service.store.on_commit.append(lambda _: self._wake_shared())
+        service.hearing.on_heard.append(self._on_heard)
 
-    async def load(self) -> None:
-        """Takes up where the last run left off."""
-        await self.publisher.load()
-        await self.runner.load()
-        await self.intake.load()
-        self.gate.wording.prepare()
+    @property
+    def loops(self) -> list[Loop]:
+        of_workspaces = [loop for loops in self.workspaces.loops.values() for loop in loops]
+        return [self.polling, *of_workspaces, *self._others]
 
     async def run(self, stop: asyncio.Event) -> None:
         stopping = asyncio.create_task(stop.wait())
         # Telegram's clock comes first, if it can be had at once.
-        greeting = asyncio.create_task(self.poller.attempt())
+        greeting = asyncio.create_task(self.polling.attempt())
         tasks: list[asyncio.Task[object]] = [stopping, greeting]
         try:
             await asyncio.wait(tasks, timeout=_STOP_GRACE, return_when=asyncio.FIRST_COMPLETED)
             if greeting.done():
                 greeting.result()
-            polling = asyncio.create_task(self._poll_after(greeting, stop))
-            loops = [
-                polling,
-                *(asyncio.create_task(loop.run(stop)) for loop in self.loops if loop is not self.poller),
-            ]
+            loops = [asyncio.create_task(self._poll_after(greeting, stop))]
+            loops += (asyncio.create_task(loop.run(stop)) for loop in self._others)
             tasks += loops
+            self.workspaces.start(stop)
             ended, _ = await asyncio.wait([stopping, *loops], return_when=asyncio.FIRST_COMPLETED)
             for loop in ended:
                 loop.result()
             self.poller.hang_up()
-            self.gate.stir()
-            await asyncio.wait(loops, timeout=_STOP_GRACE)
+            self._wake_all()
+            await asyncio.wait([*loops, *self.workspaces.tasks], timeout=_STOP_GRACE)
         finally:
+            tasks += self.workspaces.tasks
             for task in tasks:
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
-        await self.briefer.attempt()
+        await self._write_files()
+
+    async def _write_files(self) -> None:
+        """The agent goes by them until the bot is back."""
+        for workspace, loops in self.workspaces.loops.items():
+            workers = self.workspaces.workers[workspace]
+            for loop in loops:
+                if loop.worker in (workers.publisher, workers.gate_md):
+                    await loop.attempt()
 
     async def _poll_after(self, greeting: Awaitable[object], stop: asyncio.Event) -> None:
         await greeting
-        await self.poller.run(stop)
+        await self.polling.run(stop)
+
+    def _loop(self, worker: Worker) -> Loop:
+        return Loop(worker, self.service.clock, self.faults, self.service.secrets)
+
+    def _on_heard(self) -> None:
+        if self._has_heard:
+            self._wake_shared()
+        else:
+            # Some have been waiting for Telegram's clock.
+            self._has_heard = True
+            self._wake_all()
+
+    def _wake_shared(self) -> None:
+        for worker in self._shared:
+            worker.wake()
+
+    def _wake_all(self) -> None:
+        for loop in self.loops:
+            loop.worker.wake()
+
+
+@asynccontextmanager
+async def open_bot(
+    settings: Settings,
+    clock: Clock,
+    record: Record = Record.KEEP,
+    show_link: Callable[[str], None] = print,
+    timer: Callable[[], float] = time.monotonic,
+) -> AsyncIterator[Bot]:
+    """The bot, wired and ready to run. `timer` times how long a packet has been quiet."""
+    home = Home(settings.home)
+    async with AsyncExitStack() as stack:
+        store, key, policy = await stack.enter_async_context(open_home(settings, clock, record))
+        clock.last_known = home.last_poll()
+        workspaces = Workspaces()
+        wording = Wording(settings.timezone, clock, workspaces.shown_name)
+        service = Service(
+            store=store,
+            clock=clock,
+            hearing=Hearing(),
+            settings=settings,
+            policy=policy,
+            key=key,
+            snapshots=Snapshots(home.snapshots),
+            attachments=Attachments(home.replies),
+            workspaces=workspaces,
+            notices=wording,
+        )
+        chat = Chat(Telegram(settings, clock.hear), wording, settings, store)
+        stack.push_async_callback(chat.api.close)
+        bot = Bot(service, chat, home, show_link, timer)
+        stack.callback(bot.events.close)
+        stack.push_async_callback(bot.workspaces.close)
+        await bot.workspaces.load()
+        wording.prepare()
+        yield bot
 
 
 async def serve(
@@ -107,7 +186,5 @@ async def serve(
     record: Record = Record.KEEP,
     show_link: Callable[[str], None] = print,
 ) -> None:
-    async with open_gate(settings, Clock(), record) as gate:
-        bot = Bot(gate, show_link)
-        await bot.load()
+    async with open_bot(settings, Clock(), record, show_link) as bot:
         await bot.run(stop)

@@ -1,23 +1,28 @@
-"""Opening HOME and the workspace, which belong to one another."""
+"""Opening HOME, which belongs with its first workspace."""
 
 import logging
+import shlex
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import replace
 from enum import Enum, auto
 from pathlib import Path
 
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
 from gatebot.core.errors import GateError
+from gatebot.core.names import default_name, same_name
+from gatebot.core.packet import FIRST_WORKSPACE
 from gatebot.core.times import utc_label
-from gatebot.daemon.gate import Gate
+from gatebot.folder import Folder
 from gatebot.jobs.child import end_orphan
 from gatebot.runtime.clock import Clock
 from gatebot.settings import Settings
-from gatebot.store.database import open_store, read_meta
+from gatebot.store.database import Store, Transaction, open_store, read_meta, read_workspaces
 from gatebot.store.home import Home
-from gatebot.store.policy import load_policy
-from gatebot.store.records import Meta
-from gatebot.workspace.folder import Folder
-from gatebot.workspace.layout import HEARTBEAT, PACKETS, PRIVATE, TICKETS, require_packets
+from gatebot.store.policy import Policy, load_policy
+from gatebot.store.records import Registration
+from gatebot.workspace.layout import PACKETS, require_packets
 
 log = logging.getLogger(__name__)
 
@@ -31,43 +36,70 @@ class Record(Enum):
 
 
 @asynccontextmanager
-async def open_gate(settings: Settings, clock: Clock, record: Record = Record.KEEP) -> AsyncIterator[Gate]:
+async def open_home(
+    settings: Settings, clock: Clock, record: Record
+) -> AsyncIterator[tuple[Store, Ed25519PrivateKey, Policy]]:
     home = Home(settings.home)
     async with AsyncExitStack() as stack:
         before = read_meta(home.database)
-        folder = Folder(choose_workspace(settings, before, record))
+        first = Folder(choose_workspace(settings, record))
         home.create()
         stack.enter_context(home.locked())
+        home.signals.mkdir(exist_ok=True)
         end_orphan(home.action_trace)
         end_orphan(home.wake_trace)
         policy = load_policy(home.actions)
         if not before.workspace or record is Record.NEW:
-            folder.make(PACKETS)
-        require_packets(folder)
-        try:
-            stack.enter_context(folder.locked("", wait=False))
-        except BlockingIOError:
-            raise GateError(
-                f"Another gatebot is already running on {folder.root}. Stop that one first."
-            ) from None
+            first.make(PACKETS)
+        if record is not Record.KEEP:
+            require_packets(first)
         if record is Record.NEW:
             log.info("The old record is kept in %s.", home.retire_record(utc_label(clock())))
         store = await stack.enter_async_context(open_store(home.database))
-        key = home.signing_key(may_create=not store.meta.position)
         async with store.transaction() as tx:
-            if tx.meta.workspace != str(folder.root):
-                await tx.remember(workspace=str(folder.root), owner=before.owner, published=0)
-        for place in ("", PRIVATE, TICKETS):
-            folder.remove_leftovers(place)
-        gate = Gate(settings, folder, store, key, policy, clock)
-        stack.push_async_callback(gate.telegram.close)
-        stack.callback(_stop_heartbeat, folder)
-        yield gate
+            key = home.signing_key(may_create=not await tx.progress.has_entries())
+            if tx.meta.workspace != str(first.root):
+                await tx.remember(workspace=str(first.root), owner=before.owner)
+                await tx.progress.note(FIRST_WORKSPACE, published=0)
+            await _register_first(tx, str(first.root))
+            if home.restored.exists():
+                for registration in await tx.registrations.all():
+                    await tx.progress.note(registration.id, is_from_backup=True)
+        home.restored.unlink(missing_ok=True)
+        yield store, key, policy
 
 
-def choose_workspace(settings: Settings, meta: Meta, record: Record) -> Path:
-    known = Path(meta.workspace) if meta.workspace and record is Record.KEEP else None
+async def _register_first(tx: Transaction, path: str) -> None:
+    """It keeps its name when it moves, since actions.toml and the owner use that."""
+    known = await tx.registrations.get(FIRST_WORKSPACE)
+    if known is None:
+        name, others = default_name(path), await tx.registrations.all()
+        if any(same_name(name, other.name) for other in others):
+            name = f"{name}-1"
+        await tx.registrations.put(Registration(FIRST_WORKSPACE, name, path))
+    elif known.path != path:
+        await tx.registrations.put(replace(known, path=path))
+
+
+def choose_workspace(settings: Settings, record: Record) -> Path:
+    """The first workspace."""
+    database = Home(settings.home).database
+    recorded = read_meta(database).workspace
+    known = Path(recorded) if recorded and record is Record.KEEP else None
     workspace = settings.workspace or known or Path.cwd()
+    added = (
+        []
+        if record is Record.NEW
+        else [other for other in read_workspaces(database) if other.id != FIRST_WORKSPACE]
+    )
+    for other in added:
+        if workspace != known and (
+            workspace.is_relative_to(other.path) or Path(other.path).is_relative_to(workspace)
+        ):
+            raise GateError(
+                f"{workspace} cannot be the first workspace, as it overlaps the workspace {other.name}. "
+                "Unset GATEBOT_WORKSPACE, or set it to the folder of the bot's first run."
+            )
     if settings.home.is_relative_to(workspace):
         raise GateError(
             f"GATEBOT_HOME ({settings.home}) is inside the workspace ({workspace}), where the agent could "
@@ -76,17 +108,14 @@ def choose_workspace(settings: Settings, meta: Meta, record: Record) -> Path:
     if known and workspace != known:
         raise GateError(
             f"The record in {settings.home} belongs to the workspace {known}, not {workspace}.\n"
+            f"To serve both: gatebot workspace add {shlex.quote(str(workspace))}\n"
             "If that folder has moved: gatebot run --move-record\n"
             "To start a new record and keep the old, with the same token and owner: gatebot run --new-record"
         )
-    if not workspace.is_dir():
+    # One that is missing holds up no other.
+    if not workspace.is_dir() and not (known and added):
         raise GateError(
             f"There is no workspace at {workspace}. Make or mount it; "
             "or, if it has moved, run `gatebot run --move-record` in its new place."
         )
     return workspace
-
-
-def _stop_heartbeat(folder: Folder) -> None:
-    with suppress(OSError):
-        folder.remove(HEARTBEAT)

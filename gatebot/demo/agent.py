@@ -8,7 +8,6 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from gatebot.client.desk import Desk
 from gatebot.core.money import amount_text
 
 _NUMBER = r"(?<![\d.,])(\d{1,6}(?:\.\d\d)?)(?![.,]?\d)\b"
@@ -32,7 +31,7 @@ def _carry_out(workspace: Path, packet_id: str) -> None:
 
 def _revise(workspace: Path, item: dict[str, Any]) -> None:
     """A script can follow a new budget. Any other wish, it can only write down."""
-    if Desk(workspace).look(item["id"]).unsent:
+    if "was not sent" in item["next"]:
         # The visitor is editing it, and has not sent it yet.
         return
     budgets = [amount_text(Decimal("".join(found))) for found in _BUDGET.findall(item["owner_words"])]

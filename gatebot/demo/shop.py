@@ -7,8 +7,8 @@ import time
 from pathlib import Path
 
 from gatebot.core.errors import GateError
+from gatebot.core.fields import MANIFEST
 from gatebot.core.jsontext import dumps, parse_object
-from gatebot.core.manifest import MANIFEST
 from gatebot.store.home import Home
 from gatebot.workspace.layout import PACKETS
 

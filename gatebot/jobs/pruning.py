@@ -1,72 +1,65 @@
-"""The heartbeat, and the day's chores."""
+"""The day's chores: deleting what nothing needs any more."""
 
 import asyncio
 from collections.abc import Collection
+from contextlib import suppress
 from datetime import date
 
 from gatebot.core.times import DAY, local_day
-from gatebot.daemon.gate import Gate
-from gatebot.daemon.loop import Loop
-from gatebot.service.outbox import refresh_prices
-from gatebot.service.plan import plan_revision
-from gatebot.store.database import Transaction
-from gatebot.sync.attachments import prune_attachments
-from gatebot.workspace.layout import CLAIMS, TICKETS, require_packets
-from gatebot.workspace.presence import HEARTBEAT_EVERY, beat
+from gatebot.folder import Folder
+from gatebot.runtime.worker import IDLE, Worker
+from gatebot.service.cards import refresh_prices
+from gatebot.service.plan import plan_file_hashes
+from gatebot.service.unit import Service, Unit
+from gatebot.workspace.layout import CLAIMS
 
 KEPT_FOR = 90 * DAY
 # Telegram holds an update for a day at most, so none can be replayed after this.
 _UPDATES_KEPT_FOR = 7 * DAY
 
 
-class Housekeeper(Loop):
-    job = "write to the workspace"
+class Pruner(Worker):
+    job = "delete old files"
     lag = 1.0
+    needs_clock = True
 
-    def __init__(self, gate: Gate) -> None:
-        super().__init__(gate)
-        self._beat_at = 0.0
-        self._correction = 0
+    def __init__(self, service: Service) -> None:
+        super().__init__()
+        self._service = service
         self._day: date | None = None
 
     async def step(self) -> float:
-        gate = self.gate
-        # The agent's commands compare it with the machine's clock.
-        system_time = gate.clock.system()
-        correction = round(gate.clock() - system_time)
-        if abs(system_time - self._beat_at) >= HEARTBEAT_EVERY or correction != self._correction:
-            require_packets(gate.folder)
-            beat(gate.folder, system_time, correction)
-            self._beat_at, self._correction = system_time, correction
-        if gate.clock.is_trusted and (today := local_day(gate.clock(), gate.zone)) != self._day:
-            await self._do_chores()
-            self._day = today
-        return self._beat_at + HEARTBEAT_EVERY - system_time
-
-    async def _do_chores(self) -> None:
-        gate, now = self.gate, self.gate.clock()
-        async with gate.store.transaction() as tx:
-            await tx.updates.forget_before(now - _UPDATES_KEPT_FOR)
-            # A new month, or new caps after a restart.
-            if self._day is None or (gate.policy.caps and local_day(now, gate.zone).month != self._day.month):
-                await refresh_prices(tx)
-            await self._prune_snapshots(tx, now)
-            approvals = await tx.approvals.kept(now - KEPT_FOR)
+        service = self._service
+        today = local_day(service.clock(), service.settings.timezone)
+        if today == self._day:
+            return IDLE
+        async with service.begin() as unit:
+            await unit.tx.updates.forget_before(unit.now - _UPDATES_KEPT_FOR)
+            # New caps after a restart, or a new month.
+            if self._day is None or today.month != self._day.month:
+                await refresh_prices(unit.tx)
+            await self._prune_snapshots(unit)
+            approvals = await unit.tx.approvals.kept(unit.now - KEPT_FOR)
         await asyncio.to_thread(self._prune_copies, approvals)
+        self._day = today
+        return IDLE
 
-    async def _prune_snapshots(self, tx: Transaction, now: float) -> None:
+    async def _prune_snapshots(self, unit: Unit) -> None:
         """Inside the transaction, so that no new revision comes to need a file as it goes."""
-        plan = await plan_revision(tx)
-        hashes = await tx.revisions.kept_hashes(now - KEPT_FOR)
-        hashes.update(file.sha256 for file in (plan.files if plan else ()))
-        await asyncio.to_thread(self.gate.snapshots.prune, hashes, self.gate.clock.system() - DAY)
+        hashes = await unit.tx.revisions.kept_hashes(unit.now - KEPT_FOR) | await plan_file_hashes(unit)
+        await asyncio.to_thread(self._service.snapshots.prune, hashes, self._service.clock.system() - DAY)
 
     def _prune_copies(self, approvals: Collection[str]) -> None:
-        folder, written_before = self.gate.folder, self.gate.clock.system() - KEPT_FOR
-        prune_attachments(self.gate, written_before)
-        for place, separator in ((CLAIMS, "-"), (TICKETS, ".")):
-            for name in folder.names(place):
-                if name.rpartition(separator)[0] not in approvals:
-                    info = folder.stat(f"{place}/{name}")
-                    if info and info.st_mtime < written_before:
-                        folder.remove(f"{place}/{name}")
+        written_before = self._service.clock.system() - KEPT_FOR
+        self._service.attachments.prune(written_before)
+        for workspace in self._service.workspaces.open:
+            with suppress(OSError):
+                _prune_claims(workspace.folder, approvals, written_before)
+
+
+def _prune_claims(folder: Folder, approvals: Collection[str], written_before: float) -> None:
+    for name in folder.names(CLAIMS):
+        if name.rpartition("-")[0] not in approvals:
+            info = folder.stat(f"{CLAIMS}/{name}")
+            if info and info.st_mtime < written_before:
+                folder.remove(f"{CLAIMS}/{name}")

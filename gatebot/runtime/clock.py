@@ -12,11 +12,17 @@ class Clock:
     ) -> None:
         self.system = system
         self.is_trusted = False
+        # Telegram's time at the last poll of an earlier run.
+        self.last_known: float | None = None
         self._monotonic = monotonic
         self._offset = system() - monotonic()
 
     def __call__(self) -> float:
         return self._monotonic() + self._offset
+
+    def trusted_time(self) -> float:
+        """For work that cannot wait until Telegram has given the time, and must expire nothing."""
+        return self() if self.is_trusted else self.last_known or self()
 
     def hear(self, telegram_time: float | None) -> None:
         """None is a reply that gave no time, which leaves only the system's to go by."""

@@ -1,11 +1,15 @@
 """What is wrong just now."""
 
 import logging
+import sqlite3
 from dataclasses import dataclass, replace
 
 from gatebot.core.errors import GateError
 
 log = logging.getLogger(__name__)
+
+# What a full disk, a missing folder or a user's mistake raises, as against a bug.
+EXPECTED = (OSError, sqlite3.Error, GateError)
 
 
 class CannotStart(GateError):
@@ -31,14 +35,14 @@ class Faults:
     """Each part of the bot has at most one. A cause is logged as it begins, not at every retry."""
 
     def __init__(self) -> None:
-        self._current: dict[str, Fault] = {}
+        self._current: dict[object, Fault] = {}
 
-    def note(self, source: str, fault: Fault) -> None:
+    def note(self, source: object, fault: Fault) -> None:
         if all(known.cause != fault.cause for known in self._current.values()):
             log.warning("%s.", fault.cause)
         self._current[source] = replace(fault, since=self._current.get(source, fault).since)
 
-    def clear(self, source: str) -> None:
+    def clear(self, source: object) -> None:
         if self._current.pop(source, None) and not self._current:
             log.info("Working again.")
 

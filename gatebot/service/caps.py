@@ -5,26 +5,51 @@ from decimal import Decimal
 from gatebot.core.caps import Budget, CapCheck, budgets
 from gatebot.core.packet import Packet
 from gatebot.core.times import month_start
-from gatebot.daemon.gate import Gate
-from gatebot.store.database import Transaction
+from gatebot.service.unit import Unit
+from gatebot.service.workspaces import Workspace
 
 
-async def all_budgets(gate: Gate, tx: Transaction, leaving_out: str = "") -> list[Budget]:
-    if not gate.policy.caps:
-        return []
-    month = await tx.approvals.spent(month_start(gate.clock(), gate.zone), leaving_out=leaving_out)
-    ever = await tx.approvals.spent(leaving_out=leaving_out)
-    return [
-        budget
-        for currency, cap in gate.policy.caps.items()
-        for budget in budgets(currency, cap, month.get(currency, Decimal(0)), ever.get(currency, Decimal(0)))
-    ]
-
-
-async def check_caps(gate: Gate, tx: Transaction, packet: Packet) -> CapCheck:
+async def check_caps(unit: Unit, packet: Packet) -> CapCheck:
     """Another try takes the place of an approval that came to nothing, so that one does not count."""
-    if not packet.amount or not gate.policy.caps:
+    workspace = unit.workspace_of(packet)
+    if not packet.amount or not unit.service.policy.caps_for(workspace.name):
         return CapCheck()
     replaced = packet.approval if packet.came_to_nothing else ""
-    limits = [b for b in await all_budgets(gate, tx, replaced) if b.currency == packet.currency]
+    limits = [
+        limit for limit in await _budgets(unit, workspace, replaced) if limit.currency == packet.currency
+    ]
     return CapCheck(packet.amount, tuple(limits), uncapped=not limits)
+
+
+async def all_budgets(unit: Unit) -> list[Budget]:
+    """The shared caps once, and those of each workspace that has its own."""
+    found: list[Budget] = []
+    has_shared = False
+    for workspace in unit.workspaces.served:
+        if unit.service.policy.own_caps(workspace.name):
+            found += await _budgets(unit, workspace)
+        elif not has_shared:
+            found += await _budgets(unit, workspace)
+            has_shared = True
+    return found
+
+
+async def _budgets(unit: Unit, workspace: Workspace, leaving_out: str = "") -> list[Budget]:
+    policy = unit.service.policy
+    caps = policy.caps_for(workspace.name)
+    if not caps:
+        return []
+    if policy.own_caps(workspace.name):
+        sharing, label = [workspace.id], unit.workspaces.shown_name(workspace.id)
+    else:
+        sharing, label = [one.id for one in unit.workspaces.values() if not policy.own_caps(one.name)], ""
+    month = await unit.tx.approvals.committed(
+        sharing, month_start(unit.now, unit.zone), leaving_out=leaving_out
+    )
+    ever = await unit.tx.approvals.committed(sharing, leaving_out=leaving_out)
+    found = []
+    for currency, cap in caps.items():
+        found += budgets(
+            currency, cap, month.get(currency, Decimal(0)), ever.get(currency, Decimal(0)), label
+        )
+    return found

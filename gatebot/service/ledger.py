@@ -1,166 +1,137 @@
-"""Applies the life cycle to the record. A transition, its entry and its card's staleness commit together."""
+"""Applies the life cycle to the record. A transition, its entry and its card's staleness commit together.
+
+Nothing is checked here, so only the use cases may import this.
+"""
 
 import asyncio
 import logging
-import secrets
 from dataclasses import replace
+from typing import Any
 
 from gatebot.core.changes import describe_changes
 from gatebot.core.content import Reading
-from gatebot.core.decision import build_entry, entry_id, entry_text, sign
-from gatebot.core.evidence import Evidence, having_read, next_event, step
-from gatebot.core.lifecycle import RULES, Decision, Ticket, advance, with_answer
-from gatebot.core.packet import Answer, Event, Packet, Person, Receipt, State
-from gatebot.daemon.gate import Gate
+from gatebot.core.decision import packet_fields
+from gatebot.core.evidence import Evidence, having_read, may_be_a_repeat, next_event, step
+from gatebot.core.lifecycle import RULES, Decision, advance
+from gatebot.core.packet import Answer, Event, Packet, Report, State
+from gatebot.core.plan import lapse_time
 from gatebot.service.asking import ask
-from gatebot.service.outbox import bring_back, follow, post, refresh_prices, touch
-from gatebot.store.database import Transaction
+from gatebot.service.cards import bring_back, follow, refresh_prices, touch
+from gatebot.service.entries import append_entry, new_entry_id
+from gatebot.service.outbox import post
+from gatebot.service.unit import Unit
+from gatebot.store.packet_writer import save_packet
 from gatebot.store.records import Approval, Logged
-from gatebot.workspace.layout import require_packets
-from gatebot.workspace.tickets import Holder
 
 log = logging.getLogger(__name__)
 
 _FIRST_ANSWERS = (Event.APPROVE, Event.SHELVE, Event.MODIFY)
 # The owner must hear of these, and an edit makes no sound.
-_BAD_NEWS = (Event.FAIL, Event.SILENCE, Event.LOSE_TICKET, Event.INTERRUPT, Event.OUTAGE)
+_BAD_NEWS = (Event.FAIL, Event.SILENCE, Event.DOUBT, Event.LOSE_TRACK, Event.INTERRUPT, Event.OUTAGE)
 # After any other event, the same folder may mean something else.
-_KEEP_READING = (*_FIRST_ANSWERS, Event.ADD_WORDS, Event.CLAIM)
+_KEEP_READING = (*_FIRST_ANSWERS, Event.ADD_WORDS, Event.CLAIM, Event.HOLD, Event.GO_AHEAD)
 
 
-class Ledger:
-    def __init__(self, gate: Gate, tx: Transaction) -> None:
-        self._gate = gate
-        self._tx = tx
-        self.now = gate.clock()
+async def settle(
+    unit: Unit, packet: Packet, reading: Reading | None = None, report: Report | None = None
+) -> Packet:
+    """Applies every event that follows from the clock, and from what is given."""
+    twins: tuple[Packet, ...] = ()
+    if reading and reading.content and may_be_a_repeat(packet, reading.content.fingerprint):
+        twins = await unit.tx.packets.twins(packet, reading.content.fingerprint)
+    evidence = Evidence(reading, report, twins)
+    while event := next_event(packet, evidence, unit.now):
+        packet = await record(unit, packet, step(packet, event, evidence, unit.now), event, reading=reading)
+    noted = having_read(packet, reading, unit.now)
+    return packet if noted == packet else await save_packet(unit.tx, noted)
 
-    async def settle(
-        self, packet: Packet, reading: Reading | None = None, receipt: Receipt | None = None
-    ) -> Packet:
-        """Applies every event that follows from the packet's ticket, the clock, and what is given."""
-        content = reading.content if reading else None
-        twins = await self._tx.packets.twins(content.fingerprint, packet.duplicate_of) if content else ()
-        while True:
-            holder = self._holder(packet)
-            evidence = Evidence(reading, holder.ticket if holder else None, receipt, twins)
-            event = next_event(packet, evidence, self.now)
-            if event is None:
-                break
-            if self._wins_ticket(packet, event):
-                moved = step(packet, event, evidence, self.now)
-                undone = self._undone_by(packet, holder) if event is Event.UNDO else None
-                packet = await self._record(packet, moved, event, undone, reading)
-        noted = having_read(packet, reading, self.now)
-        return packet if noted == packet else await self._tx.packets.put(noted)
 
-    async def answer(self, packet: Packet, event: Event, answer: Answer) -> Packet | None:
-        """Records the owner's word, or returns None if a run won the ticket first."""
-        if not self._wins_ticket(packet, event, answer.by.id):
-            return None
-        moved = with_answer(advance(packet, event, self.now), event, answer)
-        return await self._record(packet, moved, event, answer)
+async def apply(unit: Unit, packet: Packet, event: Event, **changes: Any) -> Packet:
+    """Records an event that is neither the owner's word nor found in the folder."""
+    moved = replace(advance(packet, event, unit.now), **changes)
+    return await record(unit, packet, moved, event)
 
-    async def progress(self, packet: Packet, event: Event, note: str = "") -> Packet:
-        """Records what became of an action."""
-        return await self._record(packet, replace(advance(packet, event, self.now), note=note), event)
 
-    async def release_amount(self, approval_id: str, event: Event) -> None:
-        """Takes an approval's amount out of the caps."""
-        await self._put_approval(replace(await self._tx.approvals.require(approval_id), released_by=event))
+async def record(
+    unit: Unit,
+    was: Packet,
+    packet: Packet,
+    event: Event,
+    answer: Answer | None = None,
+    reading: Reading | None = None,
+) -> Packet:
+    tx, workspace = unit.tx, unit.workspace_of(packet)
+    if decision := RULES[was.state, event].entry:
+        packet = await _add_entry(unit, was, packet, event, decision, answer)
+        await update_approvals(unit, was, packet, event)
+    if event is Event.SUCCEED and reading:
+        packet = await _note_straying(unit, packet, reading)
+    await save_packet(tx, packet)
+    await _update_cards(unit, was, packet, event, reading)
+    if reading is None and event not in _KEEP_READING:
+        await tx.watches.delete(*packet.key)
+        tx.after_commit.append(lambda: workspace.reread(packet.id))
+    label = "/".join(filter(None, (unit.workspaces.shown_name(workspace.id), packet.id)))
+    tx.after_commit.append(lambda: log.info("%s: %s", label, packet.state))
+    return packet
 
-    def _holder(self, packet: Packet) -> Holder | None:
-        if not packet.has_ticket:
-            return None
-        holder = self._gate.tickets.holder(packet.approval)
-        if holder.ticket is Ticket.GONE:
-            require_packets(self._gate.folder)
-        return holder
 
-    def _wins_ticket(self, packet: Packet, event: Event, owner_id: int | None = None) -> bool:
-        purpose = RULES[packet.state, event].ticket
-        if (
-            not purpose
-            or not packet.has_ticket
-            or self._gate.tickets.take(packet.approval, Holder(purpose, owner_id))
-        ):
-            return True
-        # It may be this very rename, made before a crash.
-        ticket = self._gate.tickets.holder(packet.approval).ticket
-        return ticket is purpose or (ticket is Ticket.GONE and packet.is_plan)
+async def update_approvals(unit: Unit, was: Packet, packet: Packet, event: Event) -> None:
+    """After an event that has an entry: the approval that it ends, and the one that it gives."""
+    if was.state is State.APPROVED or (event is Event.RETRY and was.came_to_nothing):
+        await release(unit, was.approval, event)
+    if packet.state is State.APPROVED:
+        await _save_approval(unit, Approval.of(packet))
 
-    def _undone_by(self, packet: Packet, holder: Holder | None) -> Answer | None:
-        if not holder or holder.owner_id is None or holder.owner_id not in self._gate.owner_ids:
-            return None
-        approver = packet.answer.by if packet.answer else None
-        is_same = approver is not None and approver.id == holder.owner_id
-        return Answer(
-            approver if approver and is_same else Person(holder.owner_id, str(holder.owner_id)), self.now
-        )
 
-    async def _record(
-        self,
-        was: Packet,
-        packet: Packet,
-        event: Event,
-        answer: Answer | None = None,
-        reading: Reading | None = None,
-    ) -> Packet:
-        tx = self._tx
-        if decision := RULES[was.state, event].entry:
-            if was.state is State.APPROVED or (event is Event.RETRY and was.came_to_nothing):
-                await self.release_amount(was.approval, event)
-            packet = await self._append(was, packet, event, decision, answer)
-        if event is Event.SUCCEED and reading:
-            packet = await self._note_straying(packet, reading)
-        await tx.packets.put(packet)
-        if event is Event.ASK:
-            assert reading
-            await ask(self._gate, tx, was, packet, reading)
-        elif event in _BAD_NEWS:
-            await bring_back(tx, packet, may_ring=True)
-        else:
-            await follow(tx, packet)
-        for card in await tx.cards.resembling(packet.id) if was.revision else ():
-            await touch(tx, card)
-        if reading is None and event not in _KEEP_READING:
-            await tx.watches.delete(packet.id)
-            tx.after_commit.append(lambda: self._gate.reread(packet.id))
-        tx.after_commit.append(lambda: log.info("%s: %s", packet.id, packet.state))
+async def release(unit: Unit, approval: str, event: Event) -> None:
+    """Ends an approval, and takes its amount out of the caps."""
+    await _save_approval(unit, replace(await unit.tx.approvals.require(approval), released_by=event))
+
+
+async def _save_approval(unit: Unit, approval: Approval) -> None:
+    await unit.tx.approvals.put(approval)
+    if approval.amount and unit.service.policy.caps_for(unit.workspaces[approval.workspace].name):
+        await refresh_prices(unit.tx)
+
+
+async def _add_entry(
+    unit: Unit, was: Packet, packet: Packet, event: Event, decision: Decision, answer: Answer | None
+) -> Packet:
+    content = await unit.latest_content(packet)
+    name = new_entry_id(packet.id, decision, unit.now)
+    if decision is Decision.APPROVED:
+        lapses_at = lapse_time(packet, content.manifest.claimable_until(unit.now))
+        packet = replace(packet, approval=name, lapses_at=lapses_at)
+    waited = None
+    if event in _FIRST_ANSWERS and was.answer is None and was.sent_at is not None:
+        waited = max(unit.now - was.sent_at, 0)
+    about = Logged(packet_id=packet.id, event=event, waited=waited, by_owner=answer is not None)
+    await append_entry(
+        unit, unit.workspace_of(packet), name, packet_fields(decision, packet, content, answer), about
+    )
+    return packet
+
+
+async def _update_cards(
+    unit: Unit, was: Packet, packet: Packet, event: Event, reading: Reading | None
+) -> None:
+    if event is Event.ASK:
+        assert reading
+        await ask(unit, was, packet, reading)
+    elif event in _BAD_NEWS:
+        await bring_back(unit.tx, packet, may_ring=True)
+    else:
+        await follow(unit.tx, packet)
+    if was.revision:
+        for card in await unit.tx.cards.resembling(packet.key):
+            await touch(unit.tx, card)
+
+
+async def _note_straying(unit: Unit, packet: Packet, reading: Reading) -> Packet:
+    approved = await unit.latest_content(packet)
+    if not reading.content or reading.content.only_adds_to(approved):
         return packet
-
-    async def _note_straying(self, packet: Packet, reading: Reading) -> Packet:
-        approved = await self._tx.revisions.content_of(packet, self._gate.zone)
-        if not reading.content or reading.content.only_adds_to(approved):
-            return packet
-        changes = await asyncio.to_thread(describe_changes, approved, reading.content, lambda _: None)
-        await post(self._tx, self._gate.message("notices.strayed", packet=packet, changes=changes))
-        return replace(packet, strayed=True)
-
-    async def _append(
-        self, was: Packet, packet: Packet, event: Event, decision: Decision, answer: Answer | None
-    ) -> Packet:
-        tx, now = self._tx, self.now
-        content = await tx.revisions.content_of(packet, self._gate.zone)
-        name = entry_id(packet, decision, now, secrets.token_hex(4))
-        if decision is Decision.APPROVED:
-            lapses_at = None if packet.is_plan else content.manifest.claimable_until(now)
-            packet = replace(packet, approval=name, lapses_at=lapses_at)
-        position = tx.meta.position + 1
-        entry = sign(build_entry(name, position, now, decision, packet, content, answer), self._gate.key)
-        is_first = event in _FIRST_ANSWERS and was.answer is None and was.sent_at is not None
-        waited = max(now - (was.sent_at or 0), 0) if is_first else None
-        await tx.entries.put(
-            Logged(position, entry_text(entry), packet.id, event, now, waited, answer is not None)
-        )
-        await tx.remember(position=position)
-        if decision is Decision.APPROVED:
-            await self._put_approval(Approval.of(packet))
-            if packet.has_ticket:
-                # Before the commit, so that no approval is ever on record without its ticket.
-                self._gate.tickets.issue(name)
-        return packet
-
-    async def _put_approval(self, approval: Approval) -> None:
-        await self._tx.approvals.put(approval)
-        if approval.amount and self._gate.policy.caps:
-            await refresh_prices(self._tx)
+    changes = await asyncio.to_thread(describe_changes, approved, reading.content, lambda _: None)
+    await post(unit.tx, unit.message("notices.strayed", packet=packet, changes=changes))
+    return replace(packet, strayed=True)

@@ -1,24 +1,30 @@
 """After an outage long enough for Telegram to have dropped a tap."""
 
-from dataclasses import replace
-
-from gatebot.core.packet import OPEN, Event
-from gatebot.daemon.gate import Gate
-from gatebot.service.ledger import Ledger
+from gatebot.core.packet import OPEN, Event, Hold, Packet, State
+from gatebot.service import ledger
+from gatebot.service.cards import bring_back
 from gatebot.service.outbox import post
-from gatebot.store.database import Transaction
+from gatebot.service.unit import Unit
 from gatebot.store.home import TAP_LIFETIME
-from gatebot.telegram.buttons import BRING_BACK
 
 
-async def after_outage(gate: Gate, tx: Transaction, began: float) -> None:
-    ledger, window = Ledger(gate, tx), gate.settings.undo_window
-    lost_before = ledger.now - TAP_LIFETIME
-    if count := sum(
-        (packet.sent_at or ledger.now) < lost_before for packet in await tx.packets.in_state(*OPEN)
-    ):
-        notice = gate.message("notices.outage", seconds=ledger.now - began, count=count)
-        await post(tx, replace(notice, buttons=BRING_BACK), slot="outage", silent=True)
-    for packet in await tx.packets.approved_actions():
-        if window and began - window < packet.since < lost_before:
-            await ledger.progress(packet, Event.OUTAGE)
+async def after_outage(unit: Unit, began: float) -> None:
+    lost_before = unit.now - TAP_LIFETIME
+    open_cards = await unit.tx.packets.in_state(*OPEN)
+    count = sum(packet.sent_at is not None and packet.sent_at < lost_before for packet in open_cards)
+    if count:
+        notice = unit.message("notices.outage", seconds=unit.now - began, count=count)
+        await post(unit.tx, unit.service.notices.with_open_cards_button(notice), slot="outage", silent=True)
+    for packet in await unit.tx.packets.in_state(State.APPROVED):
+        if packet.is_work and not packet.hold and _undo_may_be_lost(unit, packet, began, lost_before):
+            if packet.action:
+                await ledger.apply(unit, packet, Event.OUTAGE)
+            else:
+                held = await ledger.apply(unit, packet, Event.HOLD, hold=Hold.OUTAGE)
+                await bring_back(unit.tx, held, may_ring=True)
+
+
+def _undo_may_be_lost(unit: Unit, packet: Packet, began: float, lost_before: float) -> bool:
+    window = unit.settings.undo_window
+    shown_at = packet.undo_shown_at or packet.since
+    return bool(window) and shown_at < lost_before and began < shown_at + window

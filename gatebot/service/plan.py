@@ -1,33 +1,64 @@
-"""The standing plan, read from its snapshot."""
+"""The standing plans of a workspace, read from their snapshots."""
 
-from gatebot.core.briefing import Plan
 from gatebot.core.content import Content
 from gatebot.core.jsontext import outline
 from gatebot.core.manifest import own_fields
-from gatebot.daemon.gate import Gate
-from gatebot.store.database import Transaction
-from gatebot.store.records import Revision
+from gatebot.core.packet import Packet
+from gatebot.core.plan import Plan
+from gatebot.service.unit import Unit
+from gatebot.store.records import Approval, Revision
+from gatebot.store.snapshots import Snapshots
 
 
-async def plan_revision(tx: Transaction) -> Revision | None:
-    approval = await tx.approvals.standing_plan()
-    return await tx.revisions.get(approval.packet_id, approval.revision) if approval else None
+async def standing_plans(unit: Unit, workspace: str) -> tuple[Plan, ...]:
+    """One for each agent that has one, the latest first."""
+    plans = []
+    for approval in await unit.tx.approvals.standing_plans(workspace):
+        text = _text(unit.service.snapshots, unit.content(await _revision(unit, approval)))
+        plans.append(
+            Plan(approval.packet_id, approval.revision, approval.at, text, approval.words, approval.agent)
+        )
+    return tuple(plans)
 
 
-async def standing_plan(gate: Gate, tx: Transaction) -> Plan | None:
-    if not (approval := await tx.approvals.standing_plan()):
+async def all_plans(unit: Unit) -> list[tuple[str, Plan]]:
+    """Those of every workspace, each with its workspace's id."""
+    plans = []
+    for workspace in unit.workspaces.served:
+        plans += [(workspace.id, plan) for plan in await standing_plans(unit, workspace.id)]
+    return plans
+
+
+async def plan_to_compare_with(unit: Unit, packet: Packet) -> Revision | None:
+    """The standing plan that this packet would replace, if it is a plan."""
+    if not packet.is_plan:
         return None
-    revision = await tx.revisions.require(approval.packet_id, approval.revision)
-    text = _text(gate, revision.content(gate.zone))
-    return Plan(approval.packet_id, approval.revision, approval.at, text, approval.words)
+    for approval in await unit.tx.approvals.standing_plans(packet.workspace):
+        if approval.agent.casefold() == packet.agent.casefold():
+            return await _revision(unit, approval)
+    return None
 
 
-def _text(gate: Gate, content: Content) -> str:
+async def plan_file_hashes(unit: Unit) -> set[str]:
+    """The snapshots that the standing plans need, however old they are."""
+    hashes: set[str] = set()
+    for workspace in unit.workspaces.served:
+        for approval in await unit.tx.approvals.standing_plans(workspace.id):
+            hashes.update(file.sha256 for file in (await _revision(unit, approval)).files)
+    return hashes
+
+
+async def _revision(unit: Unit, approval: Approval) -> Revision:
+    return await unit.tx.revisions.require(*approval.packet_key, approval.revision)
+
+
+def _text(snapshots: Snapshots, content: Content) -> str:
     manifest = content.manifest
     fields = own_fields(content.fields)
     if manifest.not_authorized:
         fields["not_authorized"] = list(manifest.not_authorized)
-    texts = ((file, gate.snapshots.text(file)) for file in content.files)
-    files = (f"({file.path}: not a short text file)" if text is None else text for file, text in texts)
-    parts = (manifest.title, manifest.summary, outline(fields) if fields else "", *files)
+    parts = [manifest.title, manifest.summary, outline(fields) if fields else ""]
+    for file in content.files:
+        text = snapshots.text(file)
+        parts.append(f"({file.path}: not a short text file)" if text is None else text)
     return "\n\n".join(part.strip("\r\n") for part in parts if part.strip())

@@ -6,51 +6,57 @@ from dataclasses import replace
 from gatebot.core.actions import shown_command
 from gatebot.core.content import Reading
 from gatebot.core.errors import PacketError
-from gatebot.core.manifest import MANIFEST
+from gatebot.core.fields import MANIFEST
 from gatebot.core.packet import Packet, State
-from gatebot.daemon.gate import Gate
-from gatebot.store.database import Transaction
+from gatebot.service.unit import Unit
+from gatebot.service.workspaces import Workspace
+from gatebot.store.policy import Policy
+from gatebot.store.snapshots import Snapshots
 from gatebot.workspace.layout import require_packets
 
 # Past this, hashing again would keep the owner waiting, and unchanged stamps are taken as proof.
 _REHASH_BYTES = 8 * 2**20
-_UNDECIDED = (State.WAITING, State.APPROVED, State.IDLE)
+_UNDECIDED = (State.WAITING, State.APPROVED, State.IDLE, State.INVALID)
 
 
-def read_packet(gate: Gate, packet: Packet) -> Reading:
-    reading = gate.packets.read(packet.id)
-    if not reading.present:
-        require_packets(gate.folder)
+def with_command(policy: Policy, workspace: Workspace, packet: Packet, reading: Reading) -> Reading:
+    """The reading with its action's command, or with the reason why it can have none."""
     is_past = reading.content is not None and reading.content.fingerprint == packet.fingerprint
     # An action that the owner has since removed does not break the packets that once used it.
-    if is_past and (packet.before_invalid or packet.state) not in (*_UNDECIDED, State.INVALID):
+    if is_past and (packet.before_invalid or packet.state) not in _UNDECIDED:
         return reading
-    return _with_command(gate, packet.id, reading)
+    return _with_command(policy, workspace, packet.id, reading)
 
 
-async def read_for_approval(gate: Gate, tx: Transaction, packet: Packet) -> Reading:
-    """The folder as it is at this moment."""
-    require_packets(gate.folder)
-    revision = await tx.revisions.require(packet.id, packet.revision)
-    is_large = sum(file.size for file in revision.files) > _REHASH_BYTES
-    watched = await tx.watches.get(packet.id) if is_large and not packet.unsent else None
-    if watched and gate.packets.stamp(packet.id, watched.paths) == watched.stamp:
-        reading = Reading(status=packet.status, content=revision.content(gate.zone))
+async def read_for_approval(unit: Unit, packet: Packet) -> Reading | None:
+    """The folder at this moment, or None if it is large and has been touched, so that intake must read it."""
+    workspace = unit.workspace_of(packet)
+    packets = workspace.packets
+    require_packets(workspace.folder)
+    survey = await asyncio.to_thread(packets.survey, packet.id)
+    if survey.error or sum(survey.sizes.values()) <= _REHASH_BYTES:
+        reading = await asyncio.to_thread(packets.read, packet, survey)
     else:
-        reading = await asyncio.to_thread(gate.packets.read, packet.id)
-    return _with_command(gate, packet.id, reading)
+        watched = await unit.tx.watches.get(*packet.key)
+        if not watched or watched.stamp != survey.watch.stamp:
+            workspace.reread(packet.id)
+            return None
+        content = None if packet.unsent else await unit.latest_content(packet)
+        reading = Reading(status=packet.status, content=content)
+    return _with_command(unit.service.policy, workspace, packet.id, reading)
 
 
-def keep_snapshot(gate: Gate, packet_id: str, reading: Reading) -> None:
+def keep_snapshot(snapshots: Snapshots, workspace: Workspace, packet_id: str, reading: Reading) -> None:
     if reading.content:
-        gate.snapshots.keep(reading.content, lambda file, target: gate.packets.copy(packet_id, file, target))
+        snapshots.keep(reading.content, lambda file, target: workspace.packets.copy(packet_id, file, target))
 
 
-def _with_command(gate: Gate, packet_id: str, reading: Reading) -> Reading:
+def _with_command(policy: Policy, workspace: Workspace, packet_id: str, reading: Reading) -> Reading:
     if not reading.content or not reading.content.manifest.action:
         return reading
+    actions = policy.actions_for(workspace.name, workspace.is_first)
     try:
-        return replace(reading, command=shown_command(gate.policy.actions, reading.content.manifest))
+        return replace(reading, command=shown_command(actions, reading.content.manifest))
     except PacketError as error:
-        cause = f"{gate.packets.path(packet_id, MANIFEST)}: {error}"
+        cause = f"{workspace.packets.path(packet_id, MANIFEST)}: {error}"
         return Reading(status=reading.status, error=cause, refused=reading.content.fingerprint)

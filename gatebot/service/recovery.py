@@ -4,107 +4,147 @@ import json
 from dataclasses import replace
 from decimal import Decimal
 
-from gatebot.core.content import MISSING
 from gatebot.core.decision import Entry, is_signed, public_key_text
-from gatebot.core.lifecycle import Decision, with_answer, with_content
+from gatebot.core.lifecycle import (
+    Decision,
+    advance,
+    event_behind,
+    way_back_to_asking,
+    with_answer,
+    with_content,
+)
 from gatebot.core.packet import Answer, Event, Packet, Person, State, Words
+from gatebot.core.plan import is_plan_topic
 from gatebot.core.times import from_utc_text
-from gatebot.daemon.gate import Gate
+from gatebot.service import ledger
 from gatebot.service.asking import revision_of
-from gatebot.service.outbox import follow, replace_card
-from gatebot.service.reading import keep_snapshot, read_packet
-from gatebot.store.database import Transaction
-from gatebot.store.records import Approval, Logged, Revision
+from gatebot.service.cards import follow, replace_card
+from gatebot.service.entries import store_entry
+from gatebot.service.reading import keep_snapshot, with_command
+from gatebot.service.unit import Unit
+from gatebot.service.workspaces import Workspace
+from gatebot.store.packet_writer import save_packet
+from gatebot.store.records import Logged, Progress, Revision
 
-_MEANING = {
-    Decision.APPROVED: (State.APPROVED, Event.APPROVE),
-    Decision.SHELVED: (State.SHELVED, Event.SHELVE),
-    Decision.MODIFY: (State.MODIFY, Event.MODIFY),
-    Decision.REOPENED: (State.WAITING, Event.REOPEN),
-    Decision.EXPIRED: (State.EXPIRED, Event.DEADLINE),
-    Decision.SUPERSEDED: (State.IDLE, Event.CHANGE),
-}
-_ENDING_AN_APPROVAL = {Event.REOPEN: Event.UNDO, Event.DEADLINE: Event.LAPSE, Event.CHANGE: Event.CHANGE}
 # The chat holds buttons from turns that the record has lost, and none of them may match again.
 _TURNS_SKIPPED = 1000
 
 
-async def adopt(gate: Gate, tx: Transaction, texts: list[str]) -> None:
-    key, known = public_key_text(gate.key), tx.meta.position
+async def adopt(unit: Unit, workspace: Workspace, texts: list[str]) -> None:
+    """`texts` are the entries that the file holds."""
+    progress = await unit.tx.progress.of(workspace.id)
+    position = last_seq = progress.position
     for text in texts:
         entry = json.loads(text)
-        seq = entry.get("seq") if isinstance(entry, dict) else None
-        if isinstance(seq, int) and seq > known and is_signed(entry, key):
-            event = await _replay(gate, tx, entry)
-            at = from_utc_text(entry["at_utc"])
-            logged = Logged(max(seq, tx.meta.position + 1), text, entry["packet_id"], event, at)
-            known = seq
-            gate.home.restored.touch()
-        elif tx.meta.met_decisions:
-            continue
-        else:
+        if _is_own_later_entry(unit, workspace, progress, entry, last_seq):
+            last_seq = entry["seq"]
+            position = max(last_seq, position + 1)
+            logged = Logged(position, text, entry["packet_id"], at=from_utc_text(entry["at_utc"]))
+            await store_entry(unit, replace(logged, workspace=workspace.id))
+            event = await _replay(unit, workspace, entry)
+            await unit.tx.entries.put(replace(logged, workspace=workspace.id, event=event))
+            await unit.tx.progress.note(workspace.id, is_from_backup=True)
+        elif progress.met_at is None:
+            position += 1
             about = str(entry.get("packet_id")) if isinstance(entry, dict) else ""
-            logged = Logged(tx.meta.position + 1, text, about=about if about.isprintable() else None)
-        await tx.entries.put(logged)
-        await tx.remember(position=logged.position)
-    await tx.remember(met_decisions=True)
+            logged = Logged(position, text, about=about if about.isprintable() else None)
+            await store_entry(unit, replace(logged, workspace=workspace.id))
+    if progress.met_at is None:
+        await unit.tx.progress.note(workspace.id, met_at=0 if workspace.is_first else int(unit.now))
 
 
-async def _replay(gate: Gate, tx: Transaction, entry: Entry) -> Event:
-    was = await tx.packets.get(entry["packet_id"]) or Packet(entry["packet_id"])
-    state, event = _MEANING[Decision(entry["decision"])]
-    at = from_utc_text(entry["at_utc"])
-    if was.state is State.APPROVED and event in _ENDING_AN_APPROVAL:
-        event = _ENDING_AN_APPROVAL[event]
-        await tx.approvals.put(replace(await tx.approvals.require(was.approval), released_by=event))
-    packet = was if was.revision == entry["revision"] else await _at_revision(gate, tx, was, entry, at)
-    packet = replace(
-        packet,
-        state=state,
-        event=event,
-        turn=was.turn + _TURNS_SKIPPED,
-        since=at,
-        noticed_at=at,
-        sent_at=packet.sent_at or at,
-        before_invalid=None,
-        instructions=() if was.state is State.APPROVED else was.instructions,
-        approval=entry["id"] if state is State.APPROVED else "",
-        lapses_at=from_utc_text(entry["expires_utc"]) if entry["expires_utc"] else None,
-    )
+async def doubt_what_was_under_way(unit: Unit, workspace: Workspace) -> None:
+    """At a start: an action that was running, and after a restore every approval that may have been spent."""
+    for packet in await unit.tx.packets.of_workspace(workspace.id, State.CLAIMED):
+        if packet.action:
+            await ledger.apply(unit, packet, Event.INTERRUPT)
+    if (await unit.tx.progress.of(workspace.id)).is_from_backup:
+        for packet in await unit.tx.packets.of_workspace(workspace.id, State.APPROVED):
+            await lose_track(unit, packet)
+        await unit.tx.progress.note(workspace.id, is_from_backup=False)
+
+
+async def lose_track(unit: Unit, packet: Packet) -> None:
+    """The approval may have been spent. One that leaves no work still stands, but cannot be claimed."""
+    await unit.tx.approvals.spend(packet.approval, "unknown")
+    if packet.is_work:
+        await ledger.apply(unit, packet, Event.LOSE_TRACK)
+
+
+def _is_own_later_entry(
+    unit: Unit, workspace: Workspace, progress: Progress, entry: object, last_seq: int
+) -> bool:
+    if not isinstance(entry, dict) or not isinstance(entry.get("seq"), int) or entry["seq"] <= last_seq:
+        return False
+    if not is_signed(entry, public_key_text(unit.service.key)):
+        return False
+    name = entry.get("workspace")
+    if workspace.is_first:
+        # It may have been renamed, and entries of format version 1 name no workspace.
+        return not any(other.name == name and not other.is_first for other in unit.workspaces.values())
+    # What an added folder came with is history, even if an earlier workspace of its name wrote it.
+    is_later = progress.met_at is not None and from_utc_text(entry["at_utc"]) >= progress.met_at
+    return name == workspace.name and is_later
+
+
+async def _replay(unit: Unit, workspace: Workspace, entry: Entry) -> Event | None:
+    tx = unit.tx
+    was = await tx.packets.get(workspace.id, entry["packet_id"]) or Packet(entry["packet_id"], workspace.id)
+    decision, at = Decision(entry["decision"]), from_utc_text(entry["at_utc"])
+    is_new_revision = was.revision != entry["revision"]
+    before = was
+    # Events that leave no entry were lost with the record. These are the fewest that lead to this entry.
+    for lost in way_back_to_asking(was):
+        if not is_new_revision and event_behind(before, decision):
+            break
+        before = advance(before, lost, at)
+    if is_new_revision:
+        before = await _at_revision(unit, workspace, before, entry, at)
+    event = event_behind(before, decision)
+    if event is None:
+        return None
+    packet = advance(before, event, at)
     if entry["by"]:
         words = Words(entry["owner_words"], tuple(entry["owner_files"]))
         packet = with_answer(packet, event, Answer(Person(**entry["by"]), at, words, entry["choice"]))
-    if state is State.APPROVED:
-        await tx.approvals.put(Approval.of(packet))
-    await tx.packets.put(packet)
-    await tx.watches.delete(packet.id)
-    if packet.revision != was.revision:
-        await replace_card(tx, was, packet, may_ring=False, queued=state is State.WAITING)
+    if packet.state is State.APPROVED:
+        lapses_at = from_utc_text(entry["expires_utc"]) if entry["expires_utc"] else None
+        packet = replace(packet, approval=entry["id"], lapses_at=lapses_at)
+    packet = replace(packet, turn=was.turn + _TURNS_SKIPPED, sent_at=packet.sent_at or at)
+    await ledger.update_approvals(unit, before, packet, event)
+    await save_packet(tx, packet)
+    await tx.watches.delete(*packet.key)
+    if is_new_revision:
+        await replace_card(tx, was, packet, may_ring=False, queued=packet.state is State.WAITING)
     else:
         await follow(tx, packet)
     return event
 
 
-async def _at_revision(gate: Gate, tx: Transaction, was: Packet, entry: Entry, at: float) -> Packet:
+async def _at_revision(unit: Unit, workspace: Workspace, packet: Packet, entry: Entry, at: float) -> Packet:
     """The packet at a revision that the record never saw, whose content only the folder may still have."""
-    earlier = replace(was, revision=entry["revision"] - 1, fingerprint="", reasons=(), note="", sent_at=None)
-    reading = read_packet(gate, earlier) if gate.folder.stat(gate.packets.path(was.id)) else MISSING
+    earlier = replace(packet, revision=entry["revision"] - 1, fingerprint="")
+    survey = workspace.packets.survey(packet.id, entry.get("fingerprint_version", 1))
+    reading = workspace.packets.read_surveyed(packet.id, survey)
+    reading = with_command(unit.service.policy, workspace, earlier, reading)
     if reading.content and reading.content.fingerprint == entry["fingerprint"]:
-        keep_snapshot(gate, was.id, reading)
-        packet = with_content(earlier, reading)
-        await tx.revisions.put(revision_of(packet, reading, at))
-        return packet
+        keep_snapshot(unit.service.snapshots, workspace, packet.id, reading)
+        found = with_content(earlier, reading)
+        await unit.tx.revisions.put(revision_of(found, reading, at))
+        return found
     # With no fingerprint, it can be neither approved nor claimed.
     lost = json.dumps(
         {"title": entry["title"], "summary": "(This text was lost when a backup was restored.)"}
     )
-    await tx.revisions.put(Revision(was.id, entry["revision"], at, "", lost, title=entry["title"]))
+    await unit.tx.revisions.put(
+        Revision(packet.id, entry["revision"], at, "", lost, title=entry["title"], workspace=workspace.id)
+    )
     return replace(
         earlier,
         revision=entry["revision"],
         title=entry["title"],
         action=entry.get("action", ""),
-        is_plan=(entry["topic"] or "").lower() == "plan",
+        is_plan=is_plan_topic(entry["topic"]),
         amount=Decimal(entry["amount"]) if entry["amount"] else None,
         currency=entry["currency"],
         deadline=None,

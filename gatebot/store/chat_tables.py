@@ -2,17 +2,27 @@
 
 from pydantic import TypeAdapter
 
-from gatebot.core.packet import OPEN, State
+from gatebot.core.packet import OPEN, PacketKey, State
+from gatebot.store.packet_tables import SERVED
 from gatebot.store.records import Card, Link, OutboxMessage, Question, Role, Seen, Topic
 from gatebot.store.table import Table
 
 _QUEUE_ORDER = "ORDER BY wanted DESC, urgent DESC, rowid"
-_IN_STATE = "is_current AND packet_id IN (SELECT id FROM packets WHERE state IN"
+_IN_STATE = (
+    f"is_current AND (workspace, packet_id) IN (SELECT workspace, id FROM packets WHERE {SERVED} AND state IN"
+)
+_OF_PACKET = "workspace = ? AND packet_id = ?"
+
+
+def _is_published(table: str) -> str:
+    """Nothing is shown as recorded before decisions.json has it."""
+    return f"after <= coalesce((SELECT published FROM progress WHERE workspace = {table}.workspace), 0)"
 
 
 class CardTable(Table[Card]):
     name, key, adapter = "cards", ("ref",), TypeAdapter(Card)
     columns = (
+        "workspace",
         "packet_id",
         "is_current",
         "queued",
@@ -24,19 +34,19 @@ class CardTable(Table[Card]):
         "posted_at",
     )
 
-    async def current(self, packet_id: str) -> Card | None:
-        return await self._first("packet_id = ? AND is_current", packet_id)
+    async def current(self, key: PacketKey) -> Card | None:
+        return await self._first(f"{_OF_PACKET} AND is_current", *key)
 
-    async def last_posted(self, packet_id: str) -> Card | None:
-        return await self._first("packet_id = ? AND posted_at IS NOT NULL ORDER BY rowid DESC", packet_id)
+    async def last_posted(self, key: PacketKey) -> Card | None:
+        return await self._first(f"{_OF_PACKET} AND +posted_at IS NOT NULL ORDER BY rowid DESC", *key)
 
-    async def rang_since(self, packet_id: str, since: float) -> bool:
+    async def rang_since(self, key: PacketKey, since: float) -> bool:
         return any(
-            card.may_ring for card in await self._where("packet_id = ? AND +posted_at > ?", packet_id, since)
+            card.may_ring for card in await self._where(f"{_OF_PACKET} AND +posted_at > ?", *key, since)
         )
 
-    async def next_queued(self, now: float, published: int) -> Card | None:
-        return await self._first(f"queued AND due_at <= ? AND after <= ? {_QUEUE_ORDER}", now, published)
+    async def next_queued(self, now: float) -> Card | None:
+        return await self._first(f"queued AND due_at <= ? AND {_is_published(self.name)} {_QUEUE_ORDER}", now)
 
     async def held(self, limit: int) -> list[Card]:
         return await self._where(f"queued AND NOT wanted {_QUEUE_ORDER} LIMIT ?", limit)
@@ -50,11 +60,14 @@ class CardTable(Table[Card]):
             f"{_IN_STATE} (?) AND json_extract(data, '$.amount') NOT NULL)", State.WAITING
         )
 
-    async def resembling(self, packet_id: str) -> list[Card]:
+    async def resembling(self, key: PacketKey) -> list[Card]:
         """The open cards that mention this packet."""
-        revisions = "revisions JOIN packets ON id = packet_id"
-        alike = f"SELECT packet_id FROM {revisions} WHERE resembles = ? AND +state = ?"
-        return await self._where(f"is_current AND packet_id IN ({alike})", packet_id, State.WAITING)
+        alike = (
+            "SELECT revisions.workspace, packet_id FROM revisions"
+            " JOIN packets ON (packets.workspace, id) = (revisions.workspace, packet_id)"
+            " WHERE revisions.workspace = ? AND resembles = ? AND +state = ?"
+        )
+        return await self._where(f"is_current AND (workspace, packet_id) IN ({alike})", *key, State.WAITING)
 
     async def queue_length(self) -> int:
         return int(await self._value("count(*)", "queued"))
@@ -66,9 +79,9 @@ class CardTable(Table[Card]):
         )
         return [posted_at for (posted_at,) in rows]
 
-    async def next_stale(self, now: float, published: int) -> Card | None:
+    async def next_stale(self, now: float) -> Card | None:
         return await self._first(
-            "is_stale AND due_at <= ? AND after <= ? ORDER BY after DESC", now, published
+            f"is_stale AND due_at <= ? AND {_is_published(self.name)} ORDER BY after DESC", now
         )
 
     async def next_retry_at(self, now: float) -> float | None:
@@ -101,11 +114,11 @@ class QuestionTable(Table[Question]):
 
 
 class OutboxTable(Table[OutboxMessage]):
-    name, key, adapter = "letters", ("ref",), TypeAdapter(OutboxMessage)
-    columns = ("slot", "after", "due_at")
+    name, key, adapter = "outbox", ("ref",), TypeAdapter(OutboxMessage)
+    columns = ("slot", "workspace", "after", "due_at")
 
-    async def next_due(self, now: float, published: int) -> OutboxMessage | None:
-        return await self._first("due_at <= ? AND after <= ? ORDER BY rowid", now, published)
+    async def next_due(self, now: float) -> OutboxMessage | None:
+        return await self._first(f"due_at <= ? AND {_is_published(self.name)} ORDER BY rowid", now)
 
     async def next_retry_at(self, now: float) -> float | None:
         due_at: float | None = await self._value("min(due_at)", "due_at > ?", now)

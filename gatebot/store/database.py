@@ -12,18 +12,16 @@ import aiosqlite
 from pydantic import TypeAdapter
 
 from gatebot.core.errors import GateError
+from gatebot.core.names import default_name
+from gatebot.core.packet import FIRST_WORKSPACE, Packet, PacketKey
 from gatebot.store.chat_tables import CardTable, LinkTable, OutboxTable, QuestionTable, UpdateTable
+from gatebot.store.decision_tables import ApprovalTable, EntryTable
 from gatebot.store.migrations import MIGRATIONS
-from gatebot.store.packet_tables import (
-    ApprovalTable,
-    DaysUp,
-    EntryTable,
-    PacketTable,
-    RevisionTable,
-    WatchTable,
-)
-from gatebot.store.records import Meta
+from gatebot.store.packet_tables import PacketTable, RevisionTable, WatchTable
+from gatebot.store.records import Meta, Registration
+from gatebot.store.workspace_tables import DaysUp, ProgressTable, RegistrationTable
 
+VERSION = len(MIGRATIONS)
 _META = TypeAdapter(Meta)
 
 
@@ -32,6 +30,11 @@ class Transaction:
         self._connection = connection
         self.meta = meta
         self.after_commit: list[Callable[[], object]] = []
+        # The packets written, and the workspaces that have anything new to publish.
+        self.changed: dict[PacketKey, Packet] = {}
+        self.changed_workspaces: set[str] = set()
+        self.registrations = RegistrationTable(connection)
+        self.progress = ProgressTable(connection)
         self.packets = PacketTable(connection)
         self.revisions = RevisionTable(connection)
         self.entries = EntryTable(connection)
@@ -41,7 +44,7 @@ class Transaction:
         self.cards = CardTable(connection)
         self.links = LinkTable(connection)
         self.questions = QuestionTable(connection)
-        self.letters = OutboxTable(connection)
+        self.outbox = OutboxTable(connection)
         self.updates = UpdateTable(connection)
 
     async def remember(self, **changes: Any) -> None:
@@ -112,7 +115,7 @@ async def _prepare(connection: aiosqlite.Connection, path: Path) -> None:
         "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON"
     )
     ((version,),) = await connection.execute_fetchall("PRAGMA user_version")
-    if version > len(MIGRATIONS):
+    if version > VERSION:
         raise GateError(f"{path} was written by a newer gatebot (format {version}). Upgrade gatebot.")
     for number, script in enumerate(MIGRATIONS[version:], version + 1):
         await connection.executescript(f"BEGIN; {script}; PRAGMA user_version = {number}; COMMIT")
@@ -124,15 +127,35 @@ def read_only(path: Path) -> closing[sqlite3.Connection]:
 
 
 def read_meta(path: Path) -> Meta:
-    if not path.exists():
+    if not read_version(path):
         return Meta()
     try:
         with read_only(path) as connection:
-            if not connection.execute("PRAGMA user_version").fetchone()[0]:
-                return Meta()
             return _META.validate_json(connection.execute("SELECT data FROM meta").fetchone()[0])
     except sqlite3.DatabaseError as error:
         raise _cannot_open(path, error) from None
+
+
+def read_version(path: Path) -> int:
+    """The format's version, or 0 if there is no record yet."""
+    if not path.exists():
+        return 0
+    try:
+        with read_only(path) as connection:
+            return int(connection.execute("PRAGMA user_version").fetchone()[0])
+    except sqlite3.DatabaseError as error:
+        raise _cannot_open(path, error) from None
+
+
+def read_workspaces(path: Path) -> list[Registration]:
+    """Those that the bot serves, the first one first."""
+    if read_version(path) < 2:
+        first = read_meta(path).workspace
+        return [Registration(FIRST_WORKSPACE, default_name(first), first)] if first else []
+    with read_only(path) as connection:
+        rows = connection.execute("SELECT data FROM workspaces ORDER BY id != '', rowid").fetchall()
+    registrations = (RegistrationTable.adapter.validate_json(data) for (data,) in rows)
+    return [registration for registration in registrations if not registration.is_removed]
 
 
 def _cannot_open(path: Path, error: sqlite3.DatabaseError) -> GateError:

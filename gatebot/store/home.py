@@ -1,9 +1,8 @@
 """HOME: the folder that is the bot's alone."""
 
 import os
-import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -12,6 +11,7 @@ from dotenv import set_key
 from filelock import FileLock, Timeout
 
 from gatebot.core.errors import GateError
+from gatebot.folder import PRIVATE_MODE, Folder
 
 # Telegram drops a tap that nobody has fetched for this long.
 TAP_LIFETIME = 150
@@ -31,6 +31,8 @@ class Home:
         self.wake_trace = root / "wake.pid"
         self.cache = root / "cache"
         self.restored = root / "restored"
+        # A running bot reads its list of workspaces again when a file in here changes.
+        self.signals = root / "signals"
         self._polled = root / "polled"
 
     def create(self) -> None:
@@ -72,6 +74,9 @@ class Home:
                 f"{self.key} is missing or damaged. Put back its backup, or use `gatebot run --new-record`."
             ) from None
 
+    def signal_workspaces_changed(self) -> None:
+        Folder(self.root).write(f"{self.signals.name}/workspaces", b"", durable=False)
+
     def save_token(self, token: str) -> None:
         self.env.touch(0o600)
         self.env.chmod(0o600)
@@ -103,20 +108,6 @@ class Home:
         return target
 
 
-@contextmanager
-def private_file(path: Path) -> Iterator[BinaryIO]:
+def private_file(path: Path) -> AbstractContextManager[BinaryIO]:
     """Writes a file of mode 600 that appears whole or not at all."""
-    descriptor, temporary = tempfile.mkstemp(dir=path.parent, prefix=".tmp-")
-    try:
-        with os.fdopen(descriptor, "wb") as file:
-            yield file
-            file.flush()
-            os.fsync(descriptor)
-        os.rename(temporary, path)
-    finally:
-        Path(temporary).unlink(missing_ok=True)
-    folder = os.open(path.parent, os.O_RDONLY)
-    try:
-        os.fsync(folder)
-    finally:
-        os.close(folder)
+    return Folder(path.parent).replacing(path.name, mode=PRIVATE_MODE)

@@ -62,4 +62,75 @@ MIGRATIONS = (
     CREATE TABLE watches (packet_id TEXT PRIMARY KEY, data TEXT);
     CREATE TABLE days_up (day TEXT PRIMARY KEY);
     """,
+    # Version 2. All that version 1 stored belongs to the first workspace, whose id is ''.
+    """
+    CREATE TABLE workspaces (id TEXT PRIMARY KEY, data TEXT);
+    CREATE TABLE progress (workspace TEXT PRIMARY KEY, published INTEGER, data TEXT);
+    INSERT INTO progress SELECT '', json_extract(data, '$.published'), json_object(
+        'workspace', '',
+        'met_at', iif(json_extract(data, '$.met_decisions'), 0, NULL),
+        'position', json_extract(data, '$.position'),
+        'published', json_extract(data, '$.published'),
+        'woke_for', json_extract(data, '$.woke_for'),
+        'restored_at', json_extract(data, '$.restored_at'),
+        'has_tickets', json('true')
+    ) FROM meta WHERE json_extract(data, '$.workspace') != '';
+
+    ALTER TABLE packets RENAME TO old;
+    CREATE TABLE packets (
+        workspace TEXT, id TEXT, state TEXT, fingerprint TEXT, since REAL, noticed_at REAL, due_at REAL,
+        data TEXT, PRIMARY KEY (workspace, id)
+    );
+    INSERT INTO packets SELECT '', * FROM old ORDER BY rowid;
+    DROP TABLE old;
+    UPDATE packets SET data = json_set(data, '$.event', 'lose_track')
+        WHERE json_extract(data, '$.event') = 'lose_ticket';
+    UPDATE packets SET data = json_set(data, '$.undo_shown_at', since) WHERE state = 'approved';
+    CREATE INDEX packets_by_state ON packets (state, workspace, noticed_at);
+    CREATE INDEX packets_by_fingerprint ON packets (fingerprint);
+    CREATE INDEX packets_by_due ON packets (due_at) WHERE due_at IS NOT NULL;
+
+    ALTER TABLE revisions RENAME TO old;
+    CREATE TABLE revisions (
+        workspace TEXT, packet_id TEXT, number INTEGER, created_at REAL, fingerprint TEXT, title_key TEXT,
+        files_key TEXT, resembles TEXT, data TEXT, PRIMARY KEY (workspace, packet_id, number)
+    );
+    INSERT INTO revisions SELECT '', * FROM old ORDER BY rowid;
+    DROP TABLE old;
+    CREATE INDEX revisions_by_fingerprint ON revisions (workspace, fingerprint, created_at);
+    CREATE INDEX revisions_by_title ON revisions (workspace, title_key, created_at);
+    CREATE INDEX revisions_by_files ON revisions (workspace, files_key, created_at);
+    CREATE INDEX revisions_by_likeness ON revisions (workspace, resembles);
+
+    ALTER TABLE entries RENAME TO old;
+    CREATE TABLE entries (
+        workspace TEXT, position INTEGER, packet_id TEXT, at REAL, by_owner INTEGER, about TEXT, data TEXT,
+        PRIMARY KEY (workspace, position)
+    );
+    INSERT INTO entries SELECT '', * FROM old ORDER BY position;
+    DROP TABLE old;
+    CREATE INDEX entries_by_subject ON entries (workspace, about) WHERE about IS NOT NULL;
+    CREATE INDEX entries_by_time ON entries (at);
+    CREATE INDEX entries_by_packet ON entries (workspace, packet_id);
+
+    ALTER TABLE watches RENAME TO old;
+    CREATE TABLE watches (workspace TEXT, packet_id TEXT, data TEXT, PRIMARY KEY (workspace, packet_id));
+    INSERT INTO watches SELECT '', * FROM old;
+    DROP TABLE old;
+
+    ALTER TABLE approvals ADD workspace TEXT DEFAULT '';
+    ALTER TABLE approvals ADD claimed_by TEXT;
+    UPDATE approvals SET data = json_set(data, '$.agent', coalesce((
+        SELECT json_extract(data, '$.agent') FROM packets
+        WHERE workspace = '' AND id = json_extract(approvals.data, '$.packet_id')
+    ), ''));
+    CREATE INDEX approvals_by_claim ON approvals (claimed_by) WHERE claimed_by IS NOT NULL;
+
+    ALTER TABLE cards ADD workspace TEXT DEFAULT '';
+    UPDATE cards SET data = json_set(data, '$.closed_as.event', 'lose_track')
+        WHERE json_extract(data, '$.closed_as.event') = 'lose_ticket';
+
+    ALTER TABLE letters RENAME TO outbox;
+    ALTER TABLE outbox ADD workspace TEXT DEFAULT ''
+    """,
 )

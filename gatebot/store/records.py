@@ -5,26 +5,21 @@ from dataclasses import dataclass, field
 from datetime import tzinfo
 from decimal import Decimal
 from enum import StrEnum, auto
-from typing import Self
+from typing import NamedTuple, Self
 
 from gatebot.core.content import Content, File, digest_of
 from gatebot.core.jsontext import parse_object
 from gatebot.core.manifest import Manifest
 from gatebot.core.message import Message, Place
-from gatebot.core.packet import Event, Packet, Person, Words
+from gatebot.core.packet import FIRST_WORKSPACE, Event, Outcome, Packet, PacketKey, Person, Words
 from gatebot.settings import Settings
 
 
 @dataclass(frozen=True)
 class Meta:
-    """The record's one row of odds and ends. Positions count entries of decisions.json."""
+    """The record's one row of odds and ends. `workspace` is the first workspace's path."""
 
     workspace: str = ""
-    met_decisions: bool = False
-    position: int = 0
-    published: int = 0
-    woke_for: int = 0
-    restored_at: float | None = None
 
     owner: Person | None = None
     pairing_code: str = ""
@@ -35,6 +30,8 @@ class Meta:
     digest_at: float | None = None
     digest_requests: tuple[Place, ...] = ()
     held_cards: int = 0
+    # The first workspace's name as its open cards show it.
+    name_on_cards: str = ""
     told_at: dict[str, float] = field(default_factory=dict)
     slots: dict[str, tuple[int, int]] = field(default_factory=dict)
 
@@ -47,6 +44,35 @@ class Meta:
             return None
         chat_id = settings.chat_id or owners[0]
         return Place(self.moved_chats.get(chat_id, chat_id), settings.thread_id)
+
+
+@dataclass(frozen=True)
+class Registration:
+    """A workspace as the owner gave it. `gatebot workspace` writes these rows, even while the bot runs."""
+
+    id: str
+    name: str
+    path: str
+    is_removed: bool = False
+
+
+@dataclass(frozen=True)
+class Progress:
+    """How far the bot has got with a workspace. Positions count the entries of its decisions.json."""
+
+    workspace: str
+    # When the bot first met that file.
+    met_at: float | None = None
+    position: int = 0
+    published: int = 0
+    woke_for: int = 0
+    # When the bot last undid an edit to that file.
+    restored_at: float | None = None
+    # The record came from a backup, so claims made since are unknown.
+    is_from_backup: bool = False
+    # Format version 1 kept approvals in the workspace, and these have yet to be taken over.
+    has_tickets: bool = False
+    is_closed: bool = False
 
 
 @dataclass(frozen=True)
@@ -67,10 +93,14 @@ class Revision:
     changes_from_plan: bool = False
     resembles: str = ""
     earlier_decision: str = ""
+    workspace: str = FIRST_WORKSPACE
+    fingerprint_version: int = 1
 
     def content(self, zone: tzinfo) -> Content:
         fields = parse_object(self.manifest_text)
-        return Content(Manifest.parse(fields, zone), fields, self.files, self.fingerprint)
+        return Content(
+            Manifest.parse(fields, zone), fields, self.files, self.fingerprint, self.fingerprint_version
+        )
 
     @property
     def title_key(self) -> str | None:
@@ -86,8 +116,8 @@ class Revision:
 class Logged:
     """An entry of decisions.json as its exact text. One found there at first meeting has no packet."""
 
-    position: int
-    text: str
+    position: int = 0
+    text: str = ""
     packet_id: str | None = None
     event: Event | None = None
     at: float | None = None
@@ -95,11 +125,15 @@ class Logged:
     by_owner: bool = False
     # The packet that an entry from before this record names.
     about: str | None = None
+    workspace: str = FIRST_WORKSPACE
 
 
 @dataclass(frozen=True)
 class Approval:
-    """`released_by` is the event after which its amount no longer counts against the caps."""
+    """`released_by` is the event after which its amount no longer counts against the caps.
+
+    `claimed_by` names the request or the action that spent it.
+    """
 
     id: str
     packet_id: str
@@ -110,15 +144,33 @@ class Approval:
     is_plan: bool = False
     words: str = ""
     released_by: Event | None = None
+    workspace: str = FIRST_WORKSPACE
+    agent: str = ""
+    claimed_by: str | None = None
+    # What a run last reported of it.
+    outcome: Outcome | None = None
+    note: str = ""
+
+    @property
+    def packet_key(self) -> PacketKey:
+        return PacketKey(self.workspace, self.packet_id)
 
     @classmethod
     def of(cls, packet: Packet) -> Self:
         assert packet.answer
         chosen = f"Chose: {packet.answer.choice}" if packet.answer.choice else ""
         words = "\n".join(filter(None, (chosen, packet.answer.words.text)))
-        money = (packet.amount, packet.currency)
         return cls(
-            packet.approval, packet.id, packet.revision, packet.answer.at, *money, packet.is_plan, words
+            id=packet.approval,
+            packet_id=packet.id,
+            revision=packet.revision,
+            at=packet.answer.at,
+            amount=packet.amount,
+            currency=packet.currency,
+            is_plan=packet.is_plan,
+            words=words,
+            workspace=packet.workspace,
+            agent=packet.agent,
         )
 
 
@@ -144,10 +196,14 @@ class Card:
     posted_at: float | None = None
     version: int = 0
     shown: int = 0
-    edited_at: float = 0
     after: int = 0
     closed_as: Packet | None = None
     moved: bool = False
+    workspace: str = FIRST_WORKSPACE
+
+    @property
+    def packet_key(self) -> PacketKey:
+        return PacketKey(self.workspace, self.packet_id)
 
     @property
     def is_current(self) -> bool:
@@ -186,15 +242,31 @@ class Topic(StrEnum):
     SHELVE_ALL = auto()
 
 
+class Target(NamedTuple):
+    """A packet, at the turn that it was asked about."""
+
+    packet_id: str
+    turn: int
+    workspace: str = FIRST_WORKSPACE
+
+    @classmethod
+    def of(cls, packet: Packet) -> "Target":
+        return cls(packet.id, packet.turn, packet.workspace)
+
+    @property
+    def key(self) -> PacketKey:
+        return PacketKey(self.workspace, self.packet_id)
+
+
 @dataclass(frozen=True)
 class Question:
-    """Something that the bot asked an owner. `targets` are packets, each at the turn it was asked about."""
+    """Something that the bot asked an owner."""
 
     ref: str
     topic: Topic
     owner_id: int
     at: float
-    targets: tuple[tuple[str, int], ...]
+    targets: tuple[Target, ...]
     words: Words = field(default_factory=Words)
     is_open: bool = True
 
@@ -203,7 +275,8 @@ class Question:
 class OutboxMessage:
     """A message waiting to be sent. With no `place`, it goes where the cards go.
 
-    A letter with a `slot` takes the place of the last one sent with that slot.
+    One with a `slot` takes the place of the last one sent with that slot. It waits until entry `after`
+    of its workspace is published.
     """
 
     ref: str
@@ -217,6 +290,7 @@ class OutboxMessage:
     slot: str = ""
     card: str = ""
     question: str = ""
+    workspace: str = FIRST_WORKSPACE
     after: int = 0
     due_at: float = 0
     attempts: int = 0
@@ -236,3 +310,4 @@ class Watched:
     packet_id: str
     paths: tuple[str, ...]
     stamp: int
+    workspace: str = FIRST_WORKSPACE

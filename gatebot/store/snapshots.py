@@ -1,7 +1,6 @@
 """Files as the owner was sent them, each kept once under its hash."""
 
 import os
-import shutil
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from pathlib import Path
@@ -9,8 +8,9 @@ from typing import BinaryIO
 
 from gatebot.core.content import Content, File
 from gatebot.core.errors import PacketError
-from gatebot.core.manifest import MANIFEST
+from gatebot.core.fields import MANIFEST
 from gatebot.core.text import as_text
+from gatebot.folder import EXECUTABLE, SHARED, Folder, copy_bytes
 from gatebot.store.home import private_file
 
 MAX_TEXT_BYTES = 2**17
@@ -39,12 +39,15 @@ class Snapshots:
             return None
         return as_text(self.path(file).read_bytes())
 
-    def copy_out(self, content: Content, target: Path) -> None:
-        target.mkdir(mode=0o700, parents=True)
-        (target / MANIFEST).write_text(content.manifest_text, encoding="utf-8")
+    def copy_out(self, content: Content, folder: Folder, target: str) -> None:
+        folder.write(f"{target}/{MANIFEST}", content.manifest_text.encode(), durable=False)
         for file in content.files:
-            (target / file.path).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(self.path(file), target / file.path)
+            mode = EXECUTABLE if file.is_executable else SHARED
+            with (
+                self.path(file).open("rb") as source,
+                folder.replacing(f"{target}/{file.path}", durable=False, mode=mode) as copy,
+            ):
+                copy_bytes(source, copy)
 
     def prune(self, wanted: Collection[str], written_before: float) -> None:
         """Newer files are spared, as one may belong to a packet that is being read."""

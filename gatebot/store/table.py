@@ -11,7 +11,7 @@ Row = TypeVar("Row")
 _BATCH = 250
 
 
-class Table(Generic[Row]):
+class ReadOnlyTable(Generic[Row]):
     """SQL fragments come only from subclasses; every value is bound."""
 
     name: ClassVar[str]
@@ -31,7 +31,7 @@ class Table(Generic[Row]):
         assert row is not None, f"{self.name} has no row {key}"
         return row
 
-    async def put(self, row: Row) -> Row:
+    async def _put(self, row: Row) -> Row:
         names = (*self.key, *self.columns)
         values = [self._column(row, name) for name in names]
         updates = ", ".join(f"{name} = excluded.{name}" for name in (*self.columns, "data"))
@@ -43,17 +43,12 @@ class Table(Generic[Row]):
         )
         return row
 
-    async def delete(self, *key: object) -> None:
-        await self._delete(self._by_key, *key)
-
-    async def clear(self) -> None:
-        await self._delete("1")
-
-    async def each(self) -> AsyncIterator[Row]:
-        """Every row, a batch at a time, so that a long history never fills memory."""
+    async def each(self, workspace: str) -> AsyncIterator[Row]:
+        """Every row of a workspace, a batch at a time, so that a long history never fills memory."""
         last = -1
-        query = f"SELECT rowid, data FROM {self.name} WHERE rowid > ? ORDER BY rowid LIMIT {_BATCH}"
-        while batch := await self._sql(query, last):
+        clause = f"rowid > ? AND +workspace = ? ORDER BY rowid LIMIT {_BATCH}"
+        query = f"SELECT rowid, data FROM {self.name} WHERE {clause}"
+        while batch := await self._sql(query, last, workspace):
             last = batch[-1][0]
             for _, data in batch:
                 yield self.adapter.validate_json(data)
@@ -74,6 +69,17 @@ class Table(Generic[Row]):
 
     async def _value(self, expression: str, clause: str, *values: object) -> Any:
         return (await self._sql(f"SELECT {expression} FROM {self.name} WHERE {clause}", *values))[0][0]
+
+
+class Table(ReadOnlyTable[Row]):
+    async def put(self, row: Row) -> Row:
+        return await self._put(row)
+
+    async def delete(self, *key: object) -> None:
+        await self._delete(self._by_key, *key)
+
+    async def clear(self) -> None:
+        await self._delete("1")
 
     async def _delete(self, clause: str, *values: object) -> None:
         await self._sql(f"DELETE FROM {self.name} WHERE {clause}", *values)

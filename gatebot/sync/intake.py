@@ -1,7 +1,6 @@
 """Takes packets in, once they have stopped changing."""
 
 import asyncio
-import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,16 +8,16 @@ from heapq import nsmallest
 
 from gatebot.core.content import ANY_CONTENT, Reading
 from gatebot.core.errors import PacketError
-from gatebot.core.manifest import MANIFEST
-from gatebot.core.packet import LIVE, Packet
+from gatebot.core.fields import MANIFEST
+from gatebot.core.packet import LIVE, Packet, PacketKey
 from gatebot.core.status import Status, classify
-from gatebot.daemon.gate import Gate
-from gatebot.daemon.loop import Loop
-from gatebot.service.ledger import Ledger
-from gatebot.service.reading import keep_snapshot, read_packet
+from gatebot.runtime.worker import Worker
+from gatebot.service.reading import keep_snapshot, with_command
+from gatebot.service.take_in import take_in
+from gatebot.service.unit import Service
+from gatebot.service.workspaces import Workspace
 from gatebot.store.database import Transaction
-from gatebot.store.records import Watched
-from gatebot.sync.scanner import ROUND, Scanner, watch_for_arrivals
+from gatebot.sync.scanner import ROUND, Scanner
 from gatebot.workspace.layout import require_packets
 from gatebot.workspace.packets import Watch
 
@@ -42,42 +41,51 @@ class _Change:
     failure: OSError | None = None
 
 
-class Intake(Loop):
+class Intake(Worker):
     job = "read the packets"
     needs_clock = True
 
-    def __init__(self, gate: Gate, timer: Callable[[], float] = time.monotonic) -> None:
-        super().__init__(gate)
+    def __init__(
+        self, service: Service, workspace: Workspace, timer: Callable[[], float] = time.monotonic
+    ) -> None:
+        super().__init__()
         self.pending: dict[str, _Change] = {}
+        self._service = service
+        self._workspace = workspace
+        self._packets = workspace.packets
         self._timer = timer
-        self._scanner = Scanner(gate.packets)
-        gate.store.on_commit.append(self._note_states)
+        self._scanner = Scanner(workspace.packets)
+        workspace.on_reread = self.wake
 
     async def load(self) -> None:
-        async with self.gate.store.transaction() as tx:
-            async for watched in tx.watches.each():
+        async with self._service.store.transaction() as tx:
+            async for watched in tx.watches.each(self._workspace.id):
                 self._scanner.watch(watched.packet_id, Watch(watched.paths, watched.stamp))
-            self._scanner.live.update(await tx.packets.ids_in_state(*LIVE))
+            live = await tx.packets.keys_in_state(*LIVE)
+        self._scanner.live.update(key.id for key in live if key.workspace == self._workspace.id)
         # The actions on offer may have changed since these were read.
-        self.gate.rereads |= self._scanner.live
+        self._workspace.rereads |= self._scanner.live
 
-    async def run(self, stop: asyncio.Event) -> None:
-        loop, ended = asyncio.get_running_loop(), threading.Event()
-        arguments = (self.gate.folder, lambda: loop.call_soon_threadsafe(self._stirred.set), ended)
-        watcher = threading.Thread(target=watch_for_arrivals, args=arguments)
-        watcher.start()
-        try:
-            await super().run(stop)
-        finally:
-            ended.set()
-            watcher.join()
+    def note_commit(self, tx: Transaction) -> None:
+        for packet in tx.changed.values():
+            if packet.workspace != self._workspace.id:
+                continue
+            if packet.state in LIVE:
+                self._scanner.live.add(packet.id)
+            else:
+                self._scanner.live.discard(packet.id)
+
+    def unread(self) -> set[str]:
+        """The packets whose folders are known to differ from the record, or to be new."""
+        self._find_changes(self._timer())
+        return set(self.pending)
+
+    def is_unchanged(self, packet_id: str) -> bool:
+        return self._scanner.is_unchanged(packet_id)
 
     async def step(self) -> float:
         now = self._timer()
-        for packet_id in (self._scanner.changed(now) | self.gate.rereads) - self.pending.keys():
-            hint = self.gate.folder.hint(self.gate.packets.path(packet_id, MANIFEST))
-            self.pending[packet_id] = _Change(order=hint[2] if hint else 0, check_at=now)
-        self.gate.rereads.clear()
+        self._find_changes(now)
         due = ((c.check_at, c.order, name) for name, c in self.pending.items() if c.check_at <= now)
         if batch := [packet_id for *_, packet_id in nsmallest(_BATCH, due)]:
             await self._take(batch)
@@ -87,30 +95,32 @@ class Intake(Loop):
             raise failure
         return wait
 
+    def _find_changes(self, now: float) -> None:
+        for packet_id in (self._scanner.changed(now) | self._workspace.rereads) - self.pending.keys():
+            hint = self._workspace.folder.hint(self._packets.path(packet_id, MANIFEST))
+            self.pending[packet_id] = _Change(order=hint[2] if hint else 0, check_at=now)
+            self.wake()
+        self._workspace.rereads.clear()
+
     async def _take(self, batch: list[str]) -> None:
-        async with self.gate.store.transaction() as tx:
-            known = await tx.packets.named(batch)
+        workspace = self._workspace
+        async with self._service.store.transaction() as tx:
+            known = await tx.packets.named(workspace.id, batch)
         found = await asyncio.to_thread(self._examine_all, batch, known)
         if not found:
             return
-        require_packets(self.gate.folder)
-        async with self.gate.store.transaction() as tx:
-            ledger = Ledger(self.gate, tx)
-            current = await tx.packets.named(found)
+        require_packets(workspace.folder)
+        async with self._service.begin() as unit:
+            current = await unit.tx.packets.named(workspace.id, found)
             # One that moved meanwhile may have been read before the owner's answer, so it is read again.
             taken = {name: reading for name, reading in found.items() if current.get(name) == known.get(name)}
-            for packet_id, reading in taken.items():
-                if packet_id in current or reading.present:
-                    await ledger.settle(
-                        current.get(packet_id) or await tx.packets.put(Packet(packet_id)), reading
-                    )
-                if reading.present and (watch := self.pending[packet_id].watch):
-                    await tx.watches.put(Watched(packet_id, *watch))
-                else:
-                    await tx.watches.delete(packet_id)
-        for packet_id, reading in taken.items():
-            watch = self.pending.pop(packet_id).watch
-            self._scanner.watch(packet_id, watch if reading.present else None)
+            for name, reading in taken.items():
+                await take_in(
+                    unit, PacketKey(workspace.id, name), current.get(name), reading, self.pending[name].watch
+                )
+        for name, reading in taken.items():
+            watch = self.pending.pop(name).watch
+            self._scanner.watch(name, watch if reading.present else None)
 
     def _examine_all(self, batch: list[str], known: dict[str, Packet]) -> dict[str, Reading]:
         found = {}
@@ -130,27 +140,24 @@ class Intake(Loop):
 
     def _examine(self, packet_id: str, change: _Change, known: Packet | None) -> Reading | None:
         """The packet as it is, or None if its writer may still be at work."""
-        packets, now = self.gate.packets, self._timer()
+        packets, now = self._packets, self._timer()
         survey = packets.survey(packet_id)
-        if (watch := packets.watch(packet_id, survey)) != change.watch:
+        watch = survey.watch
+        if watch != change.watch:
             change.watch, change.changed_at, change.changes = watch, now, change.changes + 1
         quiet = now - change.changed_at
-        if quiet < QUIET and (known or not packets.manifest_is_newest(packet_id, survey)):
+        if quiet < QUIET and (known or not survey.manifest_is_newest):
             if change.changes < RESTLESS:
                 return None
             cause = f"{packets.path(packet_id)}: it keeps changing; finish writing it"
             return Reading(status=survey.status, error=cause, refused=ANY_CONTENT)
         packet = known or Packet(packet_id)
-        reading = read_packet(self.gate, packet)
-        if (reading.unfinished and quiet < GRACE) or packets.watch(
-            packet_id, packets.survey(packet_id)
-        ) != watch:
+        reading = with_command(self._service.policy, self._workspace, packet, packets.read(packet, survey))
+        if reading.unfinished and quiet < GRACE:
+            return None
+        if packets.stamp(packet_id, watch.paths) != watch.stamp:
             return None
         # Copied here, in a thread, so that no tap waits for it.
         if packet.state in LIVE or classify(reading.status or "") is Status.WAITING:
-            keep_snapshot(self.gate, packet_id, reading)
+            keep_snapshot(self._service.snapshots, self._workspace, packet_id, reading)
         return reading
-
-    def _note_states(self, tx: Transaction) -> None:
-        for packet in tx.packets.changed.values():
-            (self._scanner.live.add if packet.state in LIVE else self._scanner.live.discard)(packet.id)

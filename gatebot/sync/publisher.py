@@ -2,38 +2,37 @@
 
 import asyncio
 import logging
-from dataclasses import replace
+from collections.abc import Callable
 
-from gatebot.core.briefing import Offer, Overview
+from gatebot.core.briefing import Overview
 from gatebot.core.decision import DECISIONS, public_key_text, split_entries
 from gatebot.core.errors import GateError
 from gatebot.core.times import DAY, utc_label
-from gatebot.daemon.gate import Gate
-from gatebot.daemon.loop import Loop
-from gatebot.runtime.faults import cause_of
+from gatebot.folder import READABLE, Stamp
+from gatebot.runtime.faults import EXPECTED, cause_of
+from gatebot.runtime.worker import IDLE, Worker
+from gatebot.service.briefing import overview
 from gatebot.service.outbox import post
-from gatebot.service.plan import standing_plan
 from gatebot.service.recovery import adopt
+from gatebot.service.unit import Service, Unit
+from gatebot.service.workspaces import Workspace
 from gatebot.store.database import Transaction
-from gatebot.sync.attachments import restore_attachments
 from gatebot.workspace.decisions import DecisionsText, read_decisions
-from gatebot.workspace.folder import Stamp
 from gatebot.workspace.layout import PUBLIC_KEY, STATE, clear_way, ignore_in_git, require_packets, set_aside
 from gatebot.workspace.state import packet_line, write_state
 
 log = logging.getLogger(__name__)
 
 
-class Publisher(Loop):
+class Publisher(Worker):
     job = "write decisions.json"
-    # A tap does not wait for this: its toast publishes at once.
-    lag = 0.1
 
-    def __init__(self, gate: Gate) -> None:
-        super().__init__(gate)
-        actions = gate.policy.actions.items()
-        offers = tuple(Offer(name, action.description, action.needs) for name, action in actions)
-        self.overview = Overview(str(gate.zone), actions=offers, capped_currencies=tuple(gate.policy.caps))
+    def __init__(self, service: Service, workspace: Workspace, on_failure: Callable[[], object]) -> None:
+        super().__init__()
+        self._service = service
+        self._workspace = workspace
+        self._folder = workspace.folder
+        self._on_failure = on_failure
         self._lock = asyncio.Lock()
         self._decisions = DecisionsText()
         self._position = 0
@@ -42,87 +41,94 @@ class Publisher(Loop):
         # Each file's stamp when it was last known to be the bot's own, and those that lag the record.
         self._stamps: dict[str, Stamp] = {}
         self._stale = {DECISIONS, STATE, PUBLIC_KEY}
-        self._plan_may_have_changed = True
-        gate.store.on_commit.append(self._note_changes)
 
-    async def load(self) -> None:
+    async def load(self, unit: Unit) -> None:
         """Meets the file as it was left."""
-        gate = self.gate
-        async with gate.store.transaction() as tx:
-            async for packet in tx.packets.each():
-                self._lines[packet.id] = packet_line(packet)
-            await self._catch_up(tx, upto=tx.meta.published)
-            published_length, stamp = len(self._decisions), gate.folder.hint(DECISIONS)
-            await self._catch_up(tx)
-            self._length_on_disk = len(self._decisions)
-            is_ours = tx.meta.met_decisions and self._file_is_ours()
-            if not is_ours and (texts := self._entries_on_disk(tx.meta.met_decisions)) is not None:
-                await adopt(gate, tx, texts)
-                await self._catch_up(tx)
-                found = DecisionsText()
-                for text in texts:
-                    found.append(text)
-                # A crash leaves it short of entries that were not yet marked as published.
-                is_ours = self._decisions.begins_with(found) and len(found) >= published_length
-                if is_ours:
-                    self._length_on_disk = len(found)
+        tx, workspace = unit.tx, self._workspace
+        progress = await tx.progress.of(workspace.id)
+        async for packet in tx.packets.each(workspace.id):
+            self._lines[packet.id] = packet_line(packet)
+        await self._catch_up(tx, progress.published)
+        published_length, stamp = len(self._decisions), self._folder.hint(DECISIONS)
+        await self._catch_up(tx, progress.position)
+        self._length_on_disk = len(self._decisions)
+        met_before = progress.met_at is not None
+        is_ours = met_before and self._file_is_ours()
+        if not is_ours and (texts := self._entries_on_disk(met_before)) is not None:
+            await adopt(unit, workspace, texts)
+            await self._catch_up(tx, (await tx.progress.of(workspace.id)).position)
+            found = DecisionsText()
+            for text in texts:
+                found.append(text)
+            # A crash leaves it short of entries that were not yet marked as published.
+            is_ours = self._decisions.begins_with(found) and len(found) >= published_length
+            if is_ours:
+                self._length_on_disk = len(found)
         if is_ours:
             self._stamps[DECISIONS] = stamp
 
+    def note_commit(self, tx: Transaction) -> None:
+        if self._workspace.id not in tx.changed_workspaces:
+            return
+        for packet in tx.changed.values():
+            if packet.workspace == self._workspace.id:
+                self._lines[packet.id] = packet_line(packet)
+        self._stale.add(STATE)
+        self.wake()
+
     async def step(self) -> float:
-        await self.publish()
-        return 1
+        try:
+            await self.publish()
+        except EXPECTED as error:
+            self._workspace.publish_failure = error
+            self._on_failure()
+            raise
+        self._workspace.publish_failure = None
+        return IDLE
 
     async def publish(self) -> None:
-        gate = self.gate
+        workspace = self._workspace
         async with self._lock:
             self._stale.update(
-                path for path, stamp in self._stamps.items() if gate.folder.hint(path) != stamp
+                path for path, stamp in self._stamps.items() if self._folder.hint(path) != stamp
             )
-            if not self._stale and gate.store.meta.published == gate.store.meta.position:
+            if not self._stale:
                 return
-            require_packets(gate.folder)
+            require_packets(self._folder)
             await self._set_aside_edits()
-            async with gate.store.transaction() as tx:
-                await self._catch_up(tx)
-                await self._update_overview(tx)
+            async with self._service.begin() as unit:
+                await self._catch_up(unit.tx, (await unit.tx.progress.of(workspace.id)).position)
                 # Taken in the same transaction, so that state.json is never ahead of decisions.json.
-                lines, stale, self._stale = list(self._lines.values()), self._stale, set()
+                state = (
+                    await overview(unit, workspace),
+                    await unit.tx.packets.briefed_ids(workspace.id),
+                    list(self._lines.values()),
+                )
+                stale, self._stale = self._stale, set()
             try:
-                await asyncio.to_thread(self._write, stale, lines)
+                await asyncio.to_thread(self._write, stale, *state)
+                # Left stale until the position is noted, so that a commit which fails is tried again.
+                stale.add(STATE)
+                async with self._service.store.transaction() as tx:
+                    await tx.progress.note(workspace.id, published=self._position)
+                stale.clear()
             finally:
                 self._stale |= stale
-            async with gate.store.transaction() as tx:
-                await tx.remember(published=self._position)
 
-    def _note_changes(self, tx: Transaction) -> None:
-        for packet in tx.packets.changed.values():
-            self._lines[packet.id] = packet_line(packet)
-            self._stale.add(STATE)
-            self._plan_may_have_changed |= packet.is_plan
-
-    async def _catch_up(self, tx: Transaction, upto: int | None = None) -> None:
-        last = tx.meta.position if upto is None else upto
+    async def _catch_up(self, tx: Transaction, last: int) -> None:
         while self._position < last:
-            for logged in await tx.entries.between_positions(self._position, last):
+            for logged in await tx.entries.between_positions(self._workspace.id, self._position, last):
                 self._decisions.append(logged.text)
                 self._position = logged.position
             self._stale.add(DECISIONS)
 
-    async def _update_overview(self, tx: Transaction) -> None:
-        plan = await standing_plan(self.gate, tx) if self._plan_may_have_changed else self.overview.plan
-        self._plan_may_have_changed = False
-        if (overview := replace(self.overview, plan=plan, restored_at=tx.meta.restored_at)) != self.overview:
-            self.overview = overview
-            self._stale.add(STATE)
-
     def _entries_on_disk(self, met_before: bool) -> list[str] | None:
         try:
-            return split_entries(read_decisions(self.gate.folder))
+            return split_entries(read_decisions(self._folder))
         except (GateError, OSError) as error:
             if met_before:
                 return None
-            path = self.gate.folder.root / DECISIONS
+            path = self._folder.root / DECISIONS
             raise GateError(
                 f"Cannot use {path}: {cause_of(error)}. Mend it or move it; it is untouched."
             ) from None
@@ -130,27 +136,31 @@ class Publisher(Loop):
     def _file_is_ours(self) -> bool:
         """After a write that failed, the file may be the old one or the new."""
         lengths = {self._length_on_disk, len(self._decisions)}
-        return any(self._decisions.is_in(self.gate.folder, length) for length in lengths)
+        return any(self._decisions.is_in(self._folder, length) for length in lengths)
 
     async def _set_aside_edits(self) -> None:
-        gate, now = self.gate, self.gate.clock()
-        stamp = gate.folder.hint(DECISIONS)
+        folder, now = self._folder, self._service.clock()
+        stamp = folder.hint(DECISIONS)
         if stamp == self._stamps.get(DECISIONS) or self._file_is_ours():
             return
-        copy = set_aside(gate.folder, DECISIONS, utc_label(now)) if stamp else ""
-        self._stamps[DECISIONS] = gate.folder.hint(DECISIONS)
+        copy = set_aside(folder, DECISIONS, utc_label(now)) if stamp else ""
+        self._stamps[DECISIONS] = folder.hint(DECISIONS)
         log.warning(
-            "%s was %s; restoring it.", DECISIONS, f"edited, and is kept as {copy}" if copy else "deleted"
+            "%s was %s; restoring it.",
+            folder.root / DECISIONS,
+            f"edited, and is kept as {copy}" if copy else "deleted",
         )
-        async with gate.store.transaction() as tx:
-            await tx.remember(restored_at=now)
-            if abs(now - tx.meta.told_at.get("restored", 0)) >= DAY:
-                await tx.note_told("restored", now)
-                await post(tx, gate.message("notices.restored", copy=copy))
+        subject = f"restored {self._workspace.id}".strip()
+        async with self._service.begin() as unit:
+            await unit.tx.progress.note(self._workspace.id, restored_at=now)
+            unit.tx.changed_workspaces.add(self._workspace.id)
+            if abs(now - unit.tx.meta.told_at.get(subject, 0)) >= DAY:
+                await unit.tx.note_told(subject, now)
+                await post(unit.tx, unit.message("notices.restored", workspace=self._workspace.id, copy=copy))
 
-    def _write(self, stale: set[str], lines: list[bytes]) -> None:
+    def _write(self, stale: set[str], overview: Overview, briefed: list[str], lines: list[bytes]) -> None:
         """Takes each file out of `stale` once it is written."""
-        folder = self.gate.folder
+        folder = self._folder
         # The key is written only at a start, or after .gatebot/ was wiped.
         is_afresh = PUBLIC_KEY in stale
         if DECISIONS in stale:
@@ -161,14 +171,14 @@ class Publisher(Loop):
             clear_way(folder, PUBLIC_KEY)
             ignore_in_git(folder)
             folder.write(
-                PUBLIC_KEY, f"{public_key_text(self.gate.key)}\n".encode(), durable=False, shared=False
+                PUBLIC_KEY, f"{public_key_text(self._service.key)}\n".encode(), durable=False, mode=READABLE
             )
             self._stamps[PUBLIC_KEY] = folder.hint(PUBLIC_KEY)
             stale.remove(PUBLIC_KEY)
         if STATE in stale:
             clear_way(folder, STATE)
-            write_state(folder, self.overview, lines)
+            write_state(folder, overview, briefed, lines)
             self._stamps[STATE] = folder.hint(STATE)
             stale.remove(STATE)
         if is_afresh:
-            restore_attachments(self.gate)
+            self._service.attachments.restore(self._workspace)

@@ -1,15 +1,13 @@
 """Finds the packets that may have changed. Stamps are the truth; the folder's own time is only a hint."""
 
-import threading
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable
 
-from gatebot.workspace.folder import Folder, Stamp
+from gatebot.folder import Stamp
 from gatebot.workspace.layout import PACKETS, require_packets
 from gatebot.workspace.packets import Packets, Watch
 
 ROUND = 1.0
 _RELIST = 30
-_HINT_EVERY = 0.15
 # Each round checks up to 50 live packets, and a fiftieth of all packets or 25 of them, if that is more.
 _SHARE = 50
 _FEWEST = 25
@@ -50,12 +48,16 @@ class Scanner:
         else:
             self._watches.pop(packet_id, None)
 
+    def is_unchanged(self, packet_id: str) -> bool:
+        watch = self._watches.get(packet_id)
+        return watch is not None and self._packets.stamp(packet_id, watch.paths) == watch.stamp
+
     def changed(self, now: float) -> set[str]:
         found = self._relisted(now)
         if now >= self._round_at:
             self._round_at = now // ROUND * ROUND + ROUND
             share = max(_FEWEST, len(self._watches) // _SHARE)
-            found |= self._stale(
+            found |= self.stale(
                 [*self._live_ring.take(self.live, _SHARE), *self._full_ring.take(self._watches, share)]
             )
         return found
@@ -73,19 +75,7 @@ class Scanner:
         moved = [name for name, inode in inodes.items() if inode != self._inodes.get(name)]
         moved += (name for name in known if name not in inodes)
         self._hint, self._inodes = hint, inodes
-        return self._stale(moved) | {name for name in moved if name not in self._watches}
+        return self.stale(moved) | {name for name in moved if name not in self._watches}
 
-    def _stale(self, ids: Iterable[str]) -> set[str]:
-        watches = ((packet_id, self._watches.get(packet_id)) for packet_id in ids)
-        return {
-            name for name, watch in watches if watch and self._packets.stamp(name, watch.paths) != watch.stamp
-        }
-
-
-def watch_for_arrivals(folder: Folder, on_change: Callable[[], object], stop: threading.Event) -> None:
-    """Runs in a thread, where waking this often costs far less than in the event loop."""
-    last = folder.hint(PACKETS)
-    while not stop.wait(_HINT_EVERY):
-        if (hint := folder.hint(PACKETS)) != last:
-            last = hint
-            on_change()
+    def stale(self, ids: Iterable[str]) -> set[str]:
+        return {name for name in ids if name in self._watches and not self.is_unchanged(name)}

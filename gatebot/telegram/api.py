@@ -167,7 +167,7 @@ class Telegram:
 
         return [_sent(message) for message in await self._call(attempt)]
 
-    async def toast(self, query_id: str, text: str = "", *, alert: bool = False) -> None:
+    async def answer_tap(self, query_id: str, text: str = "", *, alert: bool = False) -> None:
         await self._call(
             lambda: self._bot.answer_callback_query(query_id, clip(text, 200), show_alert=alert),
             repeatable=True,

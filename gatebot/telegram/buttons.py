@@ -20,6 +20,7 @@ class Verb(StrEnum):
     CONFIRM = auto()
     DROP = auto()
     RETRY = auto()
+    GO_AHEAD = auto()
     # On a question: its ref, and the number of a target or an option.
     AS_CHANGE = auto()
     AS_REASON = auto()
@@ -44,6 +45,7 @@ CARD_VERBS = (
     Verb.CONFIRM,
     Verb.DROP,
     Verb.RETRY,
+    Verb.GO_AHEAD,
 )
 QUESTION_VERBS = (Verb.AS_CHANGE, Verb.AS_REASON, Verb.AS_NOTE, Verb.PICK, Verb.YES, Verb.CANCEL)
 _STYLES = {Verb.APPROVE: "success", Verb.AS_NOTE: "success"}
@@ -86,6 +88,8 @@ def card_buttons(ref: str, packet: Packet, options: list[str], now: float) -> Ke
             if options:
                 return (*option_rows(Press(Verb.APPROVE, ref, packet.turn), options), others)
             return ((button(Verb.APPROVE, "✅ Approve"), *others),)
+        case State.APPROVED if packet.hold:
+            return ((button(Verb.GO_AHEAD, "▶️ Go ahead"), button(Verb.UNDO, "↩️ Undo")),)
         case State.APPROVED:
             return ((button(Verb.UNDO, "↩️ Undo"),),)
         case State.SHELVED | State.MODIFY | State.EXPIRED if not packet.past_deadline(now):

@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import date, datetime, tzinfo
 from typing import Any
 
@@ -10,10 +11,14 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from jinja2.environment import TemplateModule
 from markupsafe import Markup
 
+from gatebot.core.message import Message
 from gatebot.core.money import amount_text, money_text
+from gatebot.core.packet import Packet
+from gatebot.core.plan import is_plan_topic
 from gatebot.core.status import classify
 from gatebot.core.text import clip, one_line, visible
 from gatebot.core.times import DAY, span_text
+from gatebot.telegram.buttons import BRING_BACK
 
 
 def _shown(value: Any) -> Any:
@@ -37,7 +42,11 @@ def plain(markup: str) -> str:
 
 
 class Wording:
-    def __init__(self, zone: tzinfo, clock: Callable[[], float]) -> None:
+    def __init__(
+        self, zone: tzinfo, clock: Callable[[], float], workspace_name: Callable[[str], str] = lambda _: ""
+    ) -> None:
+        """`workspace_name` gives what the owner is shown for a workspace's id, which may be nothing."""
+        self.workspace_name = workspace_name
         self.zone = zone
         self.clock = clock
         self._environment = Environment(
@@ -49,12 +58,18 @@ class Wording:
             lstrip_blocks=True,
             auto_reload=False,
         )
-        self._environment.globals["money"] = money_text
+        self._environment.globals |= {
+            "money": money_text,
+            "qualified": self.qualified,
+            "workspace_name": workspace_name,
+            "is_plan_topic": is_plan_topic,
+        }
         self._environment.filters |= {
             "when": self._when,
             "age": lambda moment: _largest_unit(clock() - moment),
             "amount": lambda amount: amount_text(amount, grouped=True).removesuffix(".00"),
             "day": _day,
+            "label": self.label,
             "span": span_text,
             "clip": clip,
             "line": one_line,
@@ -67,6 +82,20 @@ class Wording:
         file, macro = name.split(".")
         rendered: Markup = getattr(self._macros(file), macro)(**values)
         return re.sub(r"\n+</blockquote>", "</blockquote>", str(rendered)).strip()
+
+    def message(self, template: str, /, **values: object) -> Message:
+        return Message(self.html(template, **values))
+
+    def with_open_cards_button(self, message: Message) -> Message:
+        return replace(message, buttons=BRING_BACK)
+
+    def qualified(self, workspace: str, name: str) -> str:
+        """As the owner would type it: `trader/budget` once there are several workspaces."""
+        prefix = self.workspace_name(workspace)
+        return f"{prefix}/{name}" if prefix else name
+
+    def label(self, packet: Packet) -> str:
+        return self.qualified(packet.workspace, packet.id)
 
     def plain(self, name: str, /, **values: Any) -> str:
         return plain(self.html(name, **values))

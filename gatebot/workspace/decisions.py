@@ -3,7 +3,7 @@
 import os
 
 from gatebot.core.decision import DECISIONS
-from gatebot.workspace.folder import Folder, Stamp, stamp_of
+from gatebot.folder import READABLE, Folder, Stamp, stamp_of
 from gatebot.workspace.layout import MAX_RECORD_BYTES
 
 _END = b"\n]\n"
@@ -34,7 +34,7 @@ class DecisionsText:
 
     def write(self, folder: Folder) -> Stamp:
         """Returns the new file's stamp, or none if something has changed it already."""
-        with folder.replacing(DECISIONS, shared=False) as file:
+        with folder.replacing(DECISIONS, mode=READABLE) as file:
             file.writelines((self._start, _END))
             file.flush()
             written = stamp_of(os.fstat(file.fileno()))

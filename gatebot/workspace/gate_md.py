@@ -5,9 +5,9 @@ from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
-from gatebot.core.briefing import Briefing, next_step, prefixed, quoted
+from gatebot.core.briefing import Briefing, next_step
 from gatebot.core.money import money_text
-from gatebot.core.text import one_line
+from gatebot.core.text import one_line, prefixed, quoted
 from gatebot.core.times import utc_text
 
 

@@ -1,19 +1,19 @@
 """Where things are in the workspace."""
 
-import shutil
 import stat
 
 from gatebot.core.errors import GateError
-from gatebot.workspace.folder import Folder
+from gatebot.core.text import visible
+from gatebot.folder import Folder, copy_bytes
 
 PACKETS = "packets"
+STAGING = f"{PACKETS}/.staging"
 GATE_MD = "GATE.md"
 PRIVATE = ".gatebot"
 STATE = f"{PRIVATE}/state.json"
 PUBLIC_KEY = f"{PRIVATE}/public.key"
 HEARTBEAT = f"{PRIVATE}/heartbeat"
-TICKETS = f"{PRIVATE}/tickets"
-RECEIPTS = f"{PRIVATE}/receipts"
+REQUESTS = f"{PRIVATE}/requests"
 REPLIES = f"{PRIVATE}/replies"
 CLAIMS = f"{PRIVATE}/claims"
 CHECK_INS = f"{PRIVATE}/check-ins"
@@ -21,6 +21,9 @@ WAKES = f"{PRIVATE}/wakes"
 SET_ASIDE = f"{PRIVATE}/set-aside"
 
 MAX_RECORD_BYTES = 512 * 2**20
+MAX_MANIFEST_BYTES = 2**20
+MAX_FILES = 100
+MAX_PACKET_BYTES = 2**30
 
 
 class WorkspaceError(GateError):
@@ -62,5 +65,23 @@ def set_aside(folder: Folder, path: str, label: str) -> str:
         return target
     # Copied where it can be, so that a reader never finds the file missing.
     with source, folder.replacing(target) as copy:
-        shutil.copyfileobj(source, copy)
+        copy_bytes(source, copy)
     return target
+
+
+def id_problem(packet_id: str) -> str | None:
+    is_plain = packet_id == printable(" ".join(packet_id.split())) and not {"/", "\\"} & set(packet_id)
+    if not packet_id or packet_id[0] in ".-" or not is_plain or len(packet_id.encode()) > 200:
+        return (
+            'an id is a plain folder name of up to 200 bytes that does not start with "." or "-", '
+            "with no hidden characters or extra spaces"
+        )
+    return None
+
+
+def printable(name: str) -> str:
+    """A name that can be stored and shown. One that needed changing has a backslash, so it is no valid id."""
+    if name.isascii() and name.isprintable():
+        return name
+    is_plain = "\n" not in name and "‹U+" not in visible(name)
+    return name if is_plain else ascii(name)[1:-1]

@@ -1,6 +1,7 @@
 """Reading packets, within their limits. Nothing here writes under `packets/`."""
 
 import hashlib
+import os
 import posixpath
 import stat
 from collections.abc import Iterator
@@ -8,18 +9,23 @@ from dataclasses import dataclass, field
 from datetime import tzinfo
 from typing import Any, BinaryIO, NamedTuple
 
-from gatebot.core.content import ANY_CONTENT, MISSING, Content, File, Reading
+from gatebot.core.content import ANY_CONTENT, FINGERPRINT_VERSION, MISSING, Content, File, Reading
 from gatebot.core.errors import PacketError
-from gatebot.core.fields import status_of
+from gatebot.core.fields import MANIFEST, status_of
 from gatebot.core.jsontext import MAX_NESTING, parse_object
-from gatebot.core.manifest import MANIFEST, Manifest
-from gatebot.core.text import one_line, visible
-from gatebot.workspace.folder import Folder
-from gatebot.workspace.layout import PACKETS
+from gatebot.core.manifest import Manifest
+from gatebot.core.packet import Packet
+from gatebot.core.text import one_line
+from gatebot.folder import Folder, Stamp
+from gatebot.workspace.layout import (
+    MAX_FILES,
+    MAX_MANIFEST_BYTES,
+    MAX_PACKET_BYTES,
+    PACKETS,
+    id_problem,
+    printable,
+)
 
-MAX_MANIFEST_BYTES = 2**20
-MAX_FILES = 100
-MAX_PACKET_BYTES = 2**30
 _MAX_PATHS = 1000
 _BLOCK = 2**18
 _TOO_MANY_FOLDERS = f"over the limit of {MAX_NESTING} folders deep, or {_MAX_PATHS:,} paths in all; zip them"
@@ -45,18 +51,20 @@ class Survey:
     manifest: Manifest | None = None
     status: str | None = None
     sizes: dict[str, int] = field(default_factory=dict)
-    watched: list[str] = field(default_factory=lambda: ["", MANIFEST])
+    # Each path's stamp from just before it was looked at, so that any later change shows.
+    stamps: dict[str, Stamp] = field(default_factory=dict)
     error: PacketError | None = None
+    version: int = FINGERPRINT_VERSION
 
+    @property
+    def watch(self) -> Watch:
+        return Watch(tuple(self.stamps), hash(tuple(self.stamps.values())))
 
-def id_problem(packet_id: str) -> str | None:
-    is_plain = packet_id == _printable(" ".join(packet_id.split())) and not {"/", "\\"} & set(packet_id)
-    if not packet_id or packet_id[0] in ".-" or not is_plain or len(packet_id.encode()) > 200:
-        return (
-            'an id is a plain folder name of up to 200 bytes that does not start with "." or "-", '
-            "with no hidden characters or extra spaces"
-        )
-    return None
+    @property
+    def manifest_is_newest(self) -> bool:
+        stamps = [self.stamps.get(path, ()) for path in (MANIFEST, *self.sizes)]
+        written = [stamp[2] for stamp in stamps if stamp]
+        return self.error is None and len(written) == len(stamps) and written[0] == max(written)
 
 
 def _copy_hashing(source: BinaryIO, size: int, target: BinaryIO | None = None) -> str:
@@ -80,7 +88,7 @@ class Packets:
         """Each packet's id, with its inode. A link or a loose JSON file is a packet too: an invalid one."""
         with self.folder.scan(self.root) as entries:
             return {
-                _printable(entry.name): entry.inode()
+                printable(entry.name): entry.inode()
                 for entry in entries
                 if entry.name[0] != "."
                 and (entry.name.endswith(".json") or not entry.is_file(follow_symlinks=False))
@@ -92,34 +100,37 @@ class Packets:
     def stamp(self, packet_id: str, paths: tuple[str, ...]) -> int:
         return hash(tuple(self.folder.hint(self.path(packet_id, path)) for path in paths))
 
-    def watch(self, packet_id: str, survey: Survey) -> Watch:
-        paths = tuple(dict.fromkeys(survey.watched))
-        return Watch(paths, self.stamp(packet_id, paths))
+    def exists(self, packet_id: str) -> bool:
+        if id_problem(packet_id):
+            return packet_id in self.ids()
+        return self.folder.stat(self.path(packet_id)) is not None
 
-    def manifest_is_newest(self, packet_id: str, survey: Survey) -> bool:
-        hints = [self.folder.hint(self.path(packet_id, path)) for path in (MANIFEST, *survey.sizes)]
-        written = [hint[2] for hint in hints if hint]
-        return survey.error is None and len(written) == len(hints) and written[0] == max(written)
-
-    def survey(self, packet_id: str) -> Survey:
-        survey = Survey()
+    def survey(
+        self, packet_id: str, version: int = FINGERPRINT_VERSION, manifest: bytes | None = None
+    ) -> Survey:
+        """With `manifest`, the packet as it would be if that were its manifest."""
+        stamps = {path: self.folder.hint(self.path(packet_id, path)) for path in ("", MANIFEST)}
+        survey = Survey(stamps=stamps, version=version)
         try:
             if problem := id_problem(packet_id):
                 raise PacketError(f"{self.path(one_line(packet_id, 200))}: rename it; {problem}")
-            self._read_manifest(packet_id, survey)
+            self._read_manifest(packet_id, survey, manifest)
             self._find_files(packet_id, survey)
         except PacketError as error:
             survey.error = error
         return survey
 
-    def read(self, packet_id: str) -> Reading:
-        if (
-            packet_id not in self.ids()
-            if id_problem(packet_id)
-            else not self.folder.stat(self.path(packet_id))
-        ):
+    def read(self, packet: Packet, survey: Survey | None = None) -> Reading:
+        """The packet's folder. While it holds the latest revision, it is read by that revision's rules."""
+        if not self.exists(packet.id):
             return MISSING
-        survey = self.survey(packet_id)
+        if packet.revision and packet.fingerprint_version != FINGERPRINT_VERSION:
+            old = self.read_surveyed(packet.id, self.survey(packet.id, packet.fingerprint_version))
+            if old.content and old.content.fingerprint == packet.fingerprint:
+                return old
+        return self.read_surveyed(packet.id, survey or self.survey(packet.id))
+
+    def read_surveyed(self, packet_id: str, survey: Survey) -> Reading:
         try:
             if survey.error:
                 raise survey.error
@@ -131,14 +142,9 @@ class Packets:
             )
         assert survey.manifest
         assert survey.fields is not None
-        return Reading(status=survey.status, content=Content.of(survey.manifest, survey.fields, files))
-
-    def default_files(self, packet_id: str) -> list[str]:
-        """The files that a manifest without a list would cover."""
-        survey = Survey(manifest=Manifest())
-        if self.folder.stat(self.path(packet_id)):
-            self._find_files(packet_id, survey)
-        return list(survey.sizes)
+        return Reading(
+            status=survey.status, content=Content.of(survey.manifest, survey.fields, files, survey.version)
+        )
 
     def copy(self, packet_id: str, file: File, target: BinaryIO) -> bool:
         """Copies a file, and says whether it still had the hash that it was read with."""
@@ -154,7 +160,8 @@ class Packets:
     def _hash(self, packet_id: str, path: str, size: int) -> File:
         try:
             with self.folder.open(self.path(packet_id, path)) as file:
-                return File(path, size, _copy_hashing(file, size))
+                is_executable = bool(os.fstat(file.fileno()).st_mode & stat.S_IXUSR)
+                return File(path, size, _copy_hashing(file, size), is_executable)
         except OSError as error:
             raise self._unreadable(packet_id, path, error) from None
 
@@ -174,9 +181,10 @@ class Packets:
     def _shown(self, packet_id: str, path: str) -> str:
         return one_line(self.path(packet_id, path), 400)
 
-    def _read_manifest(self, packet_id: str, survey: Survey) -> None:
+    def _read_manifest(self, packet_id: str, survey: Survey, data: bytes | None) -> None:
         try:
-            data = self.folder.read(self.path(packet_id, MANIFEST), MAX_MANIFEST_BYTES)
+            if data is None:
+                data = self.folder.read(self.path(packet_id, MANIFEST), MAX_MANIFEST_BYTES)
         except OSError as error:
             raise self._unreadable(packet_id, MANIFEST, error) from None
         try:
@@ -217,12 +225,11 @@ class Packets:
         return "" if path == "." else path
 
     def _walk(self, packet_id: str, path: str, survey: Survey) -> Iterator[tuple[str, int]]:
-        survey.watched.append(path)
-        if path.count("/") > MAX_NESTING or len(survey.watched) > _MAX_PATHS:
+        if path.count("/") > MAX_NESTING or len(survey.stamps) >= _MAX_PATHS:
             raise PacketError(f"{self.path(packet_id)}: {_TOO_MANY_FOLDERS}")
-        if _printable(path) != path:
-            survey.watched.pop()
+        if printable(path) != path:
             raise PacketError(f"{self._shown(packet_id, path)}: rename it; its name is not plain UTF-8 text")
+        survey.stamps.setdefault(path, self.folder.hint(self.path(packet_id, path)))
         try:
             info = self.folder.stat(self.path(packet_id, path))
             if info is None or not stat.S_ISDIR(info.st_mode):
@@ -239,11 +246,3 @@ class Packets:
             raise PacketError(f"{self.path(packet_id)}: {_TOO_MANY}")
         for name in first:
             yield from self._walk(packet_id, posixpath.join(path, name), survey)
-
-
-def _printable(name: str) -> str:
-    """A name that can be stored and shown. One that needed changing has a backslash, so it is no valid id."""
-    if name.isascii() and name.isprintable():
-        return name
-    is_plain = "\n" not in name and "‹U+" not in visible(name)
-    return name if is_plain else ascii(name)[1:-1]

@@ -1,4 +1,4 @@
-"""`.gatebot/state.json`: the bot's record of each packet, for the agent's commands."""
+"""`.gatebot/state.json`: the bot's record of each packet, for the agent's commands while it is stopped."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -9,11 +9,11 @@ from pydantic import TypeAdapter
 
 from gatebot.core.briefing import Overview
 from gatebot.core.errors import GateError
-from gatebot.core.packet import Packet
-from gatebot.workspace.folder import Folder
-from gatebot.workspace.layout import MAX_RECORD_BYTES, STATE
+from gatebot.core.packet import Event, Packet
+from gatebot.folder import READABLE, Folder
+from gatebot.workspace.layout import MAX_RECORD_BYTES, STATE, clear_way
 
-VERSION = 1
+VERSION = 2
 _PACKET = TypeAdapter(Packet)
 _OVERVIEW = TypeAdapter(Overview)
 
@@ -22,12 +22,19 @@ def packet_line(packet: Packet) -> bytes:
     return json.dumps(packet.id).encode() + b":" + _PACKET.dump_json(packet, exclude_defaults=True)
 
 
-def write_state(folder: Folder, overview: Overview, lines: Iterable[bytes]) -> None:
-    # Not synced: tickets decide every race, and the bot writes this file again at each start.
-    with folder.replacing(STATE, durable=False, shared=False) as file:
-        file.write(b'{"version":%d,"overview":%b,"packets":{' % (VERSION, _OVERVIEW.dump_json(overview)))
+def write_state(folder: Folder, overview: Overview, briefed: list[str], lines: Iterable[bytes]) -> None:
+    # Not synced: it grants nothing, and the bot writes it again at each start.
+    with folder.replacing(STATE, durable=False, mode=READABLE) as file:
+        file.write(b'{"version":%d,"overview":%b,' % (VERSION, _OVERVIEW.dump_json(overview)))
+        file.write(b'"briefed":%b,"packets":{' % json.dumps(briefed).encode())
         file.writelines(_separated(lines))
         file.write(b"\n}}\n")
+
+
+def raise_version(folder: Folder) -> None:
+    """From here on, the commands of an older gatebot refuse the workspace."""
+    clear_way(folder, STATE)
+    folder.write(STATE, b'{"version":%d}' % VERSION, mode=READABLE)
 
 
 def _separated(lines: Iterable[bytes]) -> Iterator[bytes]:
@@ -43,6 +50,9 @@ class Published:
 
     overview: Overview
     records: dict[str, dict[str, Any]]
+    # The packets that a briefing is made from.
+    briefed: list[str]
+    version: int = VERSION
 
     def packet(self, packet_id: str) -> Packet:
         try:
@@ -54,17 +64,30 @@ class Published:
 def read_state(folder: Folder) -> Published | None:
     try:
         state = json.loads(folder.read(STATE, MAX_RECORD_BYTES))
-        if state["version"] != VERSION:
+        if state["version"] == 1:
+            state = _from_version_1(state)
+        elif state["version"] != VERSION:
             raise GateError(f"{STATE} has version {state['version']}: use the same gatebot as the bot does.")
         if not all(isinstance(record, dict) for record in state["packets"].values()):
             raise ValueError("a record is not an object")
-        return Published(_OVERVIEW.validate_python(state["overview"]), state["packets"])
+        overview = _OVERVIEW.validate_python(state["overview"])
+        return Published(overview, state["packets"], list(map(str, state["briefed"])), state["version"])
     except FileNotFoundError:
         return None
     except OSError as error:
         raise _broken(str(error.strerror)) from None
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise _broken("it is damaged") from None
+
+
+def _from_version_1(state: dict[str, Any]) -> dict[str, Any]:
+    """Between an upgrade and the bot's next start, the file is still the old one."""
+    for record in state["packets"].values():
+        if record.get("event") == "lose_ticket":
+            record["event"] = Event.LOSE_TRACK
+    plan = state["overview"].get("plan")
+    state["overview"]["plans"] = [plan] if plan else []
+    return state | {"briefed": list(state["packets"])}
 
 
 def _broken(cause: str) -> GateError:

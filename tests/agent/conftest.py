@@ -1,11 +1,11 @@
+import asyncio
 import json
-import sys
 from dataclasses import dataclass
 
 import pytest
 
 from gatebot.cli import main
-from gatebot.client.desk import Desk
+from gatebot.client import client
 
 
 @dataclass
@@ -24,17 +24,16 @@ def gatebot(stopped_world, monkeypatch, capsys):
     """The command line, run in the world's workspace and on its clock."""
     monkeypatch.chdir(stopped_world.workspace)
     monkeypatch.delenv("GATEBOT_WORKSPACE", raising=False)
-    monkeypatch.setattr(Desk.__init__, "__defaults__", (stopped_world.clock,))
 
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["gatebot", *map(str, arguments)])
+    def run(arguments, timer):
+        monkeypatch.setattr(client, "Timer", lambda: timer)
         with pytest.raises(SystemExit) as stop:
-            main()
+            main([str(argument) for argument in arguments])
         out, err = capsys.readouterr()
         code = stop.value.code
         return Result(1, out, code) if isinstance(code, str) else Result(code, out, err)
 
-    return run
+    return lambda *arguments: asyncio.to_thread(run, arguments, stopped_world.command_timer())
 
 
 @pytest.fixture
@@ -43,4 +42,5 @@ async def approved(world):
     limits = {"amount": 300, "currency": "USD", "not_authorized": ["a higher budget"]}
     await world.drop("ad", files={"ad.txt": "Buy candles"}, **limits)
     await world.tap("ad", "Approve")
+    await world.wait(world.settings.undo_window)
     return world

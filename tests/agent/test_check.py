@@ -15,19 +15,19 @@ async def test_each_state_has_its_exit_code_and_a_next_step(world, gatebot):
         await world.tap(name, "Approve")
     await world.tap("shelved", "Shelve")
     await world.modify("modify", "Shorter")
-    world.claim("unconfirmed")
+    await world.claim("unconfirmed")
     await world.settle()
     await world.live_through(2 * HOUR)
-    world.claim("claimed")
-    world.done("done")
-    world.done("failed", failed=True)
+    await world.claim("claimed")
+    await world.done("done")
+    await world.done("failed", failed=True)
     world.write("changed", title="Other")
 
     codes = {"approved": 0, "waiting": 3} | dict.fromkeys(("claimed", "unconfirmed", "done", "failed"), 5)
     codes |= dict.fromkeys(("shelved", "modify", "expired", "changed", "invalid", "duplicate", "idle"), 4)
     for command in ("check", "claim"):
         for state, code in (codes | {"missing": 4}).items():
-            facts, text = gatebot(command, state, "--json"), gatebot("check", state)
+            facts, text = await gatebot(command, state, "--json"), await gatebot("check", state)
             assert (facts.code, facts.json["state"]) == (code, state)
             assert code == 0 or f"Next: {facts.json['next']}" in text.out
 
@@ -37,7 +37,7 @@ async def test_it_changes_nothing(approved, gatebot):
         return {path: path.stat().st_ctime_ns for path in approved.workspace.rglob("*")}
 
     before = stamps()
-    assert gatebot("check", "ad").code == 0
+    assert (await gatebot("check", "ad")).code == 0
     assert stamps() == before
 
 
@@ -45,50 +45,50 @@ async def test_it_gives_the_words_that_stand_and_not_those_taken_back(world, gat
     await world.drop("ad")
     await world.tap("ad", "Shelve")
     await world.say("Too dear\nthis month", reply_to=world.card("ad"))
-    assert "> Too dear\n> this month\n" in gatebot("check", "ad").out
+    assert "> Too dear\n> this month\n" in (await gatebot("check", "ad")).out
     await world.tap("ad", "Reopen")
-    assert gatebot("check", "ad", "--json").json["owner_words"] == ""
+    assert (await gatebot("check", "ad", "--json")).json["owner_words"] == ""
 
 
 async def test_the_workspace_comes_from_the_option_then_the_environment(approved, gatebot, monkeypatch):
     monkeypatch.chdir(approved.home)
-    lost = gatebot("check", "ad")
+    lost = await gatebot("check", "ad")
     assert lost.code == 1
     assert "--workspace" in lost.err
     monkeypatch.setenv("GATEBOT_WORKSPACE", str(approved.workspace))
-    assert gatebot("check", "packets/ad/").code == 0
-    assert gatebot("check", "ad", "--workspace", approved.home).code == 1
+    assert (await gatebot("check", "packets/ad/")).code == 0
+    assert (await gatebot("check", "ad", "--workspace", approved.home)).code == 1
 
 
 @pytest.mark.parametrize(
     "name", ["", ".", "..", "../workspace/packets/ad", "x" * 5000, "caf\udce9"], ids=ascii
 )
 async def test_what_is_no_id_is_missing(approved, gatebot, name):
-    result = gatebot("check", name)
+    result = await gatebot("check", name)
     assert result.code == 4
     assert ": missing" in result.out
 
 
 async def test_waiting_gives_up_as_waiting(world, gatebot):
     await world.drop("ad")
-    assert gatebot("check", "ad", "--wait", "0.05").code == 3
-    assert gatebot("check", "ad", "--wait", "soon").code == 2
+    assert (await gatebot("check", "ad", "--wait", "0.05")).code == 3
+    assert (await gatebot("check", "ad", "--wait", "soon")).code == 2
 
 
 async def test_waiting_ends_with_the_answer(approved, gatebot, monkeypatch):
     ticket = next(approved.workspace.glob(".gatebot/tickets/*.open"))
     undone = ticket.rename(ticket.with_suffix(".undone"))
-    assert gatebot("check", "ad").code == 3
+    assert (await gatebot("check", "ad")).code == 3
     monkeypatch.setattr("time.sleep", lambda _: undone.rename(ticket))
-    assert gatebot("check", "ad", "--wait", "10m").code == 0
+    assert (await gatebot("check", "ad", "--wait", "10m")).code == 0
 
 
 async def test_the_schema_lists_the_manifests_fields(gatebot):
-    schema = gatebot("schema").json
+    schema = (await gatebot("schema")).json
     assert {"title", "amount", "options", "expires_utc"} < schema["properties"].keys()
     assert "required" not in schema
 
 
 @pytest.mark.parametrize("command", ["submit", "inbox", "check", "claim", "done", "schema"])
 async def test_help_has_an_example(gatebot, command):
-    assert f"  gatebot {command}" in gatebot(command, "--help").out.partition("Example")[2]
+    assert f"  gatebot {command}" in (await gatebot(command, "--help")).out.partition("Example")[2]

@@ -24,8 +24,8 @@ def edit_json(path, edit):
 async def test_a_claim_gives_a_copy_and_the_limits_once_with_the_bot_stopped(approved, gatebot):
     await approved.stop()
     (approved.workspace / "packets/ad/.secret").write_text("never shown")
-    assert [gatebot("check", "ad").code for _ in range(2)] == [0, 0]
-    first, second = gatebot("claim", "ad", "--json"), gatebot("claim", "ad", "--json")
+    assert [(await gatebot("check", "ad")).code for _ in range(2)] == [0, 0]
+    first, second = await gatebot("claim", "ad", "--json"), await gatebot("claim", "ad", "--json")
     approved.write("ad", files={"ad.txt": "Changed since"})
 
     assert (first.code, first.json["amount"], first.json["currency"]) == (0, "300.00", "USD")
@@ -44,7 +44,7 @@ async def test_a_file_swapped_during_the_claim_is_refused(approved, gatebot, mon
         return copy(*arguments)
 
     monkeypatch.setattr(Packets, "copy", swap_then_copy)
-    result = gatebot("claim", "ad", "--json")
+    result = await gatebot("claim", "ad", "--json")
     assert (result.code, result.json["state"]) == (4, "changed")
     assert claim_copies(approved) == []
 
@@ -52,27 +52,27 @@ async def test_a_file_swapped_during_the_claim_is_refused(approved, gatebot, mon
 async def test_an_approval_lapses_with_the_bot_stopped_whatever_state_json_says(approved, gatebot):
     await approved.stop()
     await approved.wait(30 * DAY)
-    assert gatebot("claim", "ad").code == 4
+    assert (await gatebot("claim", "ad")).code == 4
     edit_json(
         approved.workspace / ".gatebot/state.json", lambda state: state["packets"]["ad"].pop("lapses_at")
     )
-    assert gatebot("claim", "ad").code == 4
+    assert (await gatebot("claim", "ad")).code == 4
 
 
 async def test_an_invented_entry_approves_nothing(world, gatebot):
     await world.drop("ad")
     await world.stop()
     entry = {"id": "mine", "packet_id": "ad", "decision": "approved", "expires_utc": None}
-    entry = sign(entry | {"fingerprint": world.desk.look("ad").fingerprint}, Ed25519PrivateKey.generate())
+    entry = sign(entry | {"fingerprint": world.look("ad").fingerprint}, Ed25519PrivateKey.generate())
     edit_json(world.workspace / "decisions.json", lambda entries: entries.append(entry))
-    assert gatebot("claim", "ad").code == 3
+    assert (await gatebot("claim", "ad")).code == 3
 
     forged = {"state": "approved", "approval": "mine"}
     edit_json(world.workspace / ".gatebot/state.json", lambda state: state["packets"]["ad"].update(forged))
     (world.workspace / ".gatebot/tickets").mkdir(exist_ok=True)
     (world.workspace / ".gatebot/tickets/mine.open").touch()
     for command in ("check", "claim", "done"):
-        result = gatebot(command, "ad")
+        result = await gatebot(command, "ad")
         assert result.code == 1
         assert "not the bot's signed approval" in result.err
 
@@ -84,9 +84,9 @@ async def test_an_invented_entry_approves_nothing(world, gatebot):
 )
 async def test_an_altered_entry_is_refused_until_the_bot_restores_it(approved, gatebot, change):
     edit_json(approved.workspace / "decisions.json", lambda entries: entries[-1].update(change))
-    assert gatebot("claim", "ad").code == 1
+    assert (await gatebot("claim", "ad")).code == 1
     await approved.settle()
-    assert gatebot("claim", "ad", "--json").json["amount"] == "300.00"
+    assert (await gatebot("claim", "ad", "--json")).json["amount"] == "300.00"
     assert "decisions.json was changed" in approved.gate_md
 
 
@@ -97,11 +97,11 @@ async def test_putting_old_files_back_frees_nothing(approved, gatebot, spend):
     if spend == "Undo":
         await approved.tap("ad", "Undo")
     else:
-        gatebot("claim", "ad")
+        await gatebot("claim", "ad")
         await approved.settle()
     for path, data in saved.items():
         path.write_bytes(data)
-    assert gatebot("claim", "ad").code == (3 if spend == "Undo" else 5)
+    assert (await gatebot("claim", "ad")).code == (3 if spend == "Undo" else 5)
 
 
 DAMAGE = {
@@ -123,14 +123,14 @@ async def test_a_broken_file_never_reads_as_approved(approved, gatebot, name):
     for kind, damage in DAMAGE.items():
         path.write_bytes(damage(whole)) if damage else path.unlink()
         for command in (["check", "ad"], ["claim", "ad"], ["inbox"]):
-            result = gatebot(*command, "--json")
+            result = await gatebot(*command, "--json")
             assert (result.code, result.out) == (1, ""), (kind, command)
             assert Path(name).name in result.err, (kind, command)
-        wake = gatebot("inbox", "--wake")
+        wake = await gatebot("inbox", "--wake")
         assert wake.code == 0
         assert wake.out.startswith("Nothing is approved")
     await approved.settle()
-    assert gatebot("claim", "ad").code == 0
+    assert (await gatebot("claim", "ad")).code == 0
 
 
 @pytest.mark.parametrize("is_claimed", [True, False])
@@ -139,17 +139,17 @@ async def test_wiping_the_private_folder_frees_nothing(approved, gatebot, is_cla
     if not is_running:
         await approved.stop()
     if is_claimed:
-        assert gatebot("claim", "ad").code == 0
+        assert (await gatebot("claim", "ad")).code == 0
     shutil.rmtree(approved.workspace / ".gatebot")
-    assert gatebot("claim", "ad").code == 1
+    assert (await gatebot("claim", "ad")).code == 1
     await (approved.settle() if is_running else approved.start())
-    result = gatebot("claim", "ad", "--json")
+    result = await gatebot("claim", "ad", "--json")
     assert (result.code, result.json["state"]) == (5, "unconfirmed")
 
 
 @pytest.fixture
 async def unconfirmed(approved, gatebot):
-    gatebot("claim", "ad")
+    await gatebot("claim", "ad")
     await approved.settle()
     await approved.live_through(2 * HOUR - 1)
     assert approved.state("ad") == "claimed"
@@ -163,11 +163,11 @@ async def unconfirmed(approved, gatebot):
     [("It happened", "done", [5, 5]), ("Drop", "failed", [5, 5]), ("Try again", "approved", [0, 5])],
 )
 async def test_the_owner_settles_a_claim_that_never_reports(unconfirmed, gatebot, label, state, codes):
-    assert gatebot("claim", "ad").code == 5
+    assert (await gatebot("claim", "ad")).code == 5
     assert len(labels(unconfirmed.card("ad"))) == 3
     await unconfirmed.tap("ad", label)
     assert unconfirmed.state("ad") == state
-    assert [gatebot("claim", "ad").code for _ in codes] == codes
+    assert [(await gatebot("claim", "ad")).code for _ in codes] == codes
 
 
 @pytest.mark.parametrize("is_running", [True, False])
@@ -175,8 +175,8 @@ async def test_a_late_success_voids_an_unclaimed_retry(unconfirmed, gatebot, is_
     await unconfirmed.tap("ad", "Try again")
     if not is_running:
         await unconfirmed.stop()
-    assert gatebot("done", "ad", "--note", "It was slow").code == 0
-    assert gatebot("claim", "ad").code == 5
+    assert (await gatebot("done", "ad", "--note", "It was slow")).code == 0
+    assert (await gatebot("claim", "ad")).code == 5
     await (unconfirmed.settle() if is_running else unconfirmed.start())
     assert unconfirmed.state("ad") == "done"
     assert "It was slow" in unconfirmed.card("ad").text
@@ -188,15 +188,15 @@ async def test_a_late_success_leaves_a_newer_revisions_approval_alone(unconfirme
     await unconfirmed.tap("ad", "Drop")
     await unconfirmed.drop("ad", title="Another ad")
     await unconfirmed.tap("ad", "Approve")
-    assert gatebot("done", "ad", "--approval", first).code == 0
+    assert (await gatebot("done", "ad", "--approval", first)).code == 0
     await unconfirmed.settle()
-    assert gatebot("claim", "ad").code == 0
+    assert (await gatebot("claim", "ad")).code == 0
 
 
 async def test_a_late_failure_leaves_the_retry_to_its_own_run(unconfirmed, gatebot):
     first = unconfirmed.entries()[0]["id"]
     await unconfirmed.tap("ad", "Try again")
-    assert gatebot("claim", "ad").code == 0
-    assert gatebot("done", "ad", "--failed", "--approval", first).code == 0
+    assert (await gatebot("claim", "ad")).code == 0
+    assert (await gatebot("done", "ad", "--failed", "--approval", first)).code == 0
     await unconfirmed.settle()
     assert unconfirmed.state("ad") == "claimed"

@@ -50,7 +50,7 @@ async def test_of_16_racing_claims_exactly_one_wins(running):
 async def test_of_racing_submits_for_one_id_exactly_one_is_filed(running):
     codes = await race(running, [["submit", "ad", "--title", f"Run {number}"] for number in range(4)])
     assert sorted(codes) == [0, 4, 4, 4]
-    assert running.desk.look("ad").title == f"Run {codes.index(0)}"
+    assert running.look("ad").title == f"Run {codes.index(0)}"
 
 
 @pytest.mark.parametrize(

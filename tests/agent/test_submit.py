@@ -23,7 +23,7 @@ async def test_a_packet_filed_before_the_bot_ever_ran_reaches_the_owner(stopped_
         "--summary Why --topic content --agent ads --option Red --option Blue --amount 0.10 --currency EUR"
     )
     flags += " --not-authorized boosting --expires 2027-02-01 --valid-for 48h --urgent --field reach=a=b"
-    result = gatebot("submit", "post", "--title", "Publish it", "--file", draft, *flags.split())
+    result = await gatebot("submit", "post", "--title", "Publish it", "--file", draft, *flags.split())
     assert result.code == 0
     assert "The bot is not running" in result.out
 
@@ -31,12 +31,12 @@ async def test_a_packet_filed_before_the_bot_ever_ran_reaches_the_owner(stopped_
     card = stopped_world.card("post").text
     assert all(words in card for words in ("Publish it", "Why", "0.10 EUR", "boosting", "a=b"))
     await stopped_world.tap("post", "Blue")
-    claimed = gatebot("claim", "post", "--json").json
+    claimed = (await gatebot("claim", "post", "--json")).json
     assert (claimed["choice"], claimed["expires_utc"]) == ("Blue", "2027-01-06T10:00:00Z")
 
 
 async def test_an_action_and_its_params_go_into_the_manifest(stopped_world, gatebot):
-    gatebot("submit", "post", "--title", "T", "--action", "publish", "--param", "channel=blog")
+    await gatebot("submit", "post", "--title", "T", "--action", "publish", "--param", "channel=blog")
     wanted = {"title": "T", "action": "publish", "params": {"channel": "blog"}, "status": "awaiting_owner"}
     assert manifest(stopped_world, "post") == wanted
 
@@ -46,11 +46,11 @@ async def test_an_action_and_its_params_go_into_the_manifest(stopped_world, gate
 )
 async def test_repeating_it_changes_nothing(world, gatebot, draft, label, state):
     command = ("submit", "post", "--title", "T", "--file", draft, "--json")
-    gatebot(*command)
+    await gatebot(*command)
     await world.settle()
     if label:
         await world.tap("post", label)
-    again = gatebot(*command, "--again")
+    again = await gatebot(*command, "--again")
     await world.settle()
     assert (again.code, again.json["written"], again.json["state"]) == (0, False, state)
     assert len(world.cards("post")) == 1
@@ -58,32 +58,32 @@ async def test_repeating_it_changes_nothing(world, gatebot, draft, label, state)
 
 async def test_other_content_needs_revise_which_voids_an_approval(approved, gatebot):
     before = listing(approved)
-    refused = gatebot("submit", "ad", "--title", "Other")
+    refused = await gatebot("submit", "ad", "--title", "Other")
     assert refused.code == 4
     assert "--revise, which voids the approval" in refused.out
     assert listing(approved) == before
 
-    assert gatebot("submit", "ad", "--title", "Other", "--revise").code == 0
-    assert gatebot("claim", "ad").code == 4
+    assert (await gatebot("submit", "ad", "--title", "Other", "--revise")).code == 0
+    assert (await gatebot("claim", "ad")).code == 4
     await approved.settle()
     assert approved.decisions("ad") == ["approved", "superseded"]
-    assert gatebot("submit", "ad", "--title", "Third").code == 4
+    assert (await gatebot("submit", "ad", "--title", "Third")).code == 4
 
 
 async def test_a_claimed_packet_cannot_be_replaced(approved, gatebot):
-    gatebot("claim", "ad")
+    await gatebot("claim", "ad")
     before = listing(approved)
-    assert gatebot("submit", "ad", "--title", "Other", "--revise").code == 4
+    assert (await gatebot("submit", "ad", "--title", "Other", "--revise")).code == 4
     assert listing(approved) == before
 
 
 async def test_what_is_done_is_asked_anew_only_with_again(approved, gatebot):
     for count in (1, 2):
-        gatebot("done", "ad")
+        await gatebot("done", "ad")
         await approved.settle()
-        assert gatebot("submit", "ad", "--json").json["state"] == "done"
-        assert gatebot("submit", "ad", "--again", "--json").json["state"] == "waiting"
-        assert not gatebot("submit", "ad", "--again", "--json").json["written"]
+        assert (await gatebot("submit", "ad", "--json")).json["state"] == "done"
+        assert (await gatebot("submit", "ad", "--again", "--json")).json["state"] == "waiting"
+        assert not (await gatebot("submit", "ad", "--again", "--json")).json["written"]
         assert manifest(approved, "ad")["asked_again"] == count
         await approved.settle()
         await approved.tap("ad", "Approve")
@@ -93,10 +93,12 @@ async def test_what_is_done_is_asked_anew_only_with_again(approved, gatebot):
 async def test_asking_again_after_the_deadline_needs_a_later_one(world, gatebot):
     await world.drop("ad", Deadline="2027-01-04T11:00:00Z")
     await world.wait(3601)
-    refused = gatebot("submit", "ad", "--again")
+    refused = await gatebot("submit", "ad", "--again")
     assert refused.code == 2
     assert "--expires" in refused.err
-    assert gatebot("submit", "ad", "--again", "--expires", "2027-03-01", "--json").json["state"] == "waiting"
+    assert (await gatebot("submit", "ad", "--again", "--expires", "2027-03-01", "--json")).json[
+        "state"
+    ] == "waiting"
 
 
 async def test_without_a_title_the_manifest_in_the_folder_is_kept_and_set_to_ask(world, gatebot):
@@ -108,7 +110,7 @@ async def test_without_a_title_the_manifest_in_the_folder_is_kept_and_set_to_ask
         "paid": False,
     }
     await world.drop("ad", written, files={"art/a.txt": "sent", "notes.txt": "kept back"})
-    assert gatebot("submit", "ad", "--summary", "Now ready").code == 0
+    assert (await gatebot("submit", "ad", "--summary", "Now ready")).code == 0
     del written["Status"]
     assert manifest(world, "ad") == written | {"summary": "Now ready", "status": "awaiting_owner"}
     assert (world.workspace / "packets/ad/notes.txt").read_text() == "kept back"
@@ -117,9 +119,9 @@ async def test_without_a_title_the_manifest_in_the_folder_is_kept_and_set_to_ask
 
 
 async def test_a_copy_under_another_id_is_told_of_its_original(world, gatebot):
-    gatebot("submit", "one", "--title", "Same")
+    await gatebot("submit", "one", "--title", "Same")
     await world.settle()
-    copy = gatebot("submit", "two", "--title", "Same", "--json").json
+    copy = (await gatebot("submit", "two", "--title", "Same", "--json")).json
     assert (copy["state"], copy["duplicate_of"]) == ("duplicate", "one")
     assert "gatebot check one" in copy["next"]
 
@@ -128,7 +130,7 @@ async def test_what_a_killed_submit_left_is_not_sent_with_the_next(stopped_world
     left = stopped_world.workspace / "packets/.staging/ad"
     left.mkdir(parents=True)
     (left / "half.txt").write_text("half")
-    gatebot("submit", "ad", "--title", "T")
+    await gatebot("submit", "ad", "--title", "T")
     assert sorted(path.name for path in listing(stopped_world)) == ["ad", "manifest.json"]
 
 
@@ -147,7 +149,7 @@ async def test_what_a_killed_submit_left_is_not_sent_with_the_next(stopped_world
     ],
 )
 async def test_a_bad_proposal_gets_its_cause_and_writes_nothing(stopped_world, gatebot, arguments, cause):
-    result = gatebot("submit", *arguments)
+    result = await gatebot("submit", *arguments)
     assert (result.code, result.out) == (2, "")
     assert cause in result.err
     assert listing(stopped_world) == {}
@@ -159,12 +161,12 @@ async def test_an_existing_package_can_be_previewed_and_its_old_approvals_asked_
     stopped_world.write("launch", status="approved_launched")
     history = [{"id": "old", "packet_id": "boost", "decision": "approved", "owner_words": "Go"}]
     (stopped_world.workspace / "decisions.json").write_text(json.dumps(history))
-    preview = gatebot("inbox", "--json").json
+    preview = (await gatebot("inbox", "--json")).json
     assert (preview["to_do"], [item["id"] for item in preview["leave_alone"]]) == ([], ["guide"])
 
     await stopped_world.start()
-    assert gatebot("claim", "boost").code == 4
-    assert "Nothing to do" in gatebot("check", "launch").out
-    gatebot("submit", "boost")
+    assert (await gatebot("claim", "boost")).code == 4
+    assert "Nothing to do" in (await gatebot("check", "launch")).out
+    await gatebot("submit", "boost")
     await stopped_world.settle()
     assert [len(stopped_world.cards(name)) for name in ("guide", "boost", "launch")] == [1, 1, 0]

@@ -61,7 +61,7 @@ async def test_an_action_runs_once_after_the_undo_window(world, monkeypatch):
     offer(world, "print('Published')", ("--channel", "{channel}", "{amount}", "{choice}", "{approval_id}"))
     await approve(world, amount="12.5", currency="USD", options=["Short; rm -rf", "Long"])
     assert "publish.py --channel blog 12.50" in world.card("post").text
-    assert world.claim("post").state == "claimed"
+    assert (await world.claim("post")).state == "claimed"
     await world.wait(9)
     assert runs(world) == []
 
@@ -161,7 +161,7 @@ async def test_a_bad_action_or_param_makes_the_packet_invalid(world, fields, cau
     await world.start()
     assert await world.drop("post", **PUBLISH | fields) is None
     assert world.state("post") == "invalid"
-    assert cause in world.desk.look("post").error
+    assert cause in world.look("post").error
 
     world.write("post", **PUBLISH)
     assert world.state("post") == "waiting"

@@ -59,8 +59,8 @@ async def test_an_approval_that_came_to_nothing_frees_its_amount(world, ending):
 
 async def test_the_month_is_the_owners_and_the_lifetime_cap_outlasts_it(world):
     await spend(world, "january", "250")
-    world.claim("january")
-    world.done("january")
+    await world.claim("january")
+    await world.done("january")
     card = await world.drop("february", amount="150", currency="USD")
     # To 23:59 on 31 January in Tokyo.
     await world.live_through(27 * DAY + 5 * HOUR - 60, every=28 * DAY)
@@ -76,7 +76,7 @@ async def test_the_month_is_the_owners_and_the_lifetime_cap_outlasts_it(world):
 
 async def test_another_try_takes_the_place_of_one_that_failed(world):
     await spend(world, "ad", "200")
-    world.done("ad", failed=True)
+    await world.done("ad", failed=True)
     await world.settle()
     await world.tap("ad", "Try again")
 
@@ -87,7 +87,7 @@ async def test_another_try_takes_the_place_of_one_that_failed(world):
 async def test_a_try_that_may_have_happened_goes_on_counting(world):
     await spend(world, "ad", "100")
     for _ in range(2):
-        world.claim("ad")
+        await world.claim("ad")
         await world.settle()
         await world.wait(2 * HOUR)
         tap = await world.tap("ad", "Try again")
@@ -98,11 +98,11 @@ async def test_a_try_that_may_have_happened_goes_on_counting(world):
 
 async def test_a_late_success_frees_the_amount_of_the_retry_that_it_voids(world):
     await spend(world, "ad", "100")
-    world.claim("ad")
+    await world.claim("ad")
     await world.settle()
     await world.wait(2 * HOUR)
     await world.tap("ad", "Try again")
-    world.done("ad")
+    await world.done("ad")
     await world.settle()
 
     assert "only 150.00 USD left" in (await spend(world, "other", "151")).answer

@@ -32,7 +32,7 @@ async def test_history_stays_to_the_letter_and_cannot_be_claimed(stopped_world, 
     await world.start(settle=False)
     await world.start()
     assert "An earlier record has this as approved" in (await world.drop("ad")).text
-    assert world.claim("ad").state == "waiting"
+    assert (await world.claim("ad")).state == "waiting"
 
     await world.tap("ad", "Shelve")
     assert HISTORY in path.read_text()
@@ -123,7 +123,7 @@ async def test_a_record_belongs_to_one_workspace(world):
         await world.start()
 
     await world.start(Record.MOVE)
-    assert world.claim("ad").entry["seq"] == 1
+    assert (await world.claim("ad")).entry["seq"] == 1
     assert len(world.cards("ad")) == 1
 
 

@@ -123,7 +123,7 @@ async def test_a_change_under_an_approval_voids_it(world, change):
 async def test_an_edit_under_a_claim_is_asked_about_once_the_work_is_reported(world):
     await world.drop("ad")
     await world.tap("ad", "Approve")
-    approval = world.claim("ad").entry["id"]
+    approval = (await world.claim("ad")).entry["id"]
     await world.drop("ad", summary="Next round")
     assert world.state("ad") == "claimed"
 
@@ -218,9 +218,9 @@ async def test_a_note_added_to_finished_work_raises_no_alarm(world):
 async def test_done_does_not_bury_a_new_question_in_the_same_folder(world, edit, state):
     await world.drop("ad")
     await world.tap("ad", "Approve")
-    world.claim("ad")
+    await world.claim("ad")
     await world.drop("ad", **edit)
-    world.done("ad")
+    await world.done("ad")
     await world.settle()
 
     assert "Done" in world.cards("ad")[0].text

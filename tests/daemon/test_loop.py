@@ -117,11 +117,11 @@ async def test_a_modify_prompt_survives_a_restart(world):
 async def test_the_card_follows_the_work(world):
     await world.drop("ad")
     await world.tap("ad", "Approve")
-    world.claim("ad")
+    await world.claim("ad")
     await world.settle()
     assert "Claimed" in world.card("ad").text
 
-    world.done("ad", note="Live since noon")
+    await world.done("ad", note="Live since noon")
     await world.settle()
     assert "Done" in world.card("ad").text
     assert "Live since noon" in world.card("ad").text

@@ -32,18 +32,18 @@ async def test_an_approval_lapses_and_can_be_reopened(world):
     await world.tap("ad", "Approve")
     await world.wait(48 * HOUR)
     assert world.decisions() == ["approved", "expired"]
-    assert world.claim("ad").state == "expired"
+    assert (await world.claim("ad")).state == "expired"
 
     await world.tap("ad", "Reopen")
     await world.tap("ad", "Approve")
-    assert world.claim("ad").entry["seq"] == 4
+    assert (await world.claim("ad")).entry["seq"] == 4
 
 
 async def test_an_approval_ends_with_the_deadline_but_a_claim_does_not(world):
     for name in ("claimed", "left"):
         await world.drop(name, deadline="2027-01-04T11:00:00Z")
         await world.tap(name, "Approve")
-    world.claim("claimed")
+    await world.claim("claimed")
     await world.wait(HOUR)
 
     assert world.entries()[0]["expires_utc"] == "2027-01-04T11:00:00Z"
@@ -57,8 +57,8 @@ async def test_copies_are_pruned_90_days_after_a_packet_ends_but_the_plan_stays(
     for name in ("ended", "ended-later"):
         await world.drop(name, files={"post.md": name})
         await world.tap(name, "Approve")
-        world.claim(name)
-        world.done(name)
+        await world.claim(name)
+        await world.done(name)
         await world.wait(2 * DAY)
     for path in (*world.home.glob("snapshots/*"), *world.workspace.glob(".gatebot/*/*")):
         os.utime(path, (0, 0))
@@ -82,7 +82,7 @@ async def test_the_agents_commands_go_by_the_running_bots_clock(stopped_world, s
     assert world.state("ad") == "approved"
 
     world.now += 1
-    assert world.claim("ad").state == "expired"
+    assert (await world.claim("ad")).state == "expired"
 
 
 async def test_a_plan_stands_past_its_deadline_but_cannot_be_claimed(world):
@@ -90,6 +90,6 @@ async def test_a_plan_stands_past_its_deadline_but_cannot_be_claimed(world):
     await world.tap("media", "Approve")
     await world.wait(HOUR)
 
-    assert world.claim("media").state == "expired"
+    assert (await world.claim("media")).state == "expired"
     assert world.decisions() == ["approved"]
     assert "## The approved plan" in world.gate_md

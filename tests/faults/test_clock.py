@@ -31,14 +31,14 @@ async def test_a_clock_that_is_wrong_from_the_start_expires_nothing(stopped_worl
     stopped_world.skew = skew
     await stopped_world.start()
     await arrange(stopped_world)
-    stopped_world.claim("claimed")
+    await stopped_world.claim("claimed")
     await stopped_world.start()
     await expect_all_in_its_own_time(stopped_world)
 
 
 async def test_a_clock_that_jumps_expires_nothing(world, skew):
     await arrange(world)
-    world.claim("claimed")
+    await world.claim("claimed")
     world.skew = skew
     await world.settle()
     await expect_all_in_its_own_time(world)
@@ -47,7 +47,7 @@ async def test_a_clock_that_jumps_expires_nothing(world, skew):
 async def test_a_start_with_a_wrong_clock_and_no_network_expires_nothing(world, skew):
     await arrange(world)
     await world.server.stop()
-    world.claim("claimed")
+    await world.claim("claimed")
     world.skew = skew
     await world.start()
     await world.server.start()

@@ -110,7 +110,7 @@ async def test_answers_count_once_when_updates_are_numbered_afresh(world, next_i
     await world.tap(ad, "Approve")
     world.tg.tap(OWNER, ad, "Undo")
     # Taken, but not yet confirmed.
-    await world.bot.poller.attempt()
+    await world.bot.polling.attempt()
     if restarts:
         await world.start(settle=False)
     world.tg.renumber_updates(next_id)
@@ -127,7 +127,7 @@ async def test_what_a_blocked_bot_could_not_send_arrives_once_it_is_unblocked(wo
     world.tg.block(OWNER)
     world.write("ad", summary="Second")
     world.write("new")
-    world.done("post")
+    await world.done("post")
     await world.live_through(HOUR, every=240)
     world.tg.unblock(OWNER)
     await world.wait(60)
@@ -145,7 +145,7 @@ async def test_a_second_poller_is_reported_once_and_a_tap_that_it_took_can_be_ma
     card = await world.drop("ad")
     for _ in range(10):
         world.bot.poller.longest_wait = 25
-        poll = asyncio.create_task(world.bot.poller.attempt())
+        poll = asyncio.create_task(world.bot.polling.attempt())
         while not poll.done():
             with suppress(Conflict):
                 await world.tg.updates.poll(0, 100, timeout=0.005)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from gatebot.core.jsontext import parse_object
 from gatebot.core.manifest import Manifest
-from gatebot.workspace.folder import Folder
+from gatebot.folder import Folder
 from gatebot.workspace.packets import Packets
 
 ROOT = Path(__file__).parents[2]

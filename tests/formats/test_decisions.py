@@ -17,7 +17,7 @@ from gatebot.core.decision import (
 from gatebot.core.errors import GateError
 from gatebot.core.lifecycle import Decision
 from gatebot.core.packet import Answer, Packet, Person, Words
-from gatebot.workspace.folder import Folder
+from gatebot.folder import Folder
 from gatebot.workspace.layout import PUBLIC_KEY
 from tests.formats.samples import ROOT
 

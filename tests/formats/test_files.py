@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from gatebot.core.content import ANY_CONTENT
-from gatebot.workspace.folder import Folder
+from gatebot.folder import Folder
 from gatebot.workspace.packets import Packets
 from tests.formats.samples import BERLIN, read_packet, write_packet
 

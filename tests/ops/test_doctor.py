@@ -3,10 +3,10 @@ import time
 
 import pytest
 
+from gatebot.folder import Folder
 from gatebot.harnesses.hermes.home import job_name
 from gatebot.store.database import open_store
-from gatebot.workspace.folder import Folder
-from gatebot.workspace.presence import check_in
+from gatebot.workspace.check_ins import check_in
 from tests.support.world import OWNER, TOKEN
 
 

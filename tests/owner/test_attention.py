@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from gatebot.core.times import DAY, HOUR, MINUTE
-from gatebot.workspace.presence import check_in
+from gatebot.workspace.check_ins import check_in
 from tests.owner.moves import choose, drop_all, live_until, saying
 from tests.support.world import OWNER, labels
 
@@ -85,8 +85,8 @@ async def test_one_reminder_a_day_lists_all_that_is_overdue(world):
     await world.drop("weekly", topic="plan")
     for packet_id in ("post", "mail", "weekly"):
         await world.tap(packet_id, "Approve")
-    world.claim("mail")
-    check_in(world.desk.folder, "marketing", world.now)
+    await world.claim("mail")
+    check_in(world.folder, "marketing", world.now)
     await world.settle()
     await world.live_through(3 * HOUR)
     await world.live_through(20 * HOUR, every=DAY)

@@ -1,8 +1,9 @@
 """The buttons on a card."""
 
+from gatebot.workspace.tickets import Holder
+
 from gatebot.core.lifecycle import Ticket
 from gatebot.core.times import DAY, HOUR
-from gatebot.workspace.tickets import Holder
 from tests.owner.moves import choose, record, reply, saying
 from tests.support.world import OWNER, labels
 
@@ -50,7 +51,7 @@ async def test_undo_and_reopen_let_the_owner_answer_afresh(world):
 async def test_undo_loses_to_a_claim_and_says_so(world):
     card = await world.drop("ad")
     await world.tap(card, "Approve")
-    world.claim("ad")
+    await world.claim("ad")
     tap = await world.tap(card, "Undo")
 
     assert world.decisions() == ["approved"]
@@ -133,7 +134,7 @@ async def test_a_typed_approval_never_picks_an_option(world):
 async def test_try_again_keeps_the_choice_but_reopening_a_lapsed_approval_does_not(world):
     await world.drop("ad", options=["Red", "Blue"], valid_for="1d")
     await world.tap("ad", "Blue")
-    world.claim("ad")
+    await world.claim("ad")
     await world.settle()
     await world.live_through(3 * HOUR)
     assert "did this happen?" in world.last.text

@@ -1,7 +1,7 @@
 """Slash commands."""
 
 from gatebot.core.times import HOUR
-from gatebot.workspace.presence import check_in
+from gatebot.workspace.check_ins import check_in
 from tests.owner.moves import choose, drop_all, reply, saying
 from tests.support.world import OWNER, labels
 
@@ -88,7 +88,7 @@ async def test_status_counts_the_work_and_names_the_agent(stopped_world):
     await world.drop("weekly", topic="plan")
     for text in ("approve ad", "approve weekly", "modify mail: shorter"):
         await world.say(text)
-    check_in(world.desk.folder, "marketing", world.now - HOUR)
+    check_in(world.folder, "marketing", world.now - HOUR)
     await world.say("/status")
 
     assert list(filter(None, world.last.text.split("\n"))) == [

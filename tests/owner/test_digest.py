@@ -87,7 +87,7 @@ async def test_digests_missed_in_an_outage_come_as_one_with_the_answers_typed_me
     world.now += 23 * DAY
     world.tg.say(OWNER, "shelve ad")
     await world.start(settle=False)
-    await world.bot.poller.attempt()
+    await world.bot.polling.attempt()
     await world.wait(1)
     await world.live_through(HOUR)
 

@@ -13,8 +13,8 @@ def digests(world):
 
 
 async def carry_out(world, packet_id, failed=False):
-    world.claim(packet_id)
-    world.done(packet_id, failed)
+    await world.claim(packet_id)
+    await world.done(packet_id, failed)
     await world.settle()
 
 
@@ -122,7 +122,7 @@ async def return_and_outage(world, at, charts):
     await at("03-20 12:00")
     await world.tap("banner", "Approve")
     await world.tap("survey", "Shelve")
-    world.claim("banner")
+    await world.claim("banner")
     await world.settle()
     await at("03-20 18:00")
     await world.stop()

@@ -131,8 +131,8 @@ async def test_a_card_that_resembles_a_recent_one_says_what_became_of_it(world):
     await world.say("shelve sale-1: too soon")
     await world.drop("ad", files={"copy.md": "Buy candles"})
     await world.tap("ad", "Approve")
-    world.claim("ad")
-    world.done("ad")
+    await world.claim("ad")
+    await world.done("ad")
 
     by_title = await world.drop("sale-2", title="Sale of 11 January")
     by_files = await world.drop("banner", files={"text.md": "Buy candles"})

@@ -146,7 +146,7 @@ async def test_words_that_go_against_an_answer_are_not_added_to_it_unasked(world
 async def test_a_reply_to_work_under_way_is_told_that_it_is_too_late(world):
     await world.drop("ad")
     await world.tap("ad", "Approve")
-    world.claim("ad")
+    await world.claim("ad")
     await reply(world, "ad", "Stop!")
     assert world.decisions() == ["approved"]
     assert "too late" in world.last.text

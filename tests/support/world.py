@@ -1,18 +1,21 @@
 """The whole bot in process, stepped by hand on the test's own clock, against the local Bot API server."""
 
+import asyncio
 import json
 from contextlib import AsyncExitStack
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from gatebot.client.claim import claim
-from gatebot.client.desk import Desk
-from gatebot.client.report import report
-from gatebot.daemon.serve import Bot
-from gatebot.daemon.startup import Record, open_gate
+from gatebot.client.channel import Timer
+from gatebot.client.client import Client
+from gatebot.client.results import NotApproved
+from gatebot.daemon.serve import open_bot
+from gatebot.daemon.startup import Record
 from gatebot.demo.botapi import BotApiServer, LocalTelegram, Person
+from gatebot.folder import Folder
 from gatebot.runtime.clock import Clock
 from gatebot.settings import Settings
+from gatebot.workspace.published_view import PublishedView
 from tests.support.faults import Faults
 from tests.support.oracle import check_html
 
@@ -53,18 +56,33 @@ class Scene:
         return folder
 
     @property
-    def desk(self):
-        return Desk(self.workspace, self.clock)
+    def folder(self):
+        return Folder(self.workspace)
+
+    def look(self, packet_id):
+        """The packet as a command finds it in the files that the bot has published."""
+        return PublishedView(self.folder, self.clock()).look(packet_id)
 
     def state(self, packet_id):
-        """As `gatebot check` gives it."""
-        return self.desk.look(packet_id).state
+        return self.look(packet_id).state
 
-    def claim(self, packet_id):
-        return claim(self.desk, packet_id)
+    def command_timer(self):
+        return Timer()
 
-    def done(self, packet_id, failed=False, note="", approval=None):
-        return report(self.desk, packet_id, failed=failed, note=note, approval=approval)
+    async def command(self, name, *arguments, workspace=None, **options):
+        """Calls a method of the client, in a thread, so that the bot can answer it."""
+        client = Client(workspace or self.workspace, timer=self.command_timer())
+        return await asyncio.to_thread(getattr(client, name), *arguments, **options)
+
+    async def claim(self, packet_id, **options):
+        """The claim, or the status that refused it."""
+        try:
+            return await self.command("claim", packet_id, **options)
+        except NotApproved as refusal:
+            return refusal.status
+
+    async def done(self, packet_id, failed=False, **options):
+        return await self.command("done", packet_id, **{"outcome": "failed" if failed else "done", **options})
 
     def entries(self, packet_id=None):
         entries = json.loads((self.workspace / "decisions.json").read_bytes())
@@ -111,6 +129,28 @@ def labels(message):
     return [button.text for row in message.buttons for button in row]
 
 
+class SteppingTimer(Timer):
+    """For a command in a thread: the bot runs whenever the command sleeps, and only then."""
+
+    def __init__(self, world):
+        self._world = world
+        self._loop = asyncio.get_running_loop()
+        self._slept = 0
+
+    def now(self):
+        return self._world.now + self._world.skew
+
+    def monotonic(self):
+        return self._slept
+
+    def sleep(self, seconds):
+        if seconds > 0.004:
+            # Whole seconds, so that a long wait takes few steps.
+            self._slept += 1
+            self._world.now += 1
+        asyncio.run_coroutine_threadsafe(self._world.let_bot_run(), self._loop).result()
+
+
 class World(Scene):
     """Time stands still unless `wait` moves it. Each of the owner's moves ends with `settle`."""
 
@@ -126,9 +166,13 @@ class World(Scene):
         self.timer = 0.0
         self._stack = AsyncExitStack()
 
-    @property
-    def desk(self):
-        return Desk(self.workspace, lambda: self.now + self.skew)
+    def command_timer(self):
+        return SteppingTimer(self)
+
+    async def let_bot_run(self):
+        """What happens while a command sleeps."""
+        if self.bot:
+            await self.settle(patience=0)
 
     @property
     def settings(self):
@@ -140,11 +184,11 @@ class World(Scene):
         await self.stop()
         self.options |= options
         clock = Clock(lambda: self.now + self.skew, self.clock)
-        gate = await self._stack.enter_async_context(open_gate(self.settings, clock, record))
-        gate.telegram.retry_pause = 0
-        self.bot = Bot(gate, self.links.append, lambda: self.timer)
+        self.bot = await self._stack.enter_async_context(
+            open_bot(self.settings, clock, record, self.links.append, lambda: self.timer)
+        )
+        self.bot.chat.api.retry_pause = 0
         self.bot.poller.longest_wait = 0
-        await self.bot.load()
         if settle:
             await self.settle()
 
@@ -155,26 +199,30 @@ class World(Scene):
     async def settle(self, patience=12):
         """Steps every loop until nothing is left to do. Packets get `patience` seconds to stop changing."""
         commits = []
-        self.bot.gate.store.on_commit.append(commits.append)
-        self.timer += 1
+        self.bot.service.store.on_commit.append(commits.append)
+        self.timer += 1 if patience else 0
         give_up = self.timer + patience
         try:
             for _ in range(20_000):
                 commits.clear()
+                workspaces = list(self.bot.workspaces.workers.values())
+                for workers in workspaces:
+                    workers.requests.patience = None
                 waits = {loop: await loop.attempt() for loop in self.bot.loops}
-                polled = waits.pop(self.bot.poller) is not None
+                polled = waits.pop(self.bot.polling) is not None
                 if (
                     commits
-                    or (polled and self.tg.pending_updates)
+                    or (polled and (self.tg.pending_updates or not self.bot.service.hearing.is_current))
                     or any(w is not None and w <= 0 for w in waits.values())
                 ):
                     continue
-                if not (self.bot.intake.pending or self.bot.gate.rereads) or self.timer >= give_up:
+                is_reading = any(one.intake.pending or one.workspace.rereads for one in workspaces)
+                if not is_reading or self.timer >= give_up:
                     return
                 self.timer += 1 if self.timer < give_up - patience + 2 else 5
             raise AssertionError("the bot does not come to rest")
         finally:
-            self.bot.gate.store.on_commit.remove(commits.append)
+            self.bot.service.store.on_commit.remove(commits.append)
 
     async def wait(self, seconds):
         """Moves the clock in one jump. To the bot, a jump of over 150 s is an outage; see `live_through`."""

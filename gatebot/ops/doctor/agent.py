@@ -7,11 +7,11 @@ from pathlib import Path
 
 from gatebot.core.text import one_line
 from gatebot.core.times import DAY, span_text
+from gatebot.folder import Folder
 from gatebot.harnesses.hermes.home import Hermes, find_hermes
 from gatebot.ops.doctor.finding import Finding, fail, ok, warn
 from gatebot.settings import Settings
-from gatebot.workspace.folder import Folder
-from gatebot.workspace.presence import check_ins
+from gatebot.workspace.check_ins import check_ins
 
 
 def check_agents(settings: Settings, workspace: Path) -> Iterator[Finding]:

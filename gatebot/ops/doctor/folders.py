@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from gatebot.core.errors import GateError
+from gatebot.folder import Folder
 from gatebot.ops.doctor.finding import Finding, fail, ok, warn
 from gatebot.settings import read_env_file
 from gatebot.store.home import Home
 from gatebot.store.policy import load_policy
-from gatebot.workspace.folder import Folder
 from gatebot.workspace.layout import PACKETS, PRIVATE, require_packets
 
 _OTHERS = stat.S_IRWXG | stat.S_IRWXO

@@ -70,7 +70,7 @@ class _Test:
 
     async def _hear_owner(self, card: int) -> None:
         tap = await self._listener.wait_for("tap", Tap)
-        await self._telegram.toast(tap.query_id)
+        await self._telegram.answer_tap(tap.query_id)
         await self._telegram.edit(self._place.chat_id, card, self._message("doctor.tapped"))
         prompt = await self._send(
             Message(self._wording.html("doctor.prompt", word=REPLY_WORD), (), REPLY_WORD)

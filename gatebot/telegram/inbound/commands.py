@@ -8,12 +8,11 @@ from gatebot.core.packet import OPEN, State
 from gatebot.core.schedule import next_run
 from gatebot.core.text import chunks, visible
 from gatebot.service.caps import all_budgets
-from gatebot.service.plan import standing_plan
+from gatebot.service.plan import all_plans
 from gatebot.telegram.buttons import Press, Verb, pager
 from gatebot.telegram.inbound.exchange import Exchange
 from gatebot.telegram.inbound.grammar import is_cancel, parse_command, parse_verb
 from gatebot.telegram.inbound.updates import Said
-from gatebot.workspace.presence import check_ins
 
 MENU = {
     "pending": "What waits for you",
@@ -34,8 +33,8 @@ async def run(exchange: Exchange, said: Said) -> bool:
     if not command or said.is_forward or is_cancel(said.text):
         return False
     name, addressee = command
-    assert exchange.gate.bot
-    if not said.is_private and addressee not in ("", exchange.gate.bot.username.lower()):
+    assert exchange.chat.bot
+    if not said.is_private and addressee not in ("", exchange.chat.bot.username.lower()):
         return True
     is_bare = len(said.text.split()) == 1
     if name in _HANDLERS and (is_bare or not said.quoted):
@@ -78,16 +77,25 @@ async def history(exchange: Exchange, page: int = 0) -> None:
 
 
 async def _plan(exchange: Exchange) -> None:
-    gate = exchange.gate
-    if not (plan := await standing_plan(gate, exchange.tx)):
-        await exchange.say(gate.message("lists.no_plan"))
-        return
-    pieces = [piece for piece in chunks(visible(plan.text or plan.packet_id), _PLAN_PIECE) if piece.strip()]
-    for number, piece in enumerate(pieces[:_PLAN_PIECES], 1):
-        is_cut = number == _PLAN_PIECES < len(pieces)
-        await exchange.say(
-            gate.message("lists.plan", plan=plan, text=piece, number=number, count=len(pieces), is_cut=is_cut)
-        )
+    plans = await all_plans(exchange.unit)
+    if not plans:
+        await exchange.say(exchange.message("plan.missing"))
+    for workspace, plan in plans:
+        pieces = [
+            piece for piece in chunks(visible(plan.text or plan.packet_id), _PLAN_PIECE) if piece.strip()
+        ]
+        for number, piece in enumerate(pieces[:_PLAN_PIECES], 1):
+            is_cut = number == _PLAN_PIECES < len(pieces)
+            await exchange.offer(
+                "plan.text",
+                (),
+                workspace=workspace,
+                plan=plan,
+                text=piece,
+                number=number,
+                count=len(pieces),
+                is_cut=is_cut,
+            )
 
 
 async def _digest(exchange: Exchange) -> None:
@@ -96,19 +104,18 @@ async def _digest(exchange: Exchange) -> None:
 
 
 async def _status(exchange: Exchange) -> None:
-    gate, tx = exchange.gate, exchange.tx
-    schedule = gate.settings.digest
-    # A plan stays approved, with nothing to pick up.
-    approved = sum(not packet.is_plan for packet in await tx.packets.in_state(State.APPROVED))
-    status = gate.message(
+    unit, tx = exchange.unit, exchange.tx
+    schedule = unit.settings.digest
+    approved = sum(packet.is_work for packet in await tx.packets.in_state(State.APPROVED))
+    status = exchange.message(
         "lists.status",
         counts=await tx.packets.counts() | {State.APPROVED: approved},
         queued=await tx.cards.queue_length(),
-        check_ins=check_ins(gate.folder),
-        budgets=await all_budgets(gate, tx),
-        next_digest=next_run(schedule, gate.zone, exchange.now) if schedule else None,
-        faults=gate.faults.causes(exchange.now),
-        zone=str(gate.zone),
+        check_ins=unit.workspaces.check_ins(),
+        budgets=await all_budgets(unit),
+        next_digest=next_run(schedule, unit.zone, exchange.now) if schedule else None,
+        faults=exchange.faults.causes(exchange.now),
+        zone=str(unit.zone),
     )
     await exchange.say(status)
 
@@ -126,3 +133,4 @@ _HANDLERS: dict[str, Callable[[Exchange], Awaitable[None]]] = {
     "help": _help,
     "start": _help,
 }
+PAGED_LISTS = {Verb.PENDING: pending, Verb.HISTORY: history}

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from gatebot.core.packet import Packet
 from gatebot.core.times import MINUTE
-from gatebot.service.outbox import mark_posted
+from gatebot.service.cards import mark_posted
 from gatebot.store.records import Card, Link, Question, Role, Topic
 from gatebot.telegram.inbound.exchange import Exchange
 from gatebot.telegram.inbound.updates import Said
@@ -26,7 +26,9 @@ class Context:
     is_amendment: bool = False
 
     def is_outdated_for(self, packet: Packet) -> bool:
-        return bool(self.card and self.card.packet_id == packet.id and self.card.revision != packet.revision)
+        return bool(
+            self.card and self.card.packet_key == packet.key and self.card.revision != packet.revision
+        )
 
 
 async def earlier_link(exchange: Exchange, said: Said) -> Link | None:
@@ -47,7 +49,7 @@ async def context_of(exchange: Exchange, said: Said, earlier: Link | None) -> Co
     return Context(
         said,
         card,
-        await exchange.packet(card.packet_id) if card else None,
+        await exchange.packet(card.packet_key) if card else None,
         is_on_card=bool(card and quoted and quoted.role is Role.CARD and quoted.card == card.ref),
         prompt=asked if asked and asked.topic is Topic.CHANGE else None,
         question=_awaiting_a_tap(asked),
@@ -64,7 +66,7 @@ def had_revision(packet: Packet, moment: float) -> bool:
 async def had_card(exchange: Exchange, packet: Packet, context: Context) -> bool:
     """Whether the owner had this revision's card before typing, and was not replying to another."""
     said = context.said
-    if context.card and (context.card.packet_id, context.card.revision) != (packet.id, packet.revision):
+    if context.card and (context.card.packet_key, context.card.revision) != (packet.key, packet.revision):
         return False
     if context.is_on_card or had_revision(packet, said.date):
         return True

@@ -4,9 +4,9 @@ import asyncio
 import json
 
 from gatebot.core.times import utc_text
-from gatebot.daemon.gate import Gate
-from gatebot.daemon.loop import IDLE
-from gatebot.sync.attachments import save_attachment
+from gatebot.runtime.worker import IDLE
+from gatebot.service.unit import Service
+from gatebot.telegram.chat import Chat
 from gatebot.telegram.failures import ChatError, Failure
 from gatebot.telegram.inbound.exchange import Exchange
 from gatebot.telegram.inbound.messages import on_message
@@ -18,17 +18,16 @@ from gatebot.telegram.outbound.sender import Sender
 class AttachmentDownloader(Sender):
     job = "save an attachment"
 
-    def __init__(self, gate: Gate, router: Router) -> None:
-        super().__init__(gate)
+    def __init__(self, service: Service, chat: Chat, router: Router) -> None:
+        super().__init__(service, chat)
         self._router = router
 
     async def send_next(self) -> float:
-        gate = self.gate
-        async with gate.store.transaction() as tx:
+        async with self.service.store.transaction() as tx:
             seen = await tx.updates.next_deferred()
-        if not seen or not seen.deferred or not gate.bot:
+        if not seen or not seen.deferred or not self.chat.bot:
             return IDLE
-        said = read_update(json.loads(seen.deferred), gate.bot.id)
+        said = read_update(json.loads(seen.deferred), self.chat.bot.id)
         assert isinstance(said, Said)
         try:
             files: tuple[str, ...] = (await self._save(said),)
@@ -51,6 +50,8 @@ class AttachmentDownloader(Sender):
 
     async def _save(self, said: Said) -> str:
         assert said.attachment
-        data = await self.gate.telegram.download(said.attachment.file_id)
+        data = await self.chat.api.download(said.attachment.file_id)
         message = f"{utc_text(said.date)[:10]}-{abs(said.place.chat_id)}-{said.message_id}"
-        return await asyncio.to_thread(save_attachment, self.gate, f"{message}/{said.attachment.name}", data)
+        return await asyncio.to_thread(
+            self.service.attachments.keep, f"{message}/{said.attachment.name}", data
+        )

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from gatebot.core.message import Keyboard, Message
-from gatebot.core.packet import Event, Packet, Words
-from gatebot.daemon.gate import Gate
-from gatebot.service.ledger import Ledger
+from gatebot.core.packet import FIRST_WORKSPACE, Event, Packet, PacketKey, Words
+from gatebot.runtime.faults import Faults
 from gatebot.service.outbox import new_ref, post
-from gatebot.store.database import Transaction
-from gatebot.store.records import Link, Question, Role, Topic
+from gatebot.service.take_in import current
+from gatebot.service.unit import Unit
+from gatebot.store.records import Link, Question, Role, Target, Topic
+from gatebot.telegram.chat import Chat
 from gatebot.telegram.inbound.updates import Said, Tap
 from gatebot.telegram.outbound.tap_replies import TapReply
 
@@ -17,32 +18,34 @@ NO_WORDS = Words()
 
 
 class Exchange:
-    def __init__(self, gate: Gate, tx: Transaction, intent: Tap | Said) -> None:
-        self.gate = gate
-        self.tx = tx
+    def __init__(self, unit: Unit, chat: Chat, faults: Faults, intent: Tap | Said) -> None:
+        self.unit = unit
+        self.tx = unit.tx
+        self.now = unit.now
+        self.message = unit.message
+        self.chat = chat
+        self.faults = faults
         self.intent = intent
-        self.ledger = Ledger(gate, tx)
-        self.now = self.ledger.now
-        self.toast = TapReply(intent) if isinstance(intent, Tap) else None
+        self.tap_reply = TapReply(intent) if isinstance(intent, Tap) else None
         # A tap on a question or a list turns that message into the response.
         self.in_place = False
         # A response quotes the message that it answers, unless that is only a command.
         self.quotes = True
-        # From then on, responses wait until decisions.json has the entry.
-        self.has_recorded = False
+        # Once something is recorded, responses wait until this entry of this workspace is published.
+        self._after = (FIRST_WORKSPACE, 0)
         # One confirmation does for a whole album.
         self.is_rest_of_album = False
 
-    async def packet(self, packet_id: str) -> Packet:
+    async def packet(self, key: PacketKey) -> Packet:
         """The packet as it stands now, which may be ahead of the record."""
-        return await self.ledger.settle(await self.tx.packets.require(packet_id))
+        return await current(self.unit, key)
 
     async def card_ref(self, packet: Packet | None) -> str:
-        card = await self.tx.cards.current(packet.id) if packet else None
+        card = await self.tx.cards.current(packet.key) if packet else None
         return card.ref if card else ""
 
     async def open_question(self, topic: Topic, packets: Sequence[Packet], words: Words = NO_WORDS) -> str:
-        targets = tuple((packet.id, packet.turn) for packet in packets)
+        targets = tuple(map(Target.of, packets))
         question = Question(new_ref(), topic, self.intent.by.id, self.now, targets, words)
         return (await self.tx.questions.put(question)).ref
 
@@ -65,38 +68,42 @@ class Exchange:
             place=self.intent.place,
             card=await self.card_ref(about),
             question=question,
-            after=self.tx.meta.position if self.has_recorded else 0,
+            workspace=self._after[0],
+            after=self._after[1],
             edits=self.intent.message_id if self.in_place else None,
             reply_to=None if self.in_place or not self.quotes else self.intent.message_id,
         )
         await self.link_message(about, question)
 
     async def offer(self, template: str, buttons: Keyboard, /, **values: object) -> None:
-        await self.say(replace(self.gate.message(template, **values), buttons=buttons))
+        await self.say(replace(self.message(template, **values), buttons=buttons))
 
     async def refuse(self, reply: str, about: Packet | None = None, /, **values: object) -> None:
         """Says why nothing was recorded."""
-        message = self.gate.message(f"replies.{reply}", **values)
-        if self.toast and not self.in_place:
-            self.toast = replace(self.toast, message=message, is_alert=True)
+        message = self.message(f"replies.{reply}", **values)
+        if self.tap_reply and not self.in_place:
+            self.tap_reply = replace(self.tap_reply, message=message, is_alert=True)
         else:
             await self.say(message, about=about)
 
     async def refuse_as_it_stands(self, packet: Packet) -> None:
-        await self.refuse("standing", packet, packet=packet, is_tap=bool(self.toast))
+        await self.refuse("standing", packet, packet=packet, is_tap=bool(self.tap_reply))
+
+    async def note_recorded(self, workspace: str) -> None:
+        self._after = (workspace, (await self.tx.progress.of(workspace)).position)
 
     async def confirm(self, packet: Packet, event: Event) -> None:
-        self.has_recorded = True
+        await self.note_recorded(packet.workspace)
         is_edit = isinstance(self.intent, Said) and self.intent.is_edit
-        message = self.gate.message("replies.recorded", packet=packet, event=event, is_edit=is_edit)
-        if self.toast:
-            self.toast = replace(self.toast, message=message, is_confirmation=True)
+        message = self.message("replies.recorded", packet=packet, event=event, is_edit=is_edit)
+        if self.tap_reply:
+            self.tap_reply = replace(self.tap_reply, message=message, after=self._after)
         if self.is_rest_of_album and event is Event.ADD_WORDS:
             await self.link_message(packet)
-        elif self.in_place or not self.toast:
+        elif self.in_place or not self.tap_reply:
             await self.say(message, about=packet)
 
     def mention(self, template: str, /, **values: object) -> None:
         """A passing word in answer to a tap."""
-        assert self.toast
-        self.toast = replace(self.toast, message=self.gate.message(template, **values))
+        assert self.tap_reply
+        self.tap_reply = replace(self.tap_reply, message=self.message(template, **values))

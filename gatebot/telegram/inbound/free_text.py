@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from gatebot.core.packet import Event, Packet, State, Words
+from gatebot.store.records import Target
 from gatebot.telegram.inbound.answers import decide
 from gatebot.telegram.inbound.context import Context, had_card
 from gatebot.telegram.inbound.exchange import Exchange
@@ -83,6 +84,6 @@ def _edited(packet: Packet, words: Words) -> Words | None:
 async def _answers_a_prompt(exchange: Exchange, packet: Packet, context: Context) -> bool:
     if context.prompt:
         # After a Reopen, an old prompt no longer says what the owner wants.
-        return packet.state is not State.WAITING or context.prompt.targets == ((packet.id, packet.turn),)
+        return packet.state is not State.WAITING or context.prompt.targets == (Target.of(packet),)
     # They tapped Modify, and then replied to the card rather than to the prompt.
     return not context.said.is_edit and packet in await prompted(exchange, context.said.date)

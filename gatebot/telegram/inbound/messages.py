@@ -4,6 +4,7 @@ import json
 from dataclasses import replace
 
 from gatebot.core.packet import Event, State, Words
+from gatebot.service.lookup import packets_named
 from gatebot.store.records import Question
 from gatebot.telegram.inbound import commands, free_text, questions, typed_verbs
 from gatebot.telegram.inbound.context import Context, context_of, earlier_link
@@ -40,25 +41,25 @@ async def is_for_the_bot(exchange: Exchange, said: Said) -> bool:
         return True
     if await earlier_link(exchange, said) or await _album_is_being_fetched(exchange, said):
         return True
-    order = parse_verb(said.text)
-    if said.quoted or said.place != exchange.gate.destination:
-        return bool(order and order.target and await exchange.tx.packets.spelled_like(order.target))
-    return bool(order or await prompted(exchange, said.date))
+    verb = parse_verb(said.text)
+    if said.quoted or said.place != exchange.chat.destination:
+        return bool(verb and verb.target and await packets_named(exchange.unit, verb.target))
+    return bool(verb or await prompted(exchange, said.date))
 
 
 async def _interpret(exchange: Exchange, words: Words, context: Context) -> None:
-    # Forwarded words are someone else's, so they are never an order.
+    # Forwarded words are someone else's, so they are never a verb.
     own_text = "" if context.said.is_forward else words.text
-    order = parse_verb(own_text)
+    verb = parse_verb(own_text)
     if is_cancel(own_text) and not words.files:
         await _cancel(exchange, words, context)
-    elif context.question and not _stands_alone(order):
+    elif context.question and not _stands_alone(verb):
         await exchange.refuse("tap_to_answer")
-    elif order and await typed_verbs.obey(exchange, order, words, context):
+    elif verb and await typed_verbs.obey(exchange, verb, words, context):
         return
     elif context.packet:
         await free_text.take_typed_words(exchange, context.packet, words, context)
-    elif (slip := misspelt_verb(own_text)) and (named := await exchange.tx.packets.spelled_like(slip.target)):
+    elif (slip := misspelt_verb(own_text)) and (named := await packets_named(exchange.unit, slip.target)):
         await questions.ask_which_card(exchange, words, named)
     elif free_text.may_be_a_change(words) and (packet := await typed_verbs.sole_prompt(exchange, context)):
         await free_text.answer_with(exchange, packet, Event.MODIFY, words)
@@ -66,9 +67,9 @@ async def _interpret(exchange: Exchange, words: Words, context: Context) -> None
         await questions.ask_which_card(exchange, words, await questions.likely_cards(exchange))
 
 
-def _stands_alone(order: TypedVerb | None) -> bool:
+def _stands_alone(verb: TypedVerb | None) -> bool:
     """A bare verb in reply to a question would leave behind the words that the question is about."""
-    return order is not None and (order.has_target or bool(order.words))
+    return verb is not None and (verb.has_target or bool(verb.words))
 
 
 async def _cancel(exchange: Exchange, words: Words, context: Context) -> None:
@@ -99,6 +100,6 @@ async def _album_is_being_fetched(exchange: Exchange, said: Said) -> bool:
     if not said.album or not (seen := await exchange.tx.updates.next_deferred()):
         return False
     assert seen.deferred
-    assert exchange.gate.bot
-    first = read_update(json.loads(seen.deferred), exchange.gate.bot.id)
+    assert exchange.chat.bot
+    first = read_update(json.loads(seen.deferred), exchange.chat.bot.id)
     return isinstance(first, Said) and first.album == said.album

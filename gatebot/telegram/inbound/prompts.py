@@ -14,7 +14,7 @@ _CLOCK_SLACK = 6
 async def ask_for_change(exchange: Exchange, packet: Packet) -> None:
     await close_prompts(exchange, packet)
     ref = await exchange.open_question(Topic.CHANGE, [packet])
-    prompt = exchange.gate.message("replies.what_to_change", packet=packet, owner=exchange.intent.by)
+    prompt = exchange.message("replies.what_to_change", packet=packet, owner=exchange.intent.by)
     await exchange.say(replace(prompt, placeholder="What should change?"), about=packet, question=ref)
 
 
@@ -33,7 +33,7 @@ async def prompted(exchange: Exchange, typed_at: float | None = None) -> list[Pa
 async def close_prompts(exchange: Exchange, about: Packet | None = None) -> bool:
     """Closes this owner's prompts, and returns whether there were any."""
     prompts = [
-        prompt for prompt, packet in await _open_prompts(exchange) if not about or about.id == packet.id
+        prompt for prompt, packet in await _open_prompts(exchange) if not about or about.key == packet.key
     ]
     for prompt in prompts:
         await exchange.close_question(prompt)
@@ -43,8 +43,9 @@ async def close_prompts(exchange: Exchange, about: Packet | None = None) -> bool
 async def _open_prompts(exchange: Exchange) -> list[tuple[Question, Packet]]:
     prompts = []
     for prompt in await exchange.tx.questions.open_prompts(exchange.intent.by.id):
-        ((packet_id, turn),) = prompt.targets
-        if (packet := await exchange.packet(packet_id)).turn == turn:
+        (target,) = prompt.targets
+        packet = await exchange.packet(target.key)
+        if packet.turn == target.turn:
             prompts.append((prompt, packet))
         else:
             await exchange.close_question(prompt)

@@ -1,7 +1,8 @@
 """Taps on the bot's questions."""
 
 from gatebot.core.packet import Answer, Event, Packet
-from gatebot.service.outbox import bring_back
+from gatebot.service.cards import bring_back
+from gatebot.service.decide import decide
 from gatebot.store.records import Question, Topic
 from gatebot.telegram.buttons import Press, Verb
 from gatebot.telegram.inbound import free_text, questions
@@ -13,7 +14,7 @@ from gatebot.telegram.inbound.prompts import prompted
 _ANSWERS = {verb: event for event, verb in questions.VERBS.items()}
 
 
-async def on_choice(exchange: Exchange, press: Press) -> None:
+async def on_question_tap(exchange: Exchange, press: Press) -> None:
     question = await exchange.tx.questions.get(press.ref)
     if not question or press.number >= len(question.targets):
         await exchange.refuse("unknown_button")
@@ -28,8 +29,8 @@ async def on_choice(exchange: Exchange, press: Press) -> None:
 
 
 async def _choose(exchange: Exchange, question: Question, press: Press) -> None:
-    packet_id, turn = question.targets[press.number]
-    packet = await exchange.packet(packet_id)
+    target = question.targets[press.number]
+    packet, turn = await exchange.packet(target.key), target.turn
     if press.verb is Verb.CANCEL and question.topic is Topic.UNDO:
         await exchange.refuse("left_as_it_is", packet, packet=packet)
     elif press.verb is Verb.CANCEL:
@@ -78,9 +79,10 @@ async def _change_of_mind(exchange: Exchange, question: Question, press: Press, 
 
 async def _shelve_all(exchange: Exchange, question: Question) -> None:
     answer, count = Answer(exchange.intent.by, exchange.now, question.words), 0
-    for packet_id, turn in question.targets:
-        if (packet := await exchange.packet(packet_id)).turn == turn:
-            await exchange.ledger.answer(packet, Event.SHELVE, answer)
+    for target in question.targets:
+        if not exchange.unit.workspaces[target.workspace].is_open:
+            continue
+        if isinstance(await decide(exchange.unit, target.key, target.turn, Event.SHELVE, answer), Packet):
+            await exchange.note_recorded(target.workspace)
             count += 1
-    exchange.has_recorded = True
     await exchange.offer("replies.shelved_all", (), count=count, skipped=len(question.targets) - count)

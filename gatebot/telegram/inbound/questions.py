@@ -8,9 +8,9 @@ from gatebot.core.message import Button, Keyboard
 from gatebot.core.packet import Event, Packet, State, Words
 from gatebot.core.text import one_line
 from gatebot.core.times import DAY
+from gatebot.service.decide import options_of
 from gatebot.store.records import Topic
 from gatebot.telegram.buttons import Press, Verb, option_rows
-from gatebot.telegram.inbound.answers import options_of
 from gatebot.telegram.inbound.exchange import NO_WORDS, Exchange
 from gatebot.telegram.inbound.prompts import close_prompts, prompted
 
@@ -27,7 +27,7 @@ async def ask_meaning(
 ) -> None:
     ref = await exchange.open_question(Topic.MEANING, [packet], words)
     as_note = Press(Verb.AS_NOTE, ref)
-    approvals = option_rows(as_note, await options_of(exchange, packet)) or (
+    approvals = option_rows(as_note, await options_of(exchange.unit, packet)) or (
         (as_note.button("✅ Approve as is, with this note"),),
     )
     buttons = (
@@ -36,9 +36,7 @@ async def ask_meaning(
         *(approvals if may_approve else ()),
         _cancel(ref),
     )
-    message = exchange.gate.message(
-        "replies.meaning", packet=packet, may_approve=may_approve, is_newer=is_newer
-    )
+    message = exchange.message("replies.meaning", packet=packet, may_approve=may_approve, is_newer=is_newer)
     await exchange.say(replace(message, buttons=buttons), about=packet, question=ref)
 
 
@@ -60,7 +58,7 @@ async def offer_to_take_back(
     if words and not is_approved:
         buttons.append(Press(Verb.PICK, ref).button("💬 Only add my words"))
     buttons.append(Press(Verb.CANCEL, ref).button("Keep it approved" if is_approved else "Leave it"))
-    message = exchange.gate.message("replies.offer_undo", packet=packet)
+    message = exchange.message("replies.offer_undo", packet=packet)
     await exchange.say(replace(message, buttons=_column(buttons)), about=packet, question=ref)
 
 
@@ -74,10 +72,8 @@ async def ask_which_card(
     shown = packets[:_MAX_CHOICES]
     ref = await exchange.open_question(Topic.WHICH_CARD, shown, words)
     verb = VERBS[event] if event else Verb.PICK
-    picks = [Press(verb, ref, index).button(label) for index, label in enumerate(_labels(shown))]
-    message = exchange.gate.message(
-        "replies.which_card", event=event, typed=typed, more=len(packets) > len(shown)
-    )
+    picks = [Press(verb, ref, index).button(label) for index, label in enumerate(_labels(exchange, shown))]
+    message = exchange.message("replies.which_card", event=event, typed=typed, more=len(packets) > len(shown))
     await exchange.say(replace(message, buttons=(*_column(picks), _cancel(ref))), question=ref)
 
 
@@ -89,7 +85,7 @@ async def offer_cards(exchange: Exchange, packets: Sequence[Packet], typed: str 
     shown = packets[:_MAX_CHOICES]
     buttons = [
         Press(Verb.SHOW, await exchange.card_ref(packet)).button(label)
-        for packet, label in zip(shown, _labels(shown), strict=True)
+        for packet, label in zip(shown, _labels(exchange, shown), strict=True)
     ]
     await exchange.offer("replies.pick_a_card", _column(buttons), typed=typed, more=len(packets) > len(shown))
 
@@ -102,7 +98,7 @@ async def ask_to_shelve_all(exchange: Exchange, reason: Words) -> None:
     await close_prompts(exchange)
     ref = await exchange.open_question(Topic.SHELVE_ALL, packets, reason)
     buttons = ((Press(Verb.YES, ref).button(f"🗄 Shelve {len(packets):,}"), *_cancel(ref)),)
-    message = exchange.gate.message("replies.shelve_all", packets=packets)
+    message = exchange.message("replies.shelve_all", packets=packets)
     await exchange.say(replace(message, buttons=buttons), question=ref)
 
 
@@ -116,17 +112,19 @@ async def likely_cards(exchange: Exchange) -> list[Packet]:
     answered = await exchange.tx.packets.latest_sent(_MAX_CHOICES, *ANSWERED)
     recent = [*await waiting_cards(exchange), *(p for p in answered if exchange.now - p.since < DAY)]
     recent.sort(key=lambda packet: max(packet.noticed_at, packet.sent_at or 0), reverse=True)
-    return list({packet.id: packet for packet in (*await prompted(exchange), *recent)}.values())
+    return list({packet.key: packet for packet in (*await prompted(exchange), *recent)}.values())
 
 
-def _labels(packets: Sequence[Packet]) -> list[str]:
+def _labels(exchange: Exchange, packets: Sequence[Packet]) -> list[str]:
     """Marked, so that a title cannot pass for the bot's own button. Ids tell like titles apart."""
-    titles = [one_line(packet.title, 36) for packet in packets]
+    wording = exchange.chat.wording
+    titles = [wording.qualified(packet.workspace, one_line(packet.title, 36)) for packet in packets]
     uses = Counter(titles)
-    return [
-        f"{_MARKS.get(packet.state, '▫️')} {title if uses[title] == 1 else one_line(packet.id, 48)}"
-        for packet, title in zip(packets, titles, strict=True)
-    ]
+    labels = []
+    for packet, title in zip(packets, titles, strict=True):
+        name = title if uses[title] == 1 else one_line(wording.label(packet), 48)
+        labels.append(f"{_MARKS.get(packet.state, '▫️')} {name}")
+    return labels
 
 
 def _column(buttons: Sequence[Button]) -> Keyboard:

@@ -4,12 +4,14 @@ import json
 import logging
 import sqlite3
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Any
 
 from gatebot.core.errors import GateError
-from gatebot.daemon.gate import Gate
-from gatebot.runtime.faults import cause_of
+from gatebot.runtime.faults import Faults, cause_of
+from gatebot.service.unit import Service
 from gatebot.store.records import Seen
+from gatebot.telegram.chat import Chat
 from gatebot.telegram.destination import follow_move
 from gatebot.telegram.inbound.exchange import Exchange
 from gatebot.telegram.inbound.grammar import parse_command
@@ -25,25 +27,24 @@ Handler = Callable[[Exchange], Awaitable[None]]
 
 
 class Router:
-    def __init__(self, gate: Gate, tap_replies: TapReplySender) -> None:
-        self._gate = gate
+    def __init__(self, service: Service, chat: Chat, faults: Faults, tap_replies: TapReplySender) -> None:
+        self._service = service
+        self._chat = chat
+        self._faults = faults
         self._tap_replies = tap_replies
         self._kept_waiting = ""
 
     async def take(self, raw: dict[str, Any]) -> None:
         """Returns only once the update's effect is committed, so that it is safe to confirm."""
-        gate = self._gate
-        assert gate.bot
-        intent = read_update(raw, gate.bot.id)
+        assert self._chat.bot
+        intent = read_update(raw, self._chat.bot.id)
         if isinstance(intent, Moved):
-            async with gate.store.transaction() as tx:
-                await follow_move(gate, tx, intent.old_chat_id, intent.new_chat_id)
-        elif isinstance(intent, Said) and not gate.owner_ids:
-            await try_pairing(gate, intent)
-        elif intent and (handler := self._handler(intent, raw)):
-            await self.handle(intent, handler)
+            async with self._service.begin() as unit:
+                await follow_move(unit, intent.old_chat_id, intent.new_chat_id)
         elif isinstance(intent, Tap):
-            self._tap_replies.add(TapReply(intent))
+            await self._take_tap(intent)
+        elif isinstance(intent, Said):
+            await self._take_message(intent, raw)
 
     async def handle(self, intent: Tap | Said, handler: Handler, *, is_deferred: bool = False) -> None:
         try:
@@ -52,52 +53,62 @@ class Router:
             except (OSError, GateError) as error:
                 cause = cause_of(error)
                 log.warning("An answer was not recorded: %s.", cause)
-                await self._commit(
-                    intent, lambda exchange: exchange.refuse("not_written", cause=cause), is_deferred
-                )
+                await self._commit(intent, _refusal("not_written", cause=cause), is_deferred)
             except sqlite3.Error:
                 raise
             except Exception:
                 # Left unconfirmed, this update would block all that follow it.
                 log.exception("Could not handle an update")
-                await self._commit(intent, lambda exchange: exchange.refuse("mishandled"), is_deferred)
+                await self._commit(intent, _refusal("mishandled"), is_deferred)
         except sqlite3.Error as error:
             if isinstance(intent, Tap) and intent.key != self._kept_waiting:
                 self._kept_waiting = intent.key
-                self._tap_replies.add(
-                    TapReply(intent, self._gate.message("replies.not_yet", cause=cause_of(error)), True)
-                )
+                not_yet = self._chat.wording.message("replies.not_yet", cause=cause_of(error))
+                self._tap_replies.add(TapReply(intent, not_yet, is_alert=True))
             raise
 
-    async def _commit(self, intent: Tap | Said, handler: Handler, is_deferred: bool) -> None:
-        async with self._gate.store.transaction() as tx:
-            if not is_deferred and await tx.updates.get(intent.key):
-                return
-            exchange = Exchange(self._gate, tx, intent)
-            await tx.updates.put(Seen(intent.key, exchange.now))
-            await handler(exchange)
-        if exchange.toast:
-            self._tap_replies.add(exchange.toast)
+    async def _take_tap(self, tap: Tap) -> None:
+        if tap.by.id not in self._chat.owner_ids:
+            self._tap_replies.add(TapReply(tap))
+        elif self._is_in_our_chat(tap):
+            await self.handle(tap, partial(on_tap, tap=tap))
+        else:
+            await self.handle(tap, _refusal("unknown_button"))
 
-    def _handler(self, intent: Tap | Said, raw: dict[str, Any]) -> Handler | None:
-        """None for what gets no response at all."""
-        destination = self._gate.destination
-        is_here = destination is not None and intent.place.chat_id == destination.chat_id
-        if isinstance(intent, Said) and intent.is_anonymous:
-            is_reply = is_here and intent.quoted is not None and intent.quoted.is_ours
-            return (lambda exchange: exchange.refuse("anonymous")) if is_reply else None
-        if intent.by.id not in self._gate.owner_ids:
-            return None
-        is_ours = is_here or intent.place.chat_id == intent.by.id
-        if isinstance(intent, Tap):
-            return lambda exchange: on_tap(exchange, intent) if is_ours else exchange.refuse("unknown_button")
-        if is_ours:
-            return lambda exchange: _on_said(exchange, intent, raw)
-        return (
-            (lambda exchange: exchange.refuse("other_chat", place=intent.place))
-            if parse_command(intent.text)
-            else None
-        )
+    async def _take_message(self, said: Said, raw: dict[str, Any]) -> None:
+        if not self._chat.owner_ids:
+            await try_pairing(self._service, said)
+        elif said.is_anonymous:
+            if self._is_in_our_chat(said) and said.quoted and said.quoted.is_ours:
+                await self.handle(said, _refusal("anonymous"))
+        elif said.by.id not in self._chat.owner_ids:
+            return
+        elif self._is_in_our_chat(said):
+            await self.handle(said, partial(_on_said, said=said, raw=raw))
+        elif parse_command(said.text):
+            await self.handle(said, _refusal("other_chat", place=said.place))
+
+    def _is_in_our_chat(self, intent: Tap | Said) -> bool:
+        """The chat where cards go, or the sender's private one."""
+        destination = self._chat.destination
+        return intent.place.chat_id in (intent.by.id, destination.chat_id if destination else None)
+
+    async def _commit(self, intent: Tap | Said, handler: Handler, is_deferred: bool) -> None:
+        async with self._service.begin() as unit:
+            if not is_deferred and await unit.tx.updates.get(intent.key):
+                return
+            exchange = Exchange(unit, self._chat, self._faults, intent)
+            await unit.tx.updates.put(Seen(intent.key, unit.now))
+            await handler(exchange)
+        if exchange.tap_reply:
+            self._tap_replies.add(exchange.tap_reply)
+
+
+def _refusal(reply: str, **values: object) -> Handler:
+    async def refuse(exchange: Exchange) -> None:
+        await exchange.refuse(reply, None, **values)
+
+    return refuse
 
 
 async def _on_said(exchange: Exchange, said: Said, raw: dict[str, Any]) -> None:

@@ -3,14 +3,15 @@
 from dataclasses import replace
 
 from gatebot.core.packet import Event
-from gatebot.service.outbox import bring_back, mark_posted, post
+from gatebot.service.cards import bring_back, mark_posted
+from gatebot.service.outbox import post
 from gatebot.store.records import Card, Link, Role
 from gatebot.telegram.buttons import BRING_BACK, CARD_VERBS, QUESTION_VERBS, Press, Verb
 from gatebot.telegram.inbound import commands
 from gatebot.telegram.inbound.answers import approve, decide, is_own_undo
 from gatebot.telegram.inbound.exchange import Exchange
 from gatebot.telegram.inbound.prompts import ask_for_change
-from gatebot.telegram.inbound.question_taps import on_choice
+from gatebot.telegram.inbound.question_taps import on_question_tap
 from gatebot.telegram.inbound.updates import Tap
 
 # As many cards as can be cleared in a minute or two, and the seconds that they take to arrive.
@@ -23,10 +24,10 @@ async def on_tap(exchange: Exchange, tap: Tap) -> None:
     if press is None:
         await exchange.refuse("unknown_button")
     elif press.verb in QUESTION_VERBS:
-        await on_choice(exchange, press)
-    elif press.verb in (Verb.PENDING, Verb.HISTORY):
+        await on_question_tap(exchange, press)
+    elif press.verb in commands.PAGED_LISTS:
         exchange.in_place = True
-        await (commands.pending if press.verb is Verb.PENDING else commands.history)(exchange, press.number)
+        await commands.PAGED_LISTS[press.verb](exchange, press.number)
     elif press.verb is Verb.NEXT:
         await _bring(exchange, await cards.held(_HANDFUL))
     elif press.verb is Verb.BRING_BACK:
@@ -44,7 +45,7 @@ async def _on_card(exchange: Exchange, tap: Tap, press: Press, card: Card) -> No
     if not await tx.links.get(tap.place.chat_id, tap.message_id):
         # This copy arrived, though the reply to its send did not.
         await mark_posted(tx, Link(tap.place.chat_id, tap.message_id, Role.CARD, card.ref), exchange.now)
-    packet = await exchange.packet(card.packet_id)
+    packet = await exchange.packet(card.packet_key)
     if card.revision != packet.revision:
         await exchange.refuse("old_card", packet, packet=packet)
     elif (press.verb, press.number + 1) == (Verb.UNDO, packet.turn) and is_own_undo(exchange, packet):
@@ -67,12 +68,12 @@ async def _bring_open_cards(exchange: Exchange) -> None:
     await _bring(exchange, cards[:_HANDFUL])
     if len(cards) > _HANDFUL:
         # The button that was tapped is about to scroll out of reach.
-        more = replace(exchange.gate.message("notices.more_open"), buttons=BRING_BACK)
+        more = replace(exchange.message("notices.more_open"), buttons=BRING_BACK)
         await post(exchange.tx, more, slot="more", silent=True, due_at=exchange.now + _HANDFUL_ARRIVES_IN)
 
 
 async def _bring(exchange: Exchange, cards: list[Card]) -> None:
     for card in cards:
-        await bring_back(exchange.tx, await exchange.packet(card.packet_id))
-    is_elsewhere = exchange.intent.place != exchange.gate.destination
+        await bring_back(exchange.tx, await exchange.packet(card.packet_key))
+    is_elsewhere = exchange.intent.place != exchange.chat.destination
     exchange.mention("replies.coming", count=len(cards), is_elsewhere=is_elsewhere)

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 
-from gatebot.core.packet import Event, Packet, State, Words
+from gatebot.core.packet import Event, Packet, PacketKey, State, Words
 from gatebot.core.times import DAY
-from gatebot.service.outbox import bring_back
+from gatebot.service.cards import bring_back
+from gatebot.service.decide import options_of
+from gatebot.service.lookup import packets_named
 from gatebot.telegram.inbound import free_text, questions
-from gatebot.telegram.inbound.answers import decide, options_of, take_back
+from gatebot.telegram.inbound.answers import decide, take_back
 from gatebot.telegram.inbound.context import Context, had_card
 from gatebot.telegram.inbound.exchange import Exchange
 from gatebot.telegram.inbound.grammar import TypedVerb, later_verbs
@@ -17,41 +19,46 @@ from gatebot.telegram.inbound.prompts import prompted
 _TAKING_BACK = (Event.UNDO, Event.REOPEN)
 
 
-async def obey(exchange: Exchange, order: TypedVerb, words: Words, context: Context) -> bool:
+async def obey(exchange: Exchange, verb: TypedVerb, words: Words, context: Context) -> bool:
     """Returns False, having done nothing, if the message is mere words after all."""
     # The whole of a hedged approval is kept, since its verb gives no answer.
-    is_hedged = order.event is Event.APPROVE and bool(order.words or context.said.attachment)
-    kept = words if is_hedged else replace(words, text=order.words)
-    named = await exchange.tx.packets.spelled_like(order.target) if order.target else []
-    if await _names_several(exchange, order, words):
+    is_hedged = verb.event is Event.APPROVE and bool(verb.words or context.said.attachment)
+    kept = words if is_hedged else replace(words, text=verb.words)
+    named = await packets_named(exchange.unit, verb.target) if verb.target else []
+    if context.packet and context.packet.key in (packet.key for packet in named):
+        # The card that it replies to tells apart two workspaces that have this id.
+        named = [context.packet]
+    if await _names_several(exchange, verb, words):
         await exchange.refuse("one_at_a_time")
     elif len(named) == 1:
-        if context.is_amendment and context.packet and context.packet.id != named[0].id:
+        if context.is_amendment and context.packet and context.packet.key != named[0].key:
             # They have corrected the id, and the answer to the wrong packet still stands.
             await questions.offer_to_take_back(exchange, context.packet)
-        await _carry_out(exchange, order.event, await exchange.packet(named[0].id), kept, context)
-    elif order.is_about_all and order.event is Event.SHELVE:
+        await _carry_out(exchange, verb.event, await exchange.packet(named[0].key), kept, context)
+    elif verb.is_about_all and verb.event is Event.SHELVE:
         await questions.ask_to_shelve_all(exchange, kept)
-    elif order.is_about_all and order.event is Event.APPROVE:
+    elif verb.is_about_all and verb.event is Event.APPROVE:
         await exchange.refuse("one_at_a_time")
-    elif order.has_target:
-        return await _on_unknown_id(exchange, order, named, kept, words, context)
+    elif verb.has_target:
+        return await _on_unknown_id(exchange, verb, named, kept, words, context)
     elif context.packet:
-        await _carry_out(exchange, order.event, context.packet, kept, context)
-    elif order.event in _TAKING_BACK:
+        await _carry_out(exchange, verb.event, context.packet, kept, context)
+    elif verb.event in _TAKING_BACK:
         await offer_last_answer(exchange)
-    elif order.event is Event.MODIFY and (packet := await sole_prompt(exchange, context)):
+    elif verb.event is Event.MODIFY and (packet := await sole_prompt(exchange, context)):
         await free_text.answer_with(exchange, packet, Event.MODIFY, kept)
     else:
-        await _ask_which(exchange, order.event, kept, await _candidates(exchange, kept))
+        await _ask_which(exchange, verb.event, kept, await _candidates(exchange, kept))
     return True
 
 
 async def offer_last_answer(exchange: Exchange) -> None:
     """A bare "undo" most likely means the answer just given."""
-    last = await exchange.tx.entries.latest_answer(0)
+    last = await exchange.tx.entries.latest_answer()
     if last and last.packet_id and exchange.now - (last.at or 0) < DAY:
-        await questions.offer_to_take_back(exchange, await exchange.packet(last.packet_id))
+        await questions.offer_to_take_back(
+            exchange, await exchange.packet(PacketKey(last.workspace, last.packet_id))
+        )
     else:
         await exchange.refuse("name_it")
 
@@ -86,7 +93,7 @@ async def _carry_out(exchange: Exchange, event: Event, packet: Packet, kept: Wor
 async def _approve(exchange: Exchange, packet: Packet, context: Context) -> None:
     if packet.state is not State.WAITING:
         await exchange.refuse_as_it_stands(packet)
-    elif await options_of(exchange, packet):
+    elif await options_of(exchange.unit, packet):
         await _ask_for_a_tap(exchange, packet, has_options=True)
     elif await had_card(exchange, packet, context) and not context.said.is_edit:
         await decide(exchange, packet, Event.APPROVE)
@@ -99,45 +106,55 @@ async def _ask_for_a_tap(exchange: Exchange, packet: Packet, has_options: bool =
     await bring_back(exchange.tx, packet)
 
 
-async def _names_several(exchange: Exchange, order: TypedVerb, words: Words) -> bool:
-    """As in "approve ad, post", or one order a line. Obeying the first would drop the others."""
-    named, later = exchange.tx.packets.named, later_verbs(words.text)
-    if any(other.is_about_all for other in later) or await named([other.target for other in later]):
-        return True
-    return len(order.ids) > 1 and len(await named(order.ids)) == len(order.ids)
-
-
-async def _on_unknown_id(
-    exchange: Exchange, order: TypedVerb, alike: list[Packet], kept: Words, words: Words, context: Context
-) -> bool:
-    """`alike` are the packets whose ids differ from the typed one only in letter case."""
-    # "approve spring-ad but in blue" names its packet, and then goes on.
-    first = await exchange.tx.packets.spelled_like(order.first_word)
-    packet = await exchange.packet(first[0].id) if len(first) == 1 else None
-    if context.packet and packet and packet.id != context.packet.id:
-        await questions.ask_which_card(exchange, words, [packet, context.packet])
-    elif context.packet:
+async def _names_several(exchange: Exchange, verb: TypedVerb, words: Words) -> bool:
+    """As in "approve ad, post", or one verb a line. Obeying the first would drop the others."""
+    for other in later_verbs(words.text):
+        if other.is_about_all or await packets_named(exchange.unit, other.target):
+            return True
+    if len(verb.ids) < 2:
         return False
-    elif packet:
-        await free_text.take_typed_words(exchange, packet, words, context)
-    elif close := alike or await _near_misses(exchange, order):
-        await _ask_which(exchange, order.event, kept, close, order.target)
-    elif len(order.ids) > 1 or (free_text.may_be_a_change(words) and await sole_prompt(exchange, context)):
-        return False
-    elif order.event in _TAKING_BACK:
-        await exchange.refuse("name_it", typed=order.target)
-    else:
-        await _ask_which(exchange, order.event, kept, await _candidates(exchange, kept), order.target)
+    for typed in verb.ids:
+        if not await packets_named(exchange.unit, typed):
+            return False
     return True
 
 
-async def _near_misses(exchange: Exchange, order: TypedVerb) -> list[Packet]:
-    packets, typed = exchange.tx.packets, order.target.casefold()[:200]
-    states = (*questions.ANSWERED, State.EXPIRED) if order.event in _TAKING_BACK else (State.WAITING,)
-    ids = {name.casefold(): name for name in await packets.ids_in_state(*states)}
+async def _on_unknown_id(
+    exchange: Exchange, verb: TypedVerb, alike: list[Packet], kept: Words, words: Words, context: Context
+) -> bool:
+    """`alike` are the packets that the id may name: in several workspaces, or in another letter case."""
+    # "approve spring-ad but in blue" names its packet, and then goes on.
+    first = await packets_named(exchange.unit, verb.first_word)
+    packet = await exchange.packet(first[0].key) if len(first) == 1 else None
+    if alike and context.packet:
+        await questions.ask_which_card(exchange, words, [*alike, context.packet])
+    elif context.packet and packet and packet.key != context.packet.key:
+        await questions.ask_which_card(exchange, words, [packet, context.packet])
+    elif context.packet:
+        return False
+    elif packet and not alike:
+        await free_text.take_typed_words(exchange, packet, words, context)
+    elif close := alike or first or await _near_misses(exchange, verb):
+        await _ask_which(exchange, verb.event, kept, close, verb.target)
+    elif len(verb.ids) > 1 or (free_text.may_be_a_change(words) and await sole_prompt(exchange, context)):
+        return False
+    elif verb.event in _TAKING_BACK:
+        await exchange.refuse("name_it", typed=verb.target)
+    else:
+        await _ask_which(exchange, verb.event, kept, await _candidates(exchange, kept), verb.target)
+    return True
+
+
+async def _near_misses(exchange: Exchange, verb: TypedVerb) -> list[Packet]:
+    packets, typed = exchange.tx.packets, verb.target.casefold()[:200]
+    states = (*questions.ANSWERED, State.EXPIRED) if verb.event in _TAKING_BACK else (State.WAITING,)
+    ids: dict[str, list[PacketKey]] = {}
+    for key in await packets.keys_in_state(*states):
+        name = exchange.chat.wording.qualified(*key) if "/" in typed else key.id
+        ids.setdefault(name.casefold(), []).append(key)
     begun = [name for name in ids if len(typed) > 2 and name.startswith(typed)]
     close = dict.fromkeys([*begun[:3], *get_close_matches(typed, ids, cutoff=0.7)])
-    return [await packets.require(ids[name]) for name in close]
+    return [await packets.require(*key) for name in close for key in ids[name]]
 
 
 async def _candidates(exchange: Exchange, kept: Words) -> list[Packet]:

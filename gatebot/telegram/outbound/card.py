@@ -54,6 +54,7 @@ class CardView:
     undo_window: float = 0
     is_closed: bool = False
     is_moved: bool = False
+    is_removed: bool = False
 
     @cached_property
     def sections(self) -> dict[str, Section]:
@@ -125,6 +126,6 @@ def render_card(wording: Wording, card: CardView) -> Message:
     is_open = card.packet.state is State.WAITING and not card.is_closed
     html = wording.html("card.open" if is_open else "card.decided", card=card)
     options = [option.name for option in card.content.manifest.options]
-    return Message(
-        html, () if card.is_closed else card_buttons(card.ref, card.packet, options, wording.clock())
-    )
+    if card.is_closed or card.is_removed:
+        return Message(html)
+    return Message(html, card_buttons(card.ref, card.packet, options, wording.clock()))

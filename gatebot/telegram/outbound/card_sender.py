@@ -6,13 +6,13 @@ from functools import partial
 from gatebot.core.message import Message, Place
 from gatebot.core.packet import State
 from gatebot.core.times import MINUTE
-from gatebot.daemon.gate import Gate
-from gatebot.daemon.loop import IDLE
-from gatebot.runtime.faults import Fault, cause_of
-from gatebot.service.outbox import mark_posted
-from gatebot.store.database import Transaction
+from gatebot.runtime.faults import Fault, Faults, cause_of
+from gatebot.runtime.worker import IDLE
+from gatebot.service.cards import mark_posted, note_shown
+from gatebot.service.unit import Service, Unit
 from gatebot.store.records import Card, Link, Role
 from gatebot.telegram.api import Sent
+from gatebot.telegram.chat import Chat
 from gatebot.telegram.failures import ChatError, Failure
 from gatebot.telegram.outbound.card import CardView, render_card
 from gatebot.telegram.outbound.card_views import view_of
@@ -30,58 +30,60 @@ _DELIVERY = "deliver cards"
 class CardSender(Sender):
     job = "send a card"
 
-    def __init__(self, gate: Gate) -> None:
-        super().__init__(gate)
+    def __init__(self, service: Service, chat: Chat, faults: Faults) -> None:
+        super().__init__(service, chat)
+        self._faults = faults
         self._resume_at = 0.0
 
     async def send_next(self) -> float:
-        gate, now = self.gate, self.gate.clock()
-        if not (place := gate.destination):
+        now = self.clock()
+        if not (place := self.chat.destination):
             return IDLE
         if now < self._resume_at:
             return self._resume_at - now
-        async with gate.store.transaction() as tx:
-            card = await tx.cards.next_queued(now, tx.meta.published)
-            hold = await time_to_room(gate, tx) if card and not card.wanted else 0
+        async with self.service.begin() as unit:
+            card = await unit.tx.cards.next_queued(now)
+            hold = await time_to_room(unit) if card and not card.wanted else 0
             if hold or not card:
-                wait = hold or self.wait_until(await tx.cards.next_retry_at(now))
-                return min(wait, await sum_up(gate, tx, card))
-            view = await view_of(gate, tx, card)
+                wait = hold or self.wait_until(await unit.tx.cards.next_retry_at(now))
+                return min(wait, await sum_up(unit, card))
+            view = await view_of(unit, card)
         try:
             await self._deliver(place, card, view)
         except ChatError as error:
             await self._put_off(card.ref, place, error)
         else:
-            gate.faults.clear(_DELIVERY)
+            self._faults.clear(_DELIVERY)
         return 0
 
     async def _deliver(self, place: Place, card: Card, view: CardView) -> None:
-        gate = self.gate
         needs_files = view.packet.state is State.WAITING or view.packet.sent_at is None
-        parts = plan_parts(gate.wording, view, gate.snapshots) if needs_files else []
+        parts = plan_parts(self.chat.wording, view, self.service.snapshots) if needs_files else []
         for part in parts[card.parts_sent :]:
             sent, undelivered = await self._send_part(place, part, card)
             await self.note_sent(partial(_part_sent, card.ref, place, sent, undelivered))
-            async with gate.store.transaction() as tx:
-                card = await tx.cards.require(card.ref)
-                view = await view_of(gate, tx, card)
-            if not card.queued or card.after > gate.store.meta.published:
+            async with self.service.begin() as unit:
+                card = await unit.tx.cards.require(card.ref)
+                view = await view_of(unit, card)
+                progress = await unit.tx.progress.of(card.workspace)
+            if not card.queued or card.after > progress.published:
                 return
-        silent = not card.may_ring or (gate.is_quiet and not card.urgent)
-        message = await gate.telegram.send(place, render_card(gate.wording, view), silent=silent)
+        silent = not card.may_ring or (self.chat.is_quiet and not card.urgent)
+        message = await self.chat.api.send(place, render_card(self.chat.wording, view), silent=silent)
         await self.note_sent(partial(_card_sent, card, place, message))
 
     async def _send_part(self, place: Place, part: Part, card: Card) -> tuple[list[Sent], list[str]]:
         """What was sent, and the files that could not be."""
         if isinstance(part, Message):
-            return [await self.gate.telegram.send(place, part, silent=True)], []
+            return [await self.chat.api.send(place, part, silent=True)], []
         try:
-            return await self.gate.telegram.upload(place, part), []
+            return await self.chat.api.upload(place, part), []
         except FileNotFoundError:
             return [], [upload.path for upload in part]
         except ChatError as error:
             is_hopeless = (
-                card.attempts >= _GIVE_UP_ON_FILE_AFTER and self.gate.clock() - self.gate.heard_at < MINUTE
+                card.attempts >= _GIVE_UP_ON_FILE_AFTER
+                and self.clock() - self.service.hearing.heard_at < MINUTE
             )
             if error.failure is Failure.UNKNOWN and is_hopeless:
                 return [], [upload.path for upload in part]
@@ -93,29 +95,27 @@ class CardSender(Sender):
         return [one for sent, _ in results for one in sent], [path for _, paths in results for path in paths]
 
     async def _put_off(self, ref: str, place: Place, error: ChatError) -> None:
-        gate = self.gate
-        async with gate.store.transaction() as tx:
+        async with self.service.store.transaction() as tx:
             attempts = (await tx.cards.require(ref)).attempts
         next_try = await self.next_try(error, place.chat_id, attempts)
         if error.failure in (Failure.THROTTLED, Failure.MOVED):
             return
-        gate.faults.note(_DELIVERY, Fault(cause_of(error), gate.clock(), error.failure is Failure.REFUSED))
+        self._faults.note(_DELIVERY, Fault(cause_of(error), self.clock(), error.failure is Failure.REFUSED))
         if error.failure not in (Failure.UNKNOWN, Failure.REFUSED):
             # No other card would fare better.
-            self._resume_at = gate.clock() + 10
+            self._resume_at = self.clock() + 10
             return
         steps_aside = attempts + 1 >= _STEPS_ASIDE_AFTER
-        self._resume_at = gate.clock() + 1 if steps_aside else next_try
-        async with gate.store.transaction() as tx:
+        self._resume_at = self.clock() + 1 if steps_aside else next_try
+        async with self.service.store.transaction() as tx:
             card = await tx.cards.require(ref)
             await tx.cards.put(
                 replace(card, attempts=attempts + 1, due_at=next_try + 1 if steps_aside else 0)
             )
 
 
-async def _part_sent(
-    ref: str, place: Place, sent: list[Sent], undelivered: list[str], tx: Transaction
-) -> None:
+async def _part_sent(ref: str, place: Place, sent: list[Sent], undelivered: list[str], unit: Unit) -> None:
+    tx = unit.tx
     card = await tx.cards.require(ref)
     await tx.cards.put(
         replace(
@@ -126,9 +126,10 @@ async def _part_sent(
         await tx.links.put(Link(place.chat_id, message.message_id, Role.NOTE, ref))
 
 
-async def _card_sent(card: Card, place: Place, message: Sent, tx: Transaction) -> None:
+async def _card_sent(card: Card, place: Place, message: Sent, unit: Unit) -> None:
     copy = Link(place.chat_id, message.message_id, Role.CARD, card.ref)
-    await mark_posted(tx, copy, message.date, shown=card.version)
+    await mark_posted(unit.tx, copy, message.date)
+    await note_shown(unit, card)
 
 
 def _plainer(uploads: tuple[Upload, ...]) -> tuple[Upload, ...]:

@@ -1,4 +1,4 @@
-"""Sends letters: every message that is not a card."""
+"""Sends the outbox: every message that is not a card."""
 
 import base64
 import logging
@@ -6,8 +6,8 @@ from dataclasses import replace
 from functools import partial
 
 from gatebot.core.message import Place
-from gatebot.daemon.loop import IDLE
-from gatebot.store.database import Transaction
+from gatebot.runtime.worker import IDLE
+from gatebot.service.unit import Unit
 from gatebot.store.records import Link, OutboxMessage, Role
 from gatebot.telegram.failures import ChatError, Failure
 from gatebot.telegram.outbound.parts import Kind, Upload
@@ -23,63 +23,64 @@ class MessageSender(Sender):
     job = "send a message"
 
     async def send_next(self) -> float:
-        gate, now = self.gate, self.gate.clock()
-        if not gate.destination:
+        now = self.clock()
+        if not self.chat.destination:
             return IDLE
-        async with gate.store.transaction() as tx:
-            if not (letter := await tx.letters.next_due(now, tx.meta.published)):
-                return self.wait_until(await tx.letters.next_retry_at(now))
-        place = letter.place or gate.destination
+        async with self.service.store.transaction() as tx:
+            if not (queued := await tx.outbox.next_due(now)):
+                return self.wait_until(await tx.outbox.next_retry_at(now))
+        place = queued.place or self.chat.destination
         try:
-            message_id = await self._send(place, letter)
+            message_id = await self._send(place, queued)
         except ChatError as error:
-            await self._put_off(letter, place, error)
+            await self._put_off(queued, place, error)
             return 0
-        if earlier := gate.store.meta.slots.get(letter.slot):
-            await gate.telegram.delete(*earlier)
-        await self.note_sent(partial(_letter_sent, letter, place, message_id))
+        if earlier := self.service.store.meta.slots.get(queued.slot):
+            await self.chat.api.delete(*earlier)
+        await self.note_sent(partial(_note_message, queued, place, message_id))
         return 0
 
-    async def _send(self, place: Place, letter: OutboxMessage) -> int | None:
-        telegram = self.gate.telegram
-        if letter.picture_base64:
-            await telegram.upload(
-                place, [Upload(Kind.PHOTO, "chart.png", base64.b64decode(letter.picture_base64))]
+    async def _send(self, place: Place, queued: OutboxMessage) -> int | None:
+        api = self.chat.api
+        if queued.picture_base64:
+            await api.upload(
+                place, [Upload(Kind.PHOTO, "chart.png", base64.b64decode(queued.picture_base64))]
             )
-        elif letter.edits:
-            await telegram.edit(place.chat_id, letter.edits, letter.message)
-            return letter.edits
-        elif letter.message.html:
-            silent = letter.silent or (self.gate.is_quiet and not letter.urgent)
-            return (
-                await telegram.send(place, letter.message, silent=silent, reply_to=letter.reply_to)
-            ).message_id
+        elif queued.edits:
+            await api.edit(place.chat_id, queued.edits, queued.message)
+            return queued.edits
+        elif queued.message.html:
+            silent = queued.silent or (self.chat.is_quiet and not queued.urgent)
+            return (await api.send(place, queued.message, silent=silent, reply_to=queued.reply_to)).message_id
         return None
 
-    async def _put_off(self, letter: OutboxMessage, place: Place, error: ChatError) -> None:
-        next_try = await self.next_try(error, place.chat_id, letter.attempts)
-        later: OutboxMessage | None = replace(letter, due_at=next_try, attempts=letter.attempts + 1)
+    async def _put_off(self, queued: OutboxMessage, place: Place, error: ChatError) -> None:
+        next_try = await self.next_try(error, place.chat_id, queued.attempts)
+        later: OutboxMessage | None = replace(queued, due_at=next_try, attempts=queued.attempts + 1)
         if error.failure is Failure.MOVED:
-            later = replace(letter, place=None, edits=None, reply_to=None, due_at=next_try)
-        elif error.failure is Failure.REFUSED and letter.edits:
-            later = replace(letter, edits=None)
+            later = replace(queued, place=None, edits=None, reply_to=None, due_at=next_try)
+        elif error.failure is Failure.REFUSED and queued.edits:
+            later = replace(queued, edits=None)
         elif error.failure is Failure.REFUSED or (
-            error.failure is Failure.NO_CHAT and letter.place and letter.attempts >= _GIVE_UP_AFTER
+            error.failure is Failure.NO_CHAT and queued.place and queued.attempts >= _GIVE_UP_AFTER
         ):
             log.warning("Gave up on a message: %s.", error.detail)
             later = None
-        async with self.gate.store.transaction() as tx:
-            # A newer letter may have taken its slot meanwhile.
-            if later and await tx.letters.get(letter.ref):
-                await tx.letters.put(later)
+        async with self.service.store.transaction() as tx:
+            # A newer message may have taken its slot meanwhile.
+            if later and await tx.outbox.get(queued.ref):
+                await tx.outbox.put(later)
             else:
-                await tx.letters.delete(letter.ref)
+                await tx.outbox.delete(queued.ref)
 
 
-async def _letter_sent(letter: OutboxMessage, place: Place, message_id: int | None, tx: Transaction) -> None:
-    await tx.letters.delete(letter.ref)
-    if message_id and (letter.card or letter.question):
-        await tx.links.put(Link(place.chat_id, message_id, Role.NOTE, letter.card, letter.question))
-    if letter.slot:
-        others = {slot: where for slot, where in tx.meta.slots.items() if slot != letter.slot}
-        await tx.remember(slots=others | ({letter.slot: (place.chat_id, message_id)} if message_id else {}))
+async def _note_message(queued: OutboxMessage, place: Place, message_id: int | None, unit: Unit) -> None:
+    tx = unit.tx
+    await tx.outbox.delete(queued.ref)
+    if message_id and (queued.card or queued.question):
+        await tx.links.put(Link(place.chat_id, message_id, Role.NOTE, queued.card, queued.question))
+    if queued.slot:
+        slots = {slot: where for slot, where in tx.meta.slots.items() if slot != queued.slot}
+        if message_id:
+            slots[queued.slot] = (place.chat_id, message_id)
+        await tx.remember(slots=slots)

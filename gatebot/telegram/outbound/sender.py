@@ -3,16 +3,22 @@
 from abc import abstractmethod
 from collections.abc import Awaitable, Callable
 
-from gatebot.daemon.loop import IDLE, Loop
-from gatebot.store.database import Transaction
+from gatebot.runtime.worker import IDLE, Worker
+from gatebot.service.unit import Service, Unit
+from gatebot.telegram.chat import Chat
 from gatebot.telegram.destination import follow_move
 from gatebot.telegram.failures import ChatError, Failure
 
-Note = Callable[[Transaction], Awaitable[None]]
+Note = Callable[[Unit], Awaitable[None]]
 
 
-class Sender(Loop):
-    _unsaved: Note | None = None
+class Sender(Worker):
+    def __init__(self, service: Service, chat: Chat) -> None:
+        super().__init__()
+        self.service = service
+        self.chat = chat
+        self.clock = service.clock
+        self._unsaved: Note | None = None
 
     @abstractmethod
     async def send_next(self) -> float:
@@ -21,29 +27,29 @@ class Sender(Loop):
     async def step(self) -> float:
         if self._unsaved:
             await self.note_sent(self._unsaved)
-        if not self.gate.bot:
+        if not self.chat.bot:
             return IDLE
-        if (pause := self.gate.paused_until - self.gate.clock()) > 0:
+        if (pause := self.chat.paused_until - self.clock()) > 0:
             return pause
         return await self.send_next()
 
     async def note_sent(self, note: Note) -> None:
         """Until this commits, nothing more is sent, or a full disk would repeat one message for ever."""
         self._unsaved = note
-        async with self.gate.store.transaction() as tx:
-            await note(tx)
+        async with self.service.begin() as unit:
+            await note(unit)
         self._unsaved = None
 
     async def next_try(self, error: ChatError, chat_id: int, attempts: int) -> float:
         """When to try again. Call it outside a transaction."""
-        gate, now = self.gate, self.gate.clock()
+        now = self.clock()
         if error.failure is Failure.THROTTLED:
-            gate.paused_until = max(gate.paused_until, now + error.retry_after)
+            self.chat.paused_until = max(self.chat.paused_until, now + error.retry_after)
             return now
         if error.failure is Failure.MOVED:
-            async with gate.store.transaction() as tx:
-                await follow_move(gate, tx, chat_id, error.new_chat_id)
+            async with self.service.begin() as unit:
+                await follow_move(unit, chat_id, error.new_chat_id)
         return now + min(0.25 * 2.0 ** min(attempts, 10), IDLE)
 
     def wait_until(self, moment: float | None) -> float:
-        return IDLE if moment is None else moment - self.gate.clock()
+        return IDLE if moment is None else moment - self.clock()

@@ -1,28 +1,14 @@
-"""Signs of life: the bot's heartbeat and each agent's check-in."""
+"""Each agent's sign of life: when it last read its inbox."""
 
 import json
 from contextlib import suppress
 from dataclasses import dataclass
 
 from gatebot.core.text import slug
-from gatebot.workspace.folder import Folder
-from gatebot.workspace.layout import CHECK_INS, HEARTBEAT
+from gatebot.folder import Folder
+from gatebot.workspace.layout import CHECK_INS
 
-HEARTBEAT_EVERY = 30
 _MAX_AGENTS = 50
-
-
-def beat(folder: Folder, system_time: float, correction: int) -> None:
-    folder.write(HEARTBEAT, b"%d %d\n" % (system_time, correction), durable=False)
-
-
-def clock_correction(folder: Folder, system_time: float) -> int | None:
-    """The seconds by which Telegram's clock is ahead of this machine's, or None if the bot is down."""
-    with suppress(OSError, ValueError):
-        beat_at, correction = map(int, folder.read(HEARTBEAT, 32).split())
-        if abs(system_time - beat_at) < 3 * HEARTBEAT_EVERY:
-            return correction
-    return None
 
 
 @dataclass(frozen=True)

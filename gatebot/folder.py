@@ -1,14 +1,12 @@
-"""All file access inside the workspace. No symlink is followed, reading or writing.
+"""File access inside one folder, and the one way in which gatebot writes a file.
 
-Every path is opened one part at a time from its parent's descriptor, so a link swapped in midway
-fails instead of leading somewhere else.
+No symlink is followed. Every path is opened one part at a time from its parent's descriptor, so a link
+swapped in midway fails instead of leading somewhere else.
 """
 
 import errno
 import fcntl
 import os
-import secrets
-import shutil
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -16,8 +14,14 @@ from pathlib import Path
 from typing import BinaryIO
 
 _DIRECTORY = os.O_RDONLY | os.O_DIRECTORY
-_TEMPORARY = ".gatebot-tmp-"
+TEMPORARY = ".gatebot-tmp-"
 _IRREGULAR = "is not a regular file"
+
+PRIVATE_MODE = 0o600
+# Only the writer may change it.
+READABLE = 0o644
+SHARED = 0o666
+EXECUTABLE = 0o777
 
 Stamp = tuple[int, int, int, int] | tuple[()]
 
@@ -25,6 +29,11 @@ Stamp = tuple[int, int, int, int] | tuple[()]
 def stamp_of(info: os.stat_result | None) -> Stamp:
     """Differs after any write. The change time is included because no program can set it back."""
     return (info.st_ino, info.st_size, info.st_mtime_ns, info.st_ctime_ns) if info else ()
+
+
+def copy_bytes(source: BinaryIO, target: BinaryIO) -> None:
+    while block := source.read(2**18):
+        target.write(block)
 
 
 class Folder:
@@ -101,7 +110,7 @@ class Folder:
     def names(self, path: str) -> list[str]:
         try:
             with self._directory(path) as folder:
-                return [name for name in os.listdir(folder) if not name.startswith(_TEMPORARY)]
+                return [name for name in os.listdir(folder) if not name.startswith(TEMPORARY)]
         except (FileNotFoundError, NotADirectoryError):
             return []
 
@@ -129,14 +138,14 @@ class Folder:
             return file.read(size)
 
     @contextmanager
-    def replacing(self, path: str, *, durable: bool = True, shared: bool = True) -> Iterator[BinaryIO]:
-        """Writes a file that appears whole or not at all. Unless `shared`, only its owner may write to it."""
-        temporary = _TEMPORARY + secrets.token_hex(6)
+    def replacing(self, path: str, *, durable: bool = True, mode: int = SHARED) -> Iterator[BinaryIO]:
+        """Writes a file that appears whole or not at all. It gets the bits of `mode` that the root has."""
+        temporary = TEMPORARY + os.urandom(6).hex()
         with self._parent(path, create=True) as (parent, name):
             descriptor = os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600, dir_fd=parent)
             try:
                 with os.fdopen(descriptor, "wb") as file:
-                    os.fchmod(descriptor, self._mode() & (0o666 if shared else 0o644))
+                    os.fchmod(descriptor, self._mode() & mode)
                     yield file
                     file.flush()
                     if durable:
@@ -149,27 +158,40 @@ class Folder:
             if durable:
                 os.fsync(parent)
 
-    def write(self, path: str, data: bytes, *, durable: bool = True, shared: bool = True) -> None:
-        with self.replacing(path, durable=durable, shared=shared) as file:
+    def write(self, path: str, data: bytes, *, durable: bool = True, mode: int = SHARED) -> None:
+        with self.replacing(path, durable=durable, mode=mode) as file:
             file.write(data)
 
-    def rename(self, path: str, new_path: str) -> None:
+    def rename(self, path: str, new_path: str, *, durable: bool = True) -> None:
         with self._parent(path) as (source, name), self._parent(new_path, create=True) as (target, new_name):
             os.rename(name, new_name, src_dir_fd=source, dst_dir_fd=target)
-            os.fsync(target)
+            if durable:
+                os.fsync(target)
 
     def remove(self, path: str) -> None:
         with suppress(FileNotFoundError), self._parent(path) as (parent, name):
             if stat.S_ISDIR(os.lstat(name, dir_fd=parent).st_mode):
+                # Slow to import, and most commands remove no folder.
+                import shutil
+
                 shutil.rmtree(name, dir_fd=parent)
             else:
                 os.unlink(name, dir_fd=parent)
+
+    def unlink(self, path: str) -> bool:
+        """Removes a file, and says whether it was there. Of two who try at once, one gets True."""
+        try:
+            with self._parent(path) as (parent, name):
+                os.unlink(name, dir_fd=parent)
+        except (FileNotFoundError, NotADirectoryError):
+            return False
+        return True
 
     def remove_leftovers(self, path: str) -> None:
         """Removes the temporary files of a writer that was killed."""
         with suppress(OSError), self._directory(path) as folder:
             for name in os.listdir(folder):
-                if name.startswith(_TEMPORARY):
+                if name.startswith(TEMPORARY):
                     os.unlink(name, dir_fd=folder)
 
     @contextmanager

@@ -3,12 +3,13 @@
 from dataclasses import asdict
 from typing import Any
 
-from gatebot.core.briefing import Briefing, Plan, next_step
+from gatebot.core.briefing import Briefing, next_step
 from gatebot.core.money import amount_text
 from gatebot.core.packet import Packet, State, Words
+from gatebot.core.plan import Plan
 from gatebot.core.times import utc_text
 
-_UNDER_APPROVAL = (State.APPROVED, State.CLAIMED, State.UNCONFIRMED, State.DONE, State.FAILED)
+_UNDER_APPROVAL = (State.APPROVED, State.PAUSED, State.CLAIMED, State.UNCONFIRMED, State.DONE, State.FAILED)
 
 
 def packet_facts(packet: Packet) -> dict[str, Any]:
@@ -17,7 +18,7 @@ def packet_facts(packet: Packet) -> dict[str, Any]:
     lapses_at = packet.lapses_at if packet.state is State.APPROVED else None
     return {
         "id": packet.id,
-        "state": packet.state,
+        "state": packet.state.value,
         "revision": packet.revision,
         "title": packet.title or None,
         "agent": packet.agent or None,
@@ -37,13 +38,16 @@ def packet_facts(packet: Packet) -> dict[str, Any]:
 
 def briefing_facts(briefing: Briefing) -> dict[str, Any]:
     overview = briefing.overview
+    # The plan for everyone comes first, and then the latest.
+    plans = sorted(overview.plans, key=lambda plan: bool(plan.agent))
     sections = ("to_do", "leave_alone", "shelved", "notices")
     return {
-        "plan": _plan_facts(overview.plan) if overview.plan else None,
+        "plan": _plan_facts(plans[0]) if plans else None,
+        "plans": [_plan_facts(plan) for plan in plans],
         **{name: [packet_facts(packet) for packet in getattr(briefing, name)] for name in sections},
         "other_ids": briefing.other_ids,
         "actions": [asdict(offer) for offer in overview.actions],
-        "capped_currencies": overview.capped_currencies,
+        "capped_currencies": list(overview.capped_currencies),
         "decisions_restored": briefing.restored,
     }
 
@@ -64,6 +68,7 @@ def _word_facts(*said: Words) -> dict[str, Any]:
 def _plan_facts(plan: Plan) -> dict[str, Any]:
     return {
         "id": plan.packet_id,
+        "agent": plan.agent or None,
         "revision": plan.revision,
         "approved_utc": utc_text(plan.approved_at),
         "text": plan.text,

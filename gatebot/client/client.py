@@ -1,0 +1,172 @@
+"""The agent's operations on one workspace."""
+
+import os
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from gatebot.client.channel import Channel, Timer
+from gatebot.client.results import Claim, Inbox, InboxText, NotApproved, Reported, Status, Submitted, Wake
+from gatebot.core.errors import GateError, PacketError
+from gatebot.folder import Folder
+from gatebot.workspace.heartbeat import is_beating
+from gatebot.workspace.layout import PACKETS, STAGING, STATE, WorkspaceError, require_packets
+from gatebot.workspace.requests import MAX_NOTE, PROTOCOL
+
+# How long a bot has to show that it has seen a request. All but a claim can then do without it.
+_PATIENCE = 2
+_CLAIM_PATIENCE = 5
+# The undo window's last 30 s, and the poll after it.
+_LONGEST_CLAIM = 40
+_DEAF_FOR = 6
+_NO_BOT = (
+    "No bot answered within 5 s, and only a running bot grants a claim. It is stopped, or this folder is a "
+    "copy that it does not serve. Nothing was spent. Do not act; a later run can claim."
+)
+_DEAF = (
+    "The bot cannot hear Telegram, so the owner may have taken this back. "
+    "Nothing was spent. Do not act; a later run can claim."
+)
+
+
+class Client:
+    def __init__(
+        self, workspace: str | os.PathLike[str] | None = None, *, timer: Timer | None = None
+    ) -> None:
+        """`workspace` holds `packets/`. Default: $GATEBOT_WORKSPACE, then the current folder."""
+        given = workspace or os.environ.get("GATEBOT_WORKSPACE") or "."
+        self.workspace = Path(os.path.realpath(os.path.expanduser(given)))
+        self._folder = Folder(self.workspace)
+        self._timer = timer or Timer()
+        self._channel = Channel(self._folder, self._timer)
+
+    def submit(
+        self,
+        packet_id: str,
+        fields: Mapping[str, Any],
+        files: Sequence[str | os.PathLike[str]] = (),
+        *,
+        revise: bool = False,
+        again: bool = False,
+    ) -> Submitted:
+        """Files a packet. Without a title among `fields`, they amend the manifest that is in its folder.
+
+        Raises PacketError, and writes nothing, if it is no valid packet.
+        """
+        from gatebot.client import filing
+
+        paths = [Path(file) for file in files]
+        filing.check_submission(packet_id, paths)
+        self._require_workspace()
+        # Two runs may wake at once and submit the same id.
+        with self._folder.locked(PACKETS, wait=True):
+            # A run that was killed may have left its files.
+            self._folder.remove(STAGING)
+            try:
+                filing.stage(self._folder, packet_id, dict(fields), paths)
+                answer = self._ask("submit", id=packet_id, has_files=bool(paths), revise=revise, again=again)
+                manifest = answer.pop("manifest")
+                if manifest:
+                    filing.move_in(self._folder, packet_id, manifest, paths)
+            finally:
+                self._folder.remove(STAGING)
+        return Submitted(answer | {"written": bool(manifest)})
+
+    def inbox(self, agent: str = "") -> Inbox:
+        """What to do now, and what to leave alone. It counts as the agent's check-in."""
+        return Inbox(self._ask("inbox", agent=agent))
+
+    def inbox_text(self, agent: str = "") -> InboxText:
+        """The same, as GATE.md words it."""
+        return InboxText(self._ask("inbox", agent=agent, as_text=True))
+
+    def wake(self, agent: str = "") -> Wake:
+        """Whether a scheduler should start the agent."""
+        return Wake(self._ask("wake", agent=agent))
+
+    def check(self, packet_id: str, wait: float = 0) -> Status:
+        """The packet's state, after up to `wait` seconds of waiting for the owner. It changes nothing."""
+        give_up_at = self._timer.monotonic() + wait
+        while True:
+            stamp = self._folder.hint(STATE)
+            status = Status(self._ask("check", id=packet_id))
+            if status.state not in ("waiting", "paused") or self._timer.monotonic() >= give_up_at:
+                return status
+            look_again_at = min(give_up_at, self._timer.monotonic() + 2)
+            while self._folder.hint(STATE) == stamp and self._timer.monotonic() < look_again_at:
+                self._timer.sleep(0.005)
+
+    def claim(self, packet_id: str) -> Claim:
+        """Takes up an approval, once. Raises NotApproved if it is refused, and GateError on a fault."""
+        self._require_workspace()
+        began = heard_at = self._timer.monotonic()
+        pause = 0.002
+        while True:
+            answer = self._channel.ask({"command": "claim", "id": packet_id}, _CLAIM_PATIENCE)
+            if answer is None:
+                raise GateError(_NO_BOT)
+            answer, now = _checked(answer), self._timer.monotonic()
+            if "path" in answer:
+                return Claim(answer | {"path": str(self.workspace / answer["path"])})
+            should_wait, needs_telegram = (
+                answer.pop("should_wait", False),
+                answer.pop("needs_telegram", False),
+            )
+            if not needs_telegram:
+                heard_at = now
+            elif now - heard_at > _DEAF_FOR:
+                raise GateError(_DEAF)
+            if not should_wait or now - began > _LONGEST_CLAIM:
+                raise NotApproved(Status(answer))
+            self._timer.sleep(pause)
+            pause = min(pause * 1.5, 0.25)
+
+    def done(
+        self, packet_id: str, *, outcome: str = "done", note: str = "", approval: str | None = None
+    ) -> Reported:
+        """Reports on an approval. `outcome` is "done", "failed" or "unknown"."""
+        answer = self._ask(
+            "done", id=packet_id, outcome=outcome, note=note[: 2 * MAX_NOTE], approval=approval
+        )
+        if status := answer.pop("status"):
+            from gatebot.client.filing import set_status
+
+            set_status(self._folder, packet_id, status)
+        return Reported(answer)
+
+    def _ask(self, command: str, **arguments: object) -> dict[str, Any]:
+        """The running bot's answer or, with none, the same functions' answer from what it last published."""
+        self._require_workspace()
+        request = {"command": command, **arguments}
+        answer = None
+        if is_beating(self._folder, self._timer.now()):
+            # A read-only workspace can still be read.
+            with suppress(OSError):
+                answer = self._channel.ask(request, _PATIENCE)
+        return _checked(answer) if answer else self._answer_here(request)
+
+    def _answer_here(self, request: dict[str, Any]) -> dict[str, Any]:
+        # These take longer to import than a running bot takes to answer.
+        from gatebot.workspace.commands.dispatch import answer, parse_request
+        from gatebot.workspace.published_view import PublishedView
+
+        view = PublishedView(self._folder, self._timer.now())
+        result = answer(view, parse_request({"protocol": PROTOCOL} | request))
+        return result | {"bot_running": False, "served": view.overview().is_served}
+
+    def _require_workspace(self) -> None:
+        try:
+            require_packets(self._folder)
+        except WorkspaceError as error:
+            raise GateError(
+                f"{error}. Run this in the workspace, or give --workspace; to start one, `mkdir packets`."
+            ) from None
+
+
+def _checked(answer: dict[str, Any]) -> dict[str, Any]:
+    if "invalid" in answer:
+        raise PacketError(answer["invalid"])
+    if "fault" in answer:
+        raise GateError(answer["fault"])
+    return answer | {"bot_running": True, "served": True}

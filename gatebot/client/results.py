@@ -1,0 +1,93 @@
+"""What the client returns. Each has the fields of the command's `--json`, which `as_dict` gives."""
+
+from typing import Any
+
+
+class Result:
+    """Not a dataclass, as importing that module would slow every command."""
+
+    def __init__(self, facts: dict[str, Any]) -> None:
+        self.__dict__.update(facts)
+
+    def as_dict(self) -> dict[str, Any]:
+        return dict(self.__dict__)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.__dict__!r})"
+
+
+class Status(Result):
+    """Where a packet stands."""
+
+    id: str
+    state: str
+    revision: int
+    title: str | None
+    agent: str | None
+    amount: str | None
+    currency: str | None
+    approval: str | None
+    expires_utc: str | None
+    choice: str | None
+    owner_words: str
+    owner_files: list[str]
+    instructions: list[dict[str, Any]]
+    error: str | None
+    duplicate_of: str | None
+    note: str | None
+    next: str
+    bot_running: bool
+    served: bool
+
+
+class Submitted(Status):
+    written: bool
+    refusal: str | None
+
+
+class Reported(Status):
+    refusal: str | None
+
+
+class Claim(Status):
+    """`path` is the folder with the approved copy, and `files` are the paths inside it."""
+
+    path: str
+    files: list[str]
+    not_authorized: list[str]
+
+
+class Inbox(Result):
+    to_do: list[dict[str, Any]]
+    leave_alone: list[dict[str, Any]]
+    shelved: list[dict[str, Any]]
+    notices: list[dict[str, Any]]
+    plan: dict[str, Any] | None
+    plans: list[dict[str, Any]]
+    other_ids: list[str]
+    actions: list[dict[str, Any]]
+    capped_currencies: list[str]
+    decisions_restored: bool
+    bot_running: bool
+    served: bool
+
+
+class InboxText(Result):
+    text: str
+    bot_running: bool
+    served: bool
+
+
+class Wake(Result):
+    wakeAgent: bool
+    to_do: list[dict[str, str]]
+    bot_running: bool
+    served: bool
+
+
+class NotApproved(Exception):
+    """A claim was refused. `status` says why, and what to do next."""
+
+    def __init__(self, status: Status) -> None:
+        super().__init__(f"{status.id}: {status.state}. {status.next}")
+        self.status = status

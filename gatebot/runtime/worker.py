@@ -1,0 +1,26 @@
+"""What each of the bot's loops runs."""
+
+import asyncio
+from abc import ABC, abstractmethod
+
+# The longest sleep, so that a jump of the clock is noticed.
+IDLE = 30.0
+
+
+class Worker(ABC):
+    # Completes "Cannot …".
+    job: str
+    # How long changes gather before a step. Only what the owner is waiting for goes without.
+    lag = 0.0
+    # Whether it writes times into the record, and so waits until Telegram has given the time.
+    needs_clock = False
+
+    def __init__(self) -> None:
+        self.woken = asyncio.Event()
+
+    def wake(self) -> None:
+        self.woken.set()
+
+    @abstractmethod
+    async def step(self) -> float:
+        """Does a little of what is due, and returns the seconds until there is more."""

@@ -1,0 +1,25 @@
+"""What the agent of a workspace is told."""
+
+from gatebot.core.briefing import Offer, Overview
+from gatebot.core.packet import Packet
+from gatebot.service.plan import standing_plans
+from gatebot.service.unit import Unit
+from gatebot.service.workspaces import Workspace
+
+
+async def overview(unit: Unit, workspace: Workspace) -> Overview:
+    policy = unit.service.policy
+    actions = policy.actions_for(workspace.name, workspace.is_first)
+    return Overview(
+        timezone=str(unit.zone),
+        plans=await standing_plans(unit, workspace.id),
+        actions=tuple(Offer(name, action.description, action.needs) for name, action in actions.items()),
+        capped_currencies=tuple(policy.caps_for(workspace.name)),
+        restored_at=(await unit.tx.progress.of(workspace.id)).restored_at,
+        is_served=not workspace.is_removed,
+    )
+
+
+async def briefed_packets(unit: Unit, workspace: Workspace) -> list[Packet]:
+    ids = await unit.tx.packets.briefed_ids(workspace.id)
+    return list((await unit.tx.packets.named(workspace.id, ids)).values())

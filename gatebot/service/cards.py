@@ -1,0 +1,79 @@
+"""Keeping each packet's card in step with it. The chat's side sends and edits what is queued here."""
+
+from dataclasses import replace
+from typing import Any
+
+from gatebot.core.packet import Packet, State
+from gatebot.service.outbox import new_ref
+from gatebot.service.unit import Unit
+from gatebot.store.database import Transaction
+from gatebot.store.packet_writer import save_packet
+from gatebot.store.records import Card, Link
+
+
+async def touch(tx: Transaction, card: Card, **changes: Any) -> Card:
+    """Marks a card as stale. It is edited once all that has been decided so far is published."""
+    progress = await tx.progress.of(card.workspace)
+    return await tx.cards.put(replace(card, version=card.version + 1, after=progress.position, **changes))
+
+
+async def follow(tx: Transaction, packet: Packet) -> None:
+    """Keeps the current card in step. One that was never sent goes out only while it asks something."""
+    if card := await tx.cards.current(packet.key):
+        is_due = packet.state is State.WAITING or packet.sent_at is not None
+        await touch(tx, card, queued=is_due and card.posted_at is None)
+
+
+async def replace_card(
+    tx: Transaction, was: Packet, packet: Packet, *, moved: bool = False, **details: Any
+) -> None:
+    """Closes the current card, showing the packet as it `was`, and queues a new one."""
+    if old := await tx.cards.current(packet.key):
+        await touch(tx, old, closed_as=was, moved=moved, queued=False)
+    progress = await tx.progress.of(packet.workspace)
+    card = Card(new_ref(), packet.id, packet.revision, workspace=packet.workspace, **details)
+    await tx.cards.put(replace(card, urgent=packet.urgent, after=progress.position))
+
+
+async def bring_back(tx: Transaction, packet: Packet, *, may_ring: bool = False, wanted: bool = True) -> None:
+    """Moves a packet's card to the foot of the chat."""
+    card = await tx.cards.current(packet.key)
+    if card and card.posted_at is None:
+        await tx.cards.put(replace(card, queued=True, wanted=wanted or card.wanted, may_ring=may_ring))
+    else:
+        await replace_card(tx, packet, packet, moved=True, wanted=wanted, may_ring=may_ring)
+
+
+async def mark_posted(tx: Transaction, copy: Link, at: float) -> None:
+    """Notes a copy of a card in the chat, which counts as stale until `note_shown`."""
+    card = await tx.cards.require(copy.card)
+    await tx.links.put(copy)
+    await tx.cards.put(
+        replace(card, queued=False, posted_at=card.posted_at or at, shown=-1, due_at=0, attempts=0)
+    )
+    packet = await tx.packets.require(*card.packet_key)
+    if card.is_current and packet.sent_at is None:
+        await save_packet(tx, replace(packet, sent_at=at))
+
+
+async def note_shown(unit: Unit, card: Card) -> None:
+    """The chat now has this version of the card. If that shows an approval, its undo window starts."""
+    latest = await unit.tx.cards.require(card.ref)
+    await unit.tx.cards.put(replace(latest, shown=card.version, due_at=0, attempts=0))
+    packet = await unit.tx.packets.require(*card.packet_key)
+    is_up_to_date = latest.is_current and latest.version == card.version
+    if is_up_to_date and packet.state is State.APPROVED and packet.undo_shown_at is None:
+        await save_packet(unit.tx, replace(packet, undo_shown_at=unit.now))
+        # Asked for now, so that the poll which ends the window is timed for it.
+        unit.service.hearing.has_heard(unit.now + unit.settings.undo_window)
+
+
+async def refresh_prices(tx: Transaction) -> None:
+    """Open cards say how much of a cap is left."""
+    for card in await tx.cards.priced():
+        await touch(tx, card)
+
+
+async def refresh_open_cards(tx: Transaction) -> None:
+    for card in await tx.cards.open():
+        await touch(tx, card)

@@ -1,0 +1,90 @@
+"""Spending an approval: a run's claim, or the start of an action. Both pass the same checks."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from gatebot.core.evidence import from_folder
+from gatebot.core.packet import Event, Packet, PacketKey, State
+from gatebot.service import ledger
+from gatebot.service.reading import read_for_approval
+from gatebot.service.take_in import current
+from gatebot.service.unit import Unit
+
+# A command waits this long for the end of the undo window, and no longer.
+LONGEST_WAIT = 30
+
+
+@dataclass(frozen=True)
+class NotYet:
+    """`until` is the earliest end of the undo window. With `needs_telegram`, only a poll is missing."""
+
+    until: float
+    needs_telegram: bool = False
+
+
+@dataclass(frozen=True)
+class Granted:
+    packet: Packet
+
+
+@dataclass(frozen=True)
+class Refused:
+    packet: Packet
+
+
+async def obstacle(unit: Unit, packet: Packet) -> NotYet | Refused | None:
+    """What the record holds against spending this packet's approval now."""
+    workspace = unit.workspace_of(packet)
+    if packet.state is not State.APPROVED or not workspace.is_open or workspace.is_removed:
+        return Refused(packet)
+    if packet.hold:
+        return Refused(replace(packet, state=State.PAUSED))
+    approval = await unit.tx.approvals.require(packet.approval)
+    if approval.claimed_by:
+        return Refused(replace(packet, state=State.UNCONFIRMED))
+    # A plan's text never lapses, but the right to claim it does.
+    if unit.now >= (await unit.latest_content(packet)).manifest.claimable_until(approval.at):
+        return Refused(replace(packet, state=State.EXPIRED))
+    return await _wait_for_undo(unit, packet)
+
+
+async def spend(
+    unit: Unit, key: PacketKey, approval: str, claimant: str, take: Callable[[], bool] = lambda: True
+) -> Granted | NotYet | Refused | None:
+    """`take` is called just before the commit. If it says that the claimant has gone, this gives None."""
+    packet = await current(unit, key)
+    if found := await obstacle(unit, packet):
+        return found
+    reading = await read_for_approval(unit, packet)
+    if reading is None or packet.approval != approval:
+        return NotYet(unit.now)
+    # This also binds an action to the command that the card showed.
+    if from_folder(packet, reading):
+        unit.workspace_of(packet).reread(packet.id)
+        return Refused(replace(packet, state=State.CHANGED))
+    if not take():
+        return None
+    if not await unit.tx.approvals.spend(approval, claimant):
+        return Refused(replace(packet, state=State.UNCONFIRMED))
+    return Granted(await ledger.apply(unit, packet, Event.CLAIM))
+
+
+async def finish_action(unit: Unit, key: PacketKey, event: Event, note: str) -> None:
+    await ledger.apply(unit, await unit.tx.packets.require(*key), event, note=note)
+
+
+async def _wait_for_undo(unit: Unit, packet: Packet) -> NotYet | None:
+    """The window counts from when the card showed Undo, and the chat must have been heard since it ended."""
+    window = unit.settings.undo_window
+    card = await unit.tx.cards.current(packet.key)
+    progress = await unit.tx.progress.of(packet.workspace)
+    if not card or card.after > progress.published:
+        return NotYet(unit.now + window)
+    ends = packet.since
+    if window:
+        if packet.undo_shown_at is None:
+            return NotYet(unit.now + window)
+        ends = packet.undo_shown_at + window
+    if unit.service.hearing.has_heard(ends):
+        return None
+    return NotYet(ends, needs_telegram=unit.now >= ends)

@@ -1,0 +1,100 @@
+"""The one way in which an owner's word reaches the record, and all that it is checked against."""
+
+import asyncio
+from dataclasses import dataclass
+from enum import StrEnum, auto
+
+from gatebot.core.caps import CapCheck
+from gatebot.core.evidence import from_folder, having_read
+from gatebot.core.lifecycle import advance, allows, differs, with_answer
+from gatebot.core.packet import OWNERS_EVENTS, Answer, Event, Packet, PacketKey, Words
+from gatebot.service import ledger
+from gatebot.service.caps import check_caps
+from gatebot.service.reading import read_for_approval
+from gatebot.service.take_in import current
+from gatebot.service.unit import Unit
+from gatebot.service.workspaces import Workspace
+
+_APPROVALS = (Event.APPROVE, Event.RETRY)
+
+
+class Reason(StrEnum):
+    NOT_AN_OWNER = auto()
+    REMOVED = auto()
+    # The packet has moved on since the owner saw it, or its state does not take this answer.
+    OUT_OF_TURN = auto()
+    TOO_LATE = auto()
+    GONE = auto()
+    CHANGED = auto()
+    BEING_READ = auto()
+    NO_SUCH_CHOICE = auto()
+    OVER_CAP = auto()
+
+
+@dataclass(frozen=True)
+class Refusal:
+    reason: Reason
+    packet: Packet
+    caps: CapCheck | None = None
+
+
+async def decide(unit: Unit, key: PacketKey, turn: int, event: Event, answer: Answer) -> Packet | Refusal:
+    """Records an answer that was given to the packet as it stood at `turn`."""
+    packet = await current(unit, key)
+    if reason := _reason_against(unit, packet, turn, event, answer):
+        return Refusal(reason, packet)
+    if event in _APPROVALS:
+        checked = await _checked_for_approval(unit, packet, event, answer)
+        if isinstance(checked, Refusal):
+            return checked
+        packet = checked
+    await deliver_files(unit, unit.workspace_of(packet), answer.words)
+    moved = with_answer(advance(packet, event, unit.now), event, answer)
+    return await ledger.record(unit, packet, moved, event, answer)
+
+
+async def deliver_files(unit: Unit, workspace: Workspace, words: Words) -> None:
+    if words.files:
+        await asyncio.to_thread(unit.service.attachments.deliver, workspace, words.files)
+
+
+def is_owner(unit: Unit, user_id: int) -> bool:
+    return user_id in unit.tx.meta.owner_ids(unit.settings)
+
+
+async def options_of(unit: Unit, packet: Packet) -> list[str]:
+    content = await unit.latest_content(packet)
+    return [option.name for option in content.manifest.options]
+
+
+def _reason_against(unit: Unit, packet: Packet, turn: int, event: Event, answer: Answer) -> Reason | None:
+    if not is_owner(unit, answer.by.id):
+        return Reason.NOT_AN_OWNER
+    if unit.workspace_of(packet).is_removed:
+        return Reason.REMOVED
+    if turn != packet.turn or event not in OWNERS_EVENTS or not allows(packet, event):
+        return Reason.OUT_OF_TURN
+    if event in (Event.RETRY, Event.REOPEN) and packet.past_deadline(unit.now):
+        return Reason.TOO_LATE
+    if event is Event.REOPEN and not packet.present:
+        return Reason.GONE
+    return None
+
+
+async def _checked_for_approval(unit: Unit, packet: Packet, event: Event, answer: Answer) -> Packet | Refusal:
+    """An approval needs one of the options, the folder as it was sent, and room under the caps."""
+    options = await options_of(unit, packet)
+    if (options or answer.choice is not None) and answer.choice not in options:
+        return Refusal(Reason.NO_SUCH_CHOICE, packet)
+    reading = await read_for_approval(unit, packet)
+    if reading is None:
+        return Refusal(Reason.BEING_READ, packet)
+    is_withdrawn = event is Event.APPROVE and from_folder(packet, reading) is not None
+    if is_withdrawn or differs(packet, reading, by_command=True):
+        unit.workspace_of(packet).reread(packet.id)
+        return Refusal(Reason.CHANGED if reading.present else Reason.GONE, packet)
+    caps = await check_caps(unit, packet)
+    if not caps.passes:
+        return Refusal(Reason.OVER_CAP, packet, caps)
+    # The status is noted now, or a "failed" that has yet to be read would end the new approval.
+    return having_read(packet, reading, unit.now)

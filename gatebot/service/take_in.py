@@ -1,0 +1,48 @@
+"""Taking in what a packet's folder holds, and what the clock brings."""
+
+from gatebot.core.content import Reading
+from gatebot.core.evidence import keeps_duplicates
+from gatebot.core.packet import Packet, PacketKey, State
+from gatebot.service import ledger
+from gatebot.service.unit import Unit
+from gatebot.store.packet_writer import save_packet
+from gatebot.store.records import Watched
+from gatebot.workspace.packets import Watch
+
+
+async def take_in(
+    unit: Unit, key: PacketKey, known: Packet | None, reading: Reading, watch: Watch | None
+) -> None:
+    """`known` is the packet as the record has it."""
+    if known is None and reading.present:
+        known = await save_packet(unit.tx, Packet(key.id, key.workspace))
+    if known:
+        await ledger.settle(unit, known, reading)
+    if reading.present and watch:
+        await unit.tx.watches.put(Watched(key.id, watch.paths, watch.stamp, key.workspace))
+    else:
+        await unit.tx.watches.delete(*key)
+
+
+async def current(unit: Unit, key: PacketKey) -> Packet:
+    """The packet as it stands now, with any deadline that has passed applied."""
+    packet = await unit.tx.packets.require(*key)
+    return await ledger.settle(unit, packet) if unit.workspace_of(packet).is_open else packet
+
+
+async def apply_deadlines(unit: Unit) -> float | None:
+    """Returns when the next one is."""
+    workspaces = [workspace.id for workspace in unit.workspaces.open]
+    for packet in await unit.tx.packets.due(workspaces, unit.now):
+        await ledger.settle(unit, packet)
+    return await unit.tx.packets.next_due_at(workspaces)
+
+
+async def release_duplicates(unit: Unit) -> None:
+    """Has those read again whose original no longer stands in their way."""
+    for workspace in unit.workspaces.open:
+        duplicates = await unit.tx.packets.of_workspace(workspace.id, State.DUPLICATE)
+        originals = await unit.tx.packets.named(workspace.id, {packet.duplicate_of for packet in duplicates})
+        for packet in duplicates:
+            if not keeps_duplicates(originals[packet.duplicate_of], unit.now):
+                workspace.reread(packet.id)

@@ -1,0 +1,79 @@
+"""What a use case works with: one transaction, one moment, and the bot's rules."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
+from gatebot.core.content import Content
+from gatebot.core.message import Message
+from gatebot.core.packet import Packet
+from gatebot.runtime.clock import Clock
+from gatebot.runtime.hearing import Hearing
+from gatebot.service.attachments import Attachments
+from gatebot.service.content_cache import ContentCache
+from gatebot.service.workspaces import Workspace, Workspaces
+from gatebot.settings import Settings
+from gatebot.store.database import Store, Transaction
+from gatebot.store.policy import Policy
+from gatebot.store.records import Revision
+from gatebot.store.snapshots import Snapshots
+
+
+class Notices(Protocol):
+    """Words a message for the owner. The chat's side of the bot provides this."""
+
+    def message(self, template: str, /, **values: object) -> Message: ...
+
+    def with_open_cards_button(self, message: Message) -> Message: ...
+
+
+@dataclass(frozen=True)
+class Service:
+    store: Store
+    clock: Clock
+    hearing: Hearing
+    settings: Settings
+    policy: Policy
+    key: Ed25519PrivateKey
+    snapshots: Snapshots
+    attachments: Attachments
+    workspaces: Workspaces
+    notices: Notices
+    contents: ContentCache = field(default_factory=ContentCache)
+
+    @asynccontextmanager
+    async def begin(self) -> AsyncIterator["Unit"]:
+        async with self.store.transaction() as tx:
+            yield Unit(self, tx)
+
+    @property
+    def secrets(self) -> list[str]:
+        return [*self.settings.secrets, *(value for _, value in self.policy.secret_variables)]
+
+
+class Unit:
+    """A unit of work. All that is done with it commits together, or not at all."""
+
+    def __init__(self, service: Service, tx: Transaction) -> None:
+        self.service = service
+        self.tx = tx
+        self.now = service.clock()
+        self.settings = service.settings
+        self.zone = service.settings.timezone
+        self.workspaces = service.workspaces
+        self.message = service.notices.message
+
+    def workspace_of(self, packet: Packet) -> Workspace:
+        return self.workspaces[packet.workspace]
+
+    def content(self, revision: Revision) -> Content:
+        return self.service.contents.get(revision, self.zone)
+
+    async def latest_revision(self, packet: Packet) -> Revision:
+        return await self.tx.revisions.require(*packet.key, packet.revision)
+
+    async def latest_content(self, packet: Packet) -> Content:
+        return self.content(await self.latest_revision(packet))

@@ -1,0 +1,111 @@
+"""Queries about what was decided: entries and approvals."""
+
+import json
+from collections import defaultdict
+from collections.abc import Collection
+from decimal import Decimal
+
+from pydantic import TypeAdapter
+
+from gatebot.core import plan
+from gatebot.core.digest import Happening
+from gatebot.core.money import total
+from gatebot.core.packet import LIVE, Event, PacketKey
+from gatebot.store.packet_tables import KEPT_REVISIONS, SERVED
+from gatebot.store.records import Approval, Logged
+from gatebot.store.table import Table, marks
+
+
+class EntryTable(Table[Logged]):
+    name, key, adapter = "entries", ("workspace", "position"), TypeAdapter(Logged)
+    columns = ("packet_id", "at", "by_owner", "about")
+
+    async def between_positions(self, workspace: str, after: int, last: int) -> list[Logged]:
+        """The first batch of them."""
+        clause = "workspace = ? AND position > ? AND position <= ? ORDER BY position LIMIT 250"
+        return await self._where(clause, workspace, after, last)
+
+    async def between(self, start: float, end: float) -> list[Happening]:
+        topic = "coalesce(json_extract(json_extract(data, '$.text'), '$.topic'), '')"
+        columns = f"json_extract(data, '$.event'), at, json_extract(data, '$.waited'), {topic}"
+        rows = await self._sql(f"SELECT {columns} FROM entries WHERE at >= ? AND at < ?", start, end)
+        return [Happening(Event(event), *rest) for event, *rest in rows if event]
+
+    async def with_id(self, key: PacketKey, entry_id: str) -> Logged:
+        has_id = "json_extract(json_extract(data, '$.text'), '$.id') = ?"
+        (logged,) = await self._where(f"workspace = ? AND packet_id = ? AND {has_id} LIMIT 1", *key, entry_id)
+        return logged
+
+    async def count_own(self) -> int:
+        return int(await self._value("count(*)", "at IS NOT NULL"))
+
+    async def page(self, skip: int, size: int) -> list[Logged]:
+        """The bot's own entries, newest first."""
+        return await self._where("at IS NOT NULL ORDER BY at DESC, rowid DESC LIMIT ? OFFSET ?", size, skip)
+
+    async def earlier_decision(self, key: PacketKey) -> str:
+        """The last word on a packet from before this record began."""
+        logged = await self._first("workspace = ? AND about = ? ORDER BY rowid DESC", *key)
+        return str(json.loads(logged.text).get("decision")) if logged else ""
+
+    async def latest_answer(self) -> Logged | None:
+        return await self._first(f"by_owner AND packet_id NOT NULL AND +{SERVED} ORDER BY rowid DESC")
+
+    async def latest_answer_after(self, workspace: str, position: int) -> Logged | None:
+        clause = "workspace = ? AND position > ? AND by_owner ORDER BY position DESC"
+        return await self._first(clause, workspace, position)
+
+
+class ApprovalTable(Table[Approval]):
+    name, key, adapter = "approvals", ("id",), TypeAdapter(Approval)
+    columns = ("workspace", "at", "amount", "currency", "is_plan", "released_by", "claimed_by")
+
+    async def spend(self, approval: str, claimant: str) -> bool:
+        """One conditional update, so that an approval has one claimant whatever else goes wrong."""
+        spent = await self._sql(
+            "UPDATE approvals SET claimed_by = ?1, data = json_set(data, '$.claimed_by', ?1)"
+            " WHERE id = ?2 AND claimed_by IS NULL AND released_by IS NULL RETURNING id",
+            claimant,
+            approval,
+        )
+        return bool(spent)
+
+    async def spent_by(self, workspace: str, claimant: str) -> Approval | None:
+        return await self._first("claimed_by = ? AND +workspace = ?", claimant, workspace)
+
+    async def kept(self, since: float) -> set[str]:
+        """The approvals of revisions that have not ended, or ended after `since`."""
+        revision = "(workspace, json_extract(data, '$.packet_id'), json_extract(data, '$.revision'))"
+        query = f"SELECT id FROM approvals WHERE {revision} IN ({KEPT_REVISIONS})"
+        return {approval for (approval,) in await self._sql(query, *LIVE, since, since)}
+
+    async def committed(
+        self,
+        workspaces: Collection[str],
+        start: float = 0,
+        end: float = float("inf"),
+        *,
+        leaving_out: str = "",
+    ) -> dict[str | None, Decimal]:
+        """The amounts that count against the caps, by currency."""
+        rows = await self._sql(
+            "SELECT currency, amount FROM approvals"
+            " WHERE amount IS NOT NULL AND released_by IS NULL AND at >= ? AND at < ? AND id != ?"
+            f" AND workspace IN {marks(len(workspaces))} ORDER BY currency",
+            start,
+            end,
+            leaving_out,
+            *workspaces,
+        )
+        amounts = defaultdict(list)
+        for currency, amount in rows:
+            amounts[currency].append(Decimal(amount))
+        return {currency: total(listed) for currency, listed in amounts.items()}
+
+    async def standing_plans(self, workspace: str) -> list[Approval]:
+        """For each agent, the last plan whose approval was not taken back. The latest comes first."""
+        clause = "is_plan AND workspace = ? AND released_by IS NOT ? ORDER BY at DESC, rowid DESC"
+        standing: dict[str, Approval] = {}
+        for approval in await self._where(clause, workspace, plan.ENDED_BY):
+            standing.setdefault(approval.agent.casefold(), approval)
+        return list(standing.values())

@@ -1,0 +1,77 @@
+"""The view that the running bot gives to an agent's command: its own record."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
+from gatebot.core.briefing import Overview
+from gatebot.core.content import Reading
+from gatebot.core.evidence import Evidence, as_of_now
+from gatebot.core.packet import Packet, Report, State
+from gatebot.service.briefing import briefed_packets, overview
+from gatebot.service.claim import LONGEST_WAIT, NotYet, obstacle
+from gatebot.service.reading import with_command
+from gatebot.service.report import take_report
+from gatebot.service.unit import Service, Unit
+from gatebot.service.workspaces import Workspace
+from gatebot.sync.intake import Intake
+from gatebot.workspace.view import View
+
+T = TypeVar("T")
+# A fresh look at these matters to a run. For the others, intake's next round is soon enough.
+_TO_DO = (State.APPROVED, State.MODIFY, State.INVALID)
+
+
+class LiveView(View):
+    """Made on the event loop and used in a thread, so that reading a folder holds up nothing."""
+
+    def __init__(self, service: Service, workspace: Workspace, intake: Intake) -> None:
+        super().__init__(workspace.packets, service.clock.trusted_time())
+        self._service = service
+        self._workspace = workspace
+        self._intake = intake
+        self._loop = asyncio.get_running_loop()
+        self.has_written = False
+
+    def overview(self) -> Overview:
+        return self._in_unit(lambda unit: overview(unit, self._workspace))
+
+    def recorded(self, packet_id: str) -> Packet:
+        found = self._in_unit(lambda unit: unit.tx.packets.named(self._workspace.id, [packet_id]))
+        return found.get(packet_id) or Packet(packet_id, self._workspace.id)
+
+    def twins(self, packet: Packet, fingerprint: str) -> tuple[Packet, ...]:
+        return self._in_unit(lambda unit: unit.tx.packets.twins(packet, fingerprint))
+
+    def briefed(self) -> list[Packet]:
+        async def fetch(unit: Unit) -> tuple[list[Packet], set[str]]:
+            return await briefed_packets(unit, self._workspace), self._intake.unread()
+
+        recorded, unread = self._in_unit(fetch)
+        packets = []
+        for packet in recorded:
+            if packet.state in _TO_DO and not self._intake.is_unchanged(packet.id):
+                unread.add(packet.id)
+            if packet.id not in unread:
+                packets.append(as_of_now(packet, Evidence(), self.now))
+        return packets + [self.look(packet_id) for packet_id in unread]
+
+    def add_report(self, report: Report) -> None:
+        self._in_unit(lambda unit: take_report(unit, self._workspace, report))
+        self.has_written = True
+
+    def can_claim(self, packet: Packet) -> bool:
+        found = self._in_unit(lambda unit: obstacle(unit, packet))
+        if isinstance(found, NotYet):
+            return self._service.hearing.is_working and found.until - self.now <= LONGEST_WAIT
+        return found is None
+
+    def with_command(self, packet: Packet, reading: Reading) -> Reading:
+        return with_command(self._service.policy, self._workspace, packet, reading)
+
+    def _in_unit(self, work: Callable[[Unit], Awaitable[T]]) -> T:
+        async def run() -> T:
+            async with self._service.begin() as unit:
+                return await work(unit)
+
+        return asyncio.run_coroutine_threadsafe(run(), self._loop).result()

@@ -1,0 +1,23 @@
+"""A packet's state."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from gatebot.workspace.facts import packet_facts
+from gatebot.workspace.view import View
+
+
+@dataclass(frozen=True)
+class CheckRequest:
+    command: Literal["check"]
+    id: str
+
+
+@dataclass(frozen=True)
+class ClaimRequest:
+    command: Literal["claim"]
+    id: str
+
+
+def check(view: View, request: CheckRequest) -> dict[str, Any]:
+    return packet_facts(view.look(request.id))

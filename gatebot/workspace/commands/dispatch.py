@@ -1,0 +1,41 @@
+"""From a request's JSON to its answer."""
+
+from collections.abc import Callable
+from typing import Annotated, Any
+
+from pydantic import Field, TypeAdapter, ValidationError
+
+from gatebot.core.errors import GateError, validation_cause
+from gatebot.workspace.commands.check import CheckRequest, ClaimRequest, check
+from gatebot.workspace.commands.inbox import InboxRequest, inbox
+from gatebot.workspace.commands.report import ReportRequest, report
+from gatebot.workspace.commands.submit import SubmitRequest, submit
+from gatebot.workspace.commands.wake import WakeRequest, wake
+from gatebot.workspace.requests import PROTOCOL
+from gatebot.workspace.view import View
+
+Request = CheckRequest | ClaimRequest | InboxRequest | ReportRequest | SubmitRequest | WakeRequest
+_REQUEST: TypeAdapter[Request] = TypeAdapter(Annotated[Request, Field(discriminator="command")])
+_COMMANDS: dict[str, Callable[[View, Any], dict[str, Any]]] = {
+    "check": check,
+    "inbox": inbox,
+    "done": report,
+    "submit": submit,
+    "wake": wake,
+}
+
+
+def parse_request(fields: object) -> Request:
+    if not isinstance(fields, dict) or fields.get("protocol") != PROTOCOL:
+        raise GateError("The bot cannot read this request. Use the same gatebot as the bot does.")
+    try:
+        return _REQUEST.validate_python(fields)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        where = ".".join(map(str, problem["loc"]))
+        raise GateError(f"Not a request that gatebot knows: {where}: {validation_cause(problem)}") from None
+
+
+def answer(view: View, request: Request) -> dict[str, Any]:
+    """Any request but a claim, which only the bot can grant."""
+    return _COMMANDS[request.command](view, request)

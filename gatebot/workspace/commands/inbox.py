@@ -1,0 +1,40 @@
+"""What GATE.md says, read fresh."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from gatebot.core.briefing import Briefing, brief
+from gatebot.core.plan import plans_for
+from gatebot.workspace.check_ins import check_in
+from gatebot.workspace.facts import briefing_facts
+from gatebot.workspace.view import View
+
+
+@dataclass(frozen=True)
+class InboxRequest:
+    command: Literal["inbox"]
+    agent: str = ""
+    as_text: bool = False
+
+
+def inbox(view: View, request: InboxRequest) -> dict[str, Any]:
+    briefing = briefing_for(view, request.agent)
+    if not request.as_text:
+        return briefing_facts(briefing)
+    # Jinja takes long to import, and the frequent --wake does without it.
+    from gatebot.workspace.gate_md import render_gate_md
+
+    return {"text": render_gate_md(briefing)}
+
+
+def briefing_for(view: View, agent: str) -> Briefing:
+    """With `agent`, only that agent's packets and those that name none. It counts as a check-in."""
+    packets = view.briefed()
+    if agent:
+        packets = [packet for packet in packets if packet.agent.casefold() in ("", agent.casefold())]
+    overview = view.overview()
+    # A read-only workspace can still be read.
+    with suppress(OSError):
+        check_in(view.folder, agent, view.now)
+    return brief(replace(overview, plans=plans_for(agent, overview.plans)), packets, view.now)

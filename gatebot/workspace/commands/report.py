@@ -1,0 +1,87 @@
+"""Reporting on an approval that was taken up."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from gatebot.core.evidence import REPORTED_STATES
+from gatebot.core.packet import Outcome, Packet, Report, State
+from gatebot.core.text import clip
+from gatebot.workspace.facts import packet_facts
+from gatebot.workspace.layout import CLAIMS
+from gatebot.workspace.packets import Packets
+from gatebot.workspace.requests import MAX_NOTE
+from gatebot.workspace.view import View
+
+_TAKEN_UP = (State.CLAIMED, State.UNCONFIRMED, State.FAILED, State.DONE)
+_UNSPENT = (State.APPROVED, State.PAUSED)
+
+
+@dataclass(frozen=True)
+class ReportRequest:
+    command: Literal["done"]
+    id: str
+    outcome: Outcome = Outcome.DONE
+    note: str = ""
+    approval: str | None = None
+
+
+def report(view: View, request: ReportRequest) -> dict[str, Any]:
+    """`status` in the answer is what the command should write in the manifest, if anything."""
+    reading = view.read(request.id)
+    packet = view.look(request.id, reading)
+    candidates = _reportable(packet)
+    if refusal := _refusal(packet, request, candidates):
+        return packet_facts(packet) | {"refusal": refusal, "status": None}
+    approval = request.approval or candidates[0]
+    view.add_report(Report(approval, request.outcome, clip(request.note, MAX_NOTE)))
+    after = view.look(request.id, reading)
+    is_current = approval == packet.approval
+    ends_it = after.state is REPORTED_STATES[request.outcome] and (is_current or after.state is State.DONE)
+    status = None
+    if (
+        ends_it
+        and request.outcome is not Outcome.UNKNOWN
+        and not _holds_a_new_question(view, packet, approval)
+    ):
+        status = request.outcome.value
+    return packet_facts(after) | {"refusal": None, "status": status}
+
+
+def _reportable(packet: Packet) -> list[str]:
+    """The approvals that a report may be about, the likeliest first."""
+    attempts = packet.attempts[::-1]
+    unreported = [attempt.approval for attempt in attempts]
+    if packet.state in _UNSPENT:
+        # A run that claimed this content earlier is likelier to be speaking than one that has yet to claim.
+        earlier = [attempt.approval for attempt in attempts if attempt.revision == packet.revision]
+        return [*earlier, packet.approval, *unreported]
+    if packet.state in _TAKEN_UP:
+        return [packet.approval, *unreported]
+    return unreported
+
+
+def _refusal(packet: Packet, request: ReportRequest, candidates: list[str]) -> str:
+    if packet.action:
+        return "The bot runs this packet's action, and reports on it."
+    if not candidates:
+        return "It has no approval to report on."
+    if request.approval not in (None, *candidates):
+        return f"Its approval is {candidates[0]}, not that one."
+    is_current = (request.approval or candidates[0]) == packet.approval
+    if is_current and packet.state is State.DONE and request.outcome is not Outcome.DONE:
+        return "It is already known to have happened."
+    return ""
+
+
+def _holds_a_new_question(view: View, packet: Packet, approval: str) -> bool:
+    """Whether the folder was revised under the claim. A finished status would keep that from the owner."""
+    if not packet.unsent:
+        return False
+    claims = Packets(view.folder, view.packets.zone, CLAIMS)
+    content = view.read(packet.id).content
+    for name in view.folder.names(CLAIMS):
+        if content and name.startswith(approval):
+            copy = claims.read(Packet(name)).content
+            if copy and content.only_adds_to(copy):
+                return False
+    return True

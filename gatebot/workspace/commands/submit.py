@@ -1,0 +1,146 @@
+"""Judging a submission: the manifest that it comes to, and whether that may be filed.
+
+The command has put the fields that it was given, and any files, in `packets/.staging/ID/`. It does the
+writing afterwards, so the bot changes nothing under `packets/`.
+"""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any, Literal
+
+from gatebot.core.content import FINGERPRINT_VERSION, Content, Reading
+from gatebot.core.errors import PacketError
+from gatebot.core.fields import MANIFEST, standard_name
+from gatebot.core.jsontext import dumps, parse_object
+from gatebot.core.packet import Packet, State
+from gatebot.core.plan import effect_of_revising
+from gatebot.core.status import Status, classify
+from gatebot.core.times import utc_text
+from gatebot.workspace.facts import packet_facts
+from gatebot.workspace.layout import MAX_MANIFEST_BYTES, PACKETS, STAGING, id_problem
+from gatebot.workspace.packets import Packets
+from gatebot.workspace.view import View
+
+# Asking again needs a new fingerprint, and the owner should see that it is a repeat.
+ASKED_AGAIN = "asked_again"
+_OVER = (State.DONE, State.FAILED, State.EXPIRED)
+
+
+@dataclass(frozen=True)
+class SubmitRequest:
+    command: Literal["submit"]
+    id: str
+    has_files: bool = False
+    revise: bool = False
+    again: bool = False
+
+
+def submit(view: View, request: SubmitRequest) -> dict[str, Any]:
+    """`manifest` in the answer is the text to file, or None if nothing is to be written.
+
+    Raises PacketError if the submission is no valid packet.
+    """
+    if problem := id_problem(request.id):
+        raise PacketError(problem)
+    existing = view.read(request.id)
+    packet = view.look(request.id, existing)
+    draft = _Draft(view, request, existing)
+    if request.again and packet.state in _OVER:
+        while draft.content.fingerprint in (packet.fingerprint, packet.unsent):
+            draft.ask_again()
+    unchanged = packet_facts(packet) | {"manifest": None, "refusal": None}
+    if draft.is_already(existing) and not _is_held_back(packet):
+        return unchanged
+    if refusal := _refusal(packet, request.revise):
+        return unchanged | {"refusal": refusal, "next": refusal}
+    deadline = draft.content.manifest.expires_utc
+    if deadline and deadline <= view.now:
+        raise PacketError(f"its deadline, {utc_text(deadline)}, has passed; give a later one with --expires")
+    filed = view.look(request.id, draft.reading)
+    return packet_facts(filed) | {"manifest": draft.text, "refusal": None}
+
+
+class _Draft:
+    """The packet as it would be once filed."""
+
+    def __init__(self, view: View, request: SubmitRequest, existing: Reading) -> None:
+        self._view = view
+        self._id = request.id
+        staging = Packets(view.folder, view.packets.zone, STAGING)
+        self._source = staging if request.has_files or not existing.present else view.packets
+        self._fields = _own_fields(view, request.id, staging)
+        self._repeats = _repeats(existing)
+        self._read()
+
+    @property
+    def content(self) -> Content:
+        assert self.reading.content
+        return self.reading.content
+
+    def ask_again(self) -> None:
+        self._repeats += 1
+        self._read()
+
+    def is_already(self, existing: Reading) -> bool:
+        if existing.content is None:
+            return False
+        draft: Content | None = self.content
+        if existing.content.version != self.content.version:
+            draft = self._read_as(existing.content.version).content
+        return draft is not None and draft.fingerprint == existing.content.fingerprint
+
+    def _read(self) -> None:
+        added: dict[str, Any] = {ASKED_AGAIN: self._repeats} if self._repeats else {}
+        self.text = dumps(_amended(self._fields, added | {"status": "awaiting_owner"}))
+        if len(self.text.encode()) > MAX_MANIFEST_BYTES:
+            raise PacketError(f"{MANIFEST} would be over the limit of 1 MiB")
+        self.reading = self._view.with_command(Packet(self._id), self._read_as(FINGERPRINT_VERSION))
+        if self.reading.content is None:
+            raise PacketError(self.reading.error.replace(STAGING, PACKETS))
+
+    def _read_as(self, version: int) -> Reading:
+        return self._source.read_surveyed(
+            self._id, self._source.survey(self._id, version, self.text.encode())
+        )
+
+
+def _own_fields(view: View, packet_id: str, staging: Packets) -> dict[str, Any]:
+    """The fields given. Without a title among them, they amend the manifest that is already in the folder."""
+    try:
+        given = parse_object(view.folder.read(staging.path(packet_id, MANIFEST), MAX_MANIFEST_BYTES))
+    except OSError as error:
+        raise PacketError(f"{view.packets.path(packet_id, MANIFEST)}: {error.strerror}") from None
+    if "title" in given:
+        return given
+    survey = view.packets.survey(packet_id)
+    if survey.error:
+        raise PacketError(f"{survey.error}. To write a new manifest, give --title")
+    return _amended(survey.fields or {}, given)
+
+
+def _amended(fields: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    replaced = set(map(standard_name, changes))
+    return {name: value for name, value in fields.items() if standard_name(name) not in replaced} | changes
+
+
+def _is_held_back(packet: Packet) -> bool:
+    """Whether only its status keeps the folder's content from the owner."""
+    if packet.state is State.IDLE:
+        return True
+    return bool(packet.unsent) and classify(packet.status) is not Status.WAITING
+
+
+def _refusal(packet: Packet, revise: bool) -> str:
+    if packet.state in (State.CLAIMED, State.UNCONFIRMED):
+        return "Its approval is in use. Wait until that is reported on, or use another id."
+    if revise or packet.state not in (State.WAITING, State.APPROVED, State.PAUSED):
+        return ""
+    effect = "replaces the open card" if packet.state is State.WAITING else effect_of_revising(packet)
+    return f"It holds other content. Add --revise, which {effect}, or use another id."
+
+
+def _repeats(reading: Reading) -> int:
+    count = reading.content.fields.get(ASKED_AGAIN) if reading.content else None
+    if isinstance(count, Decimal) and 0 < count < 10**9:
+        return int(count)
+    return 0

@@ -1,0 +1,124 @@
+"""The view that a command has while the bot is stopped: state.json, and the reports that wait."""
+
+from dataclasses import replace
+from functools import cached_property
+from zoneinfo import ZoneInfo
+
+from gatebot.core.briefing import Overview
+from gatebot.core.decision import DECISIONS, Entry, is_signed, parse_entries
+from gatebot.core.errors import GateError
+from gatebot.core.evidence import Evidence, from_report, step
+from gatebot.core.fields import MANIFEST
+from gatebot.core.lifecycle import Decision, advance
+from gatebot.core.packet import Packet, Report, State
+from gatebot.folder import Folder
+from gatebot.workspace import version_1
+from gatebot.workspace.layout import HEARTBEAT, MAX_RECORD_BYTES, PUBLIC_KEY, STATE
+from gatebot.workspace.packets import Packets
+from gatebot.workspace.reports import leave_report, waiting_reports
+from gatebot.workspace.state import Published, read_state
+from gatebot.workspace.view import View
+
+_RESTORED_SOON = "A running bot restores its files within seconds; try again then."
+
+
+class PublishedView(View):
+    """Reads each of the bot's files once, so make a new one to look again."""
+
+    def __init__(self, folder: Folder, now: float) -> None:
+        self.folder = folder
+        self._published = read_state(folder) or self._before_any_bot()
+        try:
+            zone = ZoneInfo(self._published.overview.timezone)
+        except (LookupError, ValueError):
+            raise GateError(f"{STATE} names an unknown time zone. Install tzdata.") from None
+        super().__init__(Packets(folder, zone), now)
+        self._reports = waiting_reports(folder)
+        if self._published.version == 1:
+            self._reports = version_1.receipts(folder) + self._reports
+
+    def overview(self) -> Overview:
+        return self._published.overview
+
+    def recorded(self, packet_id: str) -> Packet:
+        packet = self._published.packet(packet_id)
+        if self._published.version == 1 and packet.wants_claim:
+            event = version_1.ticket_event(self.folder, packet.approval)
+            packet = advance(packet, event, self.now) if event else packet
+        if packet.state is State.APPROVED:
+            self._check_signature(packet)
+        for report in self._reports:
+            if event := from_report(packet, report):
+                packet = step(packet, event, Evidence(report=report), self.now)
+        return packet
+
+    def twins(self, packet: Packet, fingerprint: str) -> tuple[Packet, ...]:
+        ids = [*filter(None, [packet.duplicate_of]), *self._by_fingerprint.get(fingerprint, ())]
+        twins = (self._published.packet(name) for name in ids)
+        return tuple(replace(twin, present=self.packets.exists(twin.id)) for twin in twins)
+
+    def briefed(self) -> list[Packet]:
+        ids = set(self._published.briefed)
+        last_seen = max(map(self._changed_at, (STATE, HEARTBEAT)))
+        for packet_id in self.packets.ids():
+            is_new = packet_id not in self._published.records
+            if is_new or self._changed_at(self.packets.path(packet_id, MANIFEST)) >= last_seen:
+                ids.add(packet_id)
+        return [self.look(packet_id) for packet_id in ids]
+
+    def add_report(self, report: Report) -> None:
+        leave_report(self.folder, report)
+        self._reports.append(report)
+
+    def can_claim(self, packet: Packet) -> bool:
+        return False
+
+    def _before_any_bot(self) -> Published:
+        if any(isinstance(entry, dict) and "signature" in entry for entry in self._entries):
+            raise GateError(f"{STATE} is missing, so nothing is approved. {_RESTORED_SOON}")
+        return Published(Overview(is_served=False), {}, [])
+
+    def _check_signature(self, packet: Packet) -> None:
+        """state.json is unsigned, so its word alone approves nothing."""
+        entry = self._last_entries.get(packet.id, {})
+        expected = {"id": packet.approval, "decision": Decision.APPROVED, "fingerprint": packet.fingerprint}
+        is_the_same = all(entry.get(name) == value for name, value in expected.items())
+        if not is_the_same or not is_signed(entry, self._key):
+            raise GateError(
+                f"The last entry for {packet.id} in {DECISIONS} is not the bot's signed approval, "
+                f"or {PUBLIC_KEY} is damaged, so it is not approved. Never edit those. {_RESTORED_SOON}"
+            )
+
+    def _changed_at(self, path: str) -> int:
+        stamp = self.folder.hint(path)
+        return stamp[3] if stamp else 0
+
+    @cached_property
+    def _by_fingerprint(self) -> dict[str, list[str]]:
+        ids: dict[str, list[str]] = {}
+        for packet_id, record in self._published.records.items():
+            ids.setdefault(str(record.get("fingerprint")), []).append(packet_id)
+        return ids
+
+    @cached_property
+    def _key(self) -> str:
+        return self._read(PUBLIC_KEY, 200).decode(errors="replace").strip()
+
+    @cached_property
+    def _entries(self) -> list[object]:
+        try:
+            return parse_entries(self._read(DECISIONS, MAX_RECORD_BYTES))
+        except GateError as error:
+            raise GateError(f"{error}. Nothing is approved. {_RESTORED_SOON}") from None
+
+    @cached_property
+    def _last_entries(self) -> dict[str, Entry]:
+        return {str(entry.get("packet_id")): entry for entry in self._entries if isinstance(entry, dict)}
+
+    def _read(self, path: str, limit: int) -> bytes:
+        try:
+            return self.folder.read(path, limit)
+        except FileNotFoundError:
+            return b""
+        except OSError as error:
+            raise GateError(f"Cannot read {path}: {error.strerror}") from None

@@ -1,0 +1,56 @@
+"""A workspace as the agent's commands see it: the bot's record, brought up to the present."""
+
+from abc import ABC, abstractmethod
+
+from gatebot.core.briefing import Overview
+from gatebot.core.content import Reading
+from gatebot.core.evidence import Evidence, as_of_now, may_be_a_repeat
+from gatebot.core.packet import Packet, Report
+from gatebot.workspace.packets import Packets
+
+
+class View(ABC):
+    """The running bot fills this in from its database, and otherwise a command does from state.json."""
+
+    def __init__(self, packets: Packets, now: float) -> None:
+        self.packets = packets
+        self.folder = packets.folder
+        self.now = now
+
+    @abstractmethod
+    def overview(self) -> Overview: ...
+
+    @abstractmethod
+    def recorded(self, packet_id: str) -> Packet:
+        """The packet as the bot last recorded it, or a blank one."""
+
+    @abstractmethod
+    def twins(self, packet: Packet, fingerprint: str) -> tuple[Packet, ...]:
+        """The packets that this content may repeat."""
+
+    @abstractmethod
+    def briefed(self) -> list[Packet]:
+        """The packets that a briefing is made from, each as of now."""
+
+    @abstractmethod
+    def add_report(self, report: Report) -> None: ...
+
+    @abstractmethod
+    def can_claim(self, packet: Packet) -> bool:
+        """Whether a claim that began now would get this approval."""
+
+    def with_command(self, packet: Packet, reading: Reading) -> Reading:
+        """The reading, checked against the actions on offer, which only the bot knows in full."""
+        return reading
+
+    def read(self, packet_id: str) -> Reading:
+        packet = self.recorded(packet_id)
+        return self.with_command(packet, self.packets.read(packet))
+
+    def look(self, packet_id: str, reading: Reading | None = None) -> Packet:
+        packet = self.recorded(packet_id)
+        reading = reading or self.with_command(packet, self.packets.read(packet))
+        twins: tuple[Packet, ...] = ()
+        if reading.content and may_be_a_repeat(packet, reading.content.fingerprint):
+            twins = self.twins(packet, reading.content.fingerprint)
+        return as_of_now(packet, Evidence(reading, twins=twins), self.now)
