@@ -15,6 +15,7 @@ from gatebot.core.lifecycle import (
 )
 from gatebot.core.packet import Answer, Event, Packet, Person, State, Words
 from gatebot.core.plan import is_plan_topic
+from gatebot.core.status import Status, classify
 from gatebot.core.times import from_utc_text
 from gatebot.service import ledger
 from gatebot.service.asking import revision_of
@@ -110,6 +111,8 @@ async def _replay(unit: Unit, workspace: Workspace, entry: Entry) -> Event | Non
     if packet.state is State.APPROVED:
         lapses_at = from_utc_text(entry["expires_utc"]) if entry["expires_utc"] else None
         packet = replace(packet, approval=entry["id"], lapses_at=lapses_at)
+    if event is Event.RETRY:
+        packet = _past_failure(workspace, packet)
     packet = replace(packet, turn=was.turn + _TURNS_SKIPPED, sent_at=packet.sent_at or at)
     await ledger.update_approvals(unit, before, packet, event)
     await save_packet(tx, packet)
@@ -119,6 +122,14 @@ async def _replay(unit: Unit, workspace: Workspace, entry: Entry) -> Event | Non
     else:
         await follow(tx, packet)
     return event
+
+
+def _past_failure(workspace: Workspace, packet: Packet) -> Packet:
+    """A failed status in the manifest may be the earlier attempt's, so it is no news of this one."""
+    status = workspace.packets.survey(packet.id).status
+    if status and classify(status) is Status.FAILED:
+        return replace(packet, status=status)
+    return packet
 
 
 async def _at_revision(unit: Unit, workspace: Workspace, packet: Packet, entry: Entry, at: float) -> Packet:
