@@ -30,7 +30,12 @@ async def world(stopped_world, tmp_path):
 
 async def test_the_agents_commands_read_it(world):
     assert {name: world.state(name) for name in STATES} == STATES
-    assert ((await world.claim("approved")).path / "post.md").read_text() == "Trim the wick."
+
+
+async def test_an_unclaimed_approval_is_claimed_once(world):
+    await world.start(Record.MOVE)
+    assert Path((await world.claim("approved")).path, "post.md").read_text() == "Trim the wick."
+    assert (await world.claim("approved")).state == "claimed"
 
 
 async def test_the_bot_opens_it_whole(world):

@@ -1,0 +1,58 @@
+"""`v1-more/` is what the released version left when it was stopped in the middle of things. It never changes.
+
+Each packet is named for where it stood, and `chat.json` holds the bot's messages. The backup was made
+when only `plan`, `unclaimed` and `undone` were approved. The signing key guards nothing.
+"""
+
+import json
+import os
+import shutil
+from pathlib import Path
+
+from gatebot.demo.botapi.model import Button, Message
+from gatebot.workspace.state import read_state
+from tests.support.world import OWNER
+
+STORED = Path(__file__).with_name("v1-more")
+STATES = {
+    "plan": "approved",
+    "unclaimed": "approved",
+    "claimed": "claimed",
+    "claimed-meanwhile": "claimed",
+    "done-meanwhile": "done",
+    "failed-meanwhile": "failed",
+    "no-ticket": "unconfirmed",
+    "unconfirmed": "unconfirmed",
+    "attached": "modify",
+    "prompted": "waiting",
+    "queued": "waiting",
+    "undone": "waiting",
+    "waiting": "waiting",
+}
+
+
+def lay_out(world):
+    shutil.copytree(STORED / "home", world.home, dirs_exist_ok=True)
+    shutil.copytree(STORED / "workspace", world.workspace, dirs_exist_ok=True)
+    stored, chat = json.loads((STORED / "chat.json").read_bytes()), world.tg.chats[OWNER.id]
+    world.now = stored["stopped_at"] + 1
+    # Attachments are pruned by age, and git keeps no times.
+    for folder in (world.home / "replies").iterdir():
+        os.utime(folder, (world.now, world.now))
+    for fields in stored["messages"]:
+        buttons = [[Button(*button) for button in row] for row in fields.pop("buttons")]
+        chat.history[fields["id"]] = Message(chat_id=OWNER.id, buttons=buttons, **fields)
+    # New messages and taps must not take the numbers of those that the record has seen.
+    chat.last_id = 100
+    world.tg.taps.update(dict.fromkeys(map(str, range(100))))
+
+
+def recorded_states(world):
+    """The bot's own word, with nothing that a command would add from the folder."""
+    published = read_state(world.folder)
+    return {name: published.packet(name).state for name in STATES}
+
+
+def keeps_every_entry(world):
+    stored = (STORED / "workspace/decisions.json").read_bytes().removesuffix(b"\n]\n")
+    return (world.workspace / "decisions.json").read_bytes().startswith(stored)
