@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from gatebot.core.jsontext import parse_object
 from gatebot.core.manifest import Manifest
+from gatebot.core.packet import Packet
 from gatebot.folder import Folder
 from gatebot.workspace.packets import Packets
 
@@ -58,4 +59,4 @@ def write_case(workspace, case):
 
 
 def read_packet(workspace, packet_id="p"):
-    return Packets(Folder(workspace), BERLIN).read(packet_id)
+    return Packets(Folder(workspace), BERLIN).read(Packet(packet_id))

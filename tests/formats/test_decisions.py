@@ -7,9 +7,9 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from gatebot.core.decision import (
     DECISIONS,
-    build_entry,
     entry_text,
     is_signed,
+    packet_fields,
     public_key_text,
     sign,
     split_entries,
@@ -38,7 +38,7 @@ def build(read):
     content = read({"amount": 300, "currency": "usd", "not_authorized": "more"}, {"ad.png": "x"}).content
     packet = Packet("p", revision=2, title="Café", lapses_at=86400)
     answer = Answer(Person(1001, "Owner"), 0, Words("Ja, schön\n"))
-    return lambda decision: sign(build_entry("name", 7, 0, decision, packet, content, answer), KEY)
+    return lambda decision: sign(packet_fields(decision, packet, content, answer), KEY)
 
 
 def test_an_approval_names_what_it_covers(build):
@@ -71,9 +71,11 @@ def test_a_signature_can_be_checked_by_the_documented_recipe(build, tmp_path, mo
         exec(recipe, {})
 
 
-def test_the_manuals_entry_has_the_real_fields(build):
+async def test_the_manuals_entry_has_the_real_fields(world):
+    await world.drop("p")
+    await world.tap("p", "Approve")
     example = re.search(r"## decisions.json.*?```json\n(.*?)```", MANUAL, re.DOTALL)[1]
-    assert list(json.loads(example)) == list(build(Decision.APPROVED))
+    assert list(json.loads(example)) == list(world.entries()[0])
 
 
 def test_a_signature_survives_reformatting(build):

@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 from gatebot.core.content import ANY_CONTENT
-from gatebot.folder import Folder
+from gatebot.core.packet import Packet
+from gatebot.folder import READABLE, Folder
 from gatebot.workspace.packets import Packets
 from tests.formats.samples import BERLIN, read_packet, write_packet
 
@@ -91,7 +92,9 @@ def test_a_link_or_a_loose_manifest_in_place_of_a_folder_is_reported(tmp_path, o
     for name in ("loose.json", "README.md", ".hidden.json"):
         (root / name).write_text("{}")
     assert sorted(packets.ids()) == ["link", "loose.json", "p"]
-    assert all("a packet is a plain folder" in packets.read(name).error for name in ("link", "loose.json"))
+    assert all(
+        "a packet is a plain folder" in packets.read(Packet(name)).error for name in ("link", "loose.json")
+    )
 
 
 @pytest.mark.parametrize("name", ["odd", "manifest.json"])
@@ -120,7 +123,7 @@ def test_a_folder_whose_name_is_no_id_is_reported(tmp_path, packets, name):
     folder.rename(folder.with_name(name))
     (packet_id,) = packets.ids()
     assert packet_id.isprintable()
-    assert "rename it" in packets.read(packet_id).error
+    assert "rename it" in packets.read(Packet(packet_id)).error
 
 
 @pytest.mark.parametrize("name", ["Spring ad 2", "秋のセール", "post-09:30", "va\u030ar"])
@@ -128,13 +131,13 @@ def test_an_id_may_be_in_any_script(tmp_path, packets, name):
     folder = write_packet(tmp_path, {})
     folder.rename(folder.with_name(name))
     assert list(packets.ids()) == [name]
-    assert packets.read(name).content
+    assert packets.read(Packet(name)).content
 
 
 @pytest.mark.parametrize("name", ["q", "", "..", "p/..", "../packets/p"])
 def test_only_a_folders_own_name_finds_a_packet(tmp_path, packets, name):
     write_packet(tmp_path, {})
-    assert not packets.read(name).present
+    assert not packets.read(Packet(name)).present
 
 
 def test_a_file_that_the_bot_may_not_read_is_an_error_whatever_the_agent_sees(tmp_path, monkeypatch):
@@ -181,6 +184,6 @@ def test_a_write_that_fails_leaves_the_old_file_and_nothing_else(tmp_path):
 def test_new_files_take_the_workspaces_permissions(tmp_path):
     tmp_path.chmod(0o770)
     Folder(tmp_path).write("new/shared", b"")
-    Folder(tmp_path).write("new/own", b"", shared=False)
+    Folder(tmp_path).write("new/own", b"", mode=READABLE)
     modes = [stat.S_IMODE((tmp_path / path).stat().st_mode) for path in ("new", "new/shared", "new/own")]
     assert modes == [0o770, 0o660, 0o640]

@@ -12,9 +12,10 @@ import resource, sys
 resource.setrlimit(resource.RLIMIT_AS, (256 * 2**20,) * 2)
 from datetime import UTC
 from pathlib import Path
+from gatebot.core.packet import Packet
 from gatebot.folder import Folder
 from gatebot.workspace.packets import Packets
-print(Packets(Folder(Path(sys.argv[1])), UTC).read("p").error or "accepted")
+print(Packets(Folder(Path(sys.argv[1])), UTC).read(Packet("p")).error or "accepted")
 """
 
 

@@ -6,9 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gatebot.core.evidence import Evidence, as_of_now
+from gatebot.core.fields import FIELDS
 from gatebot.core.manifest import Item, Manifest, own_fields
 from gatebot.core.packet import Packet
 from gatebot.core.text import visible
+from gatebot.workspace.state import read_state
 from tests.formats.samples import CASES, ROOT, parse, read_packet, seeded, words, write_case
 from tests.support.world import labels
 
@@ -27,12 +29,16 @@ def test_the_agent_sees_the_right_state_before_the_bot_has_looked(tmp_path, case
 async def test_the_owner_is_sent_exactly_what_waits_and_the_agent_is_told_the_rest(world, case):
     write_case(world.workspace, case)
     await world.settle()
-    assert world.state("p") == world.desk.published.packet("p").state == case["state"]
+    assert world.state("p") == read_state(world.folder).packet("p").state == case["state"]
     asking = [message for message in world.messages if "✅ Approve" in labels(message)]
     assert len(asking) == (case["state"] == "waiting")
     seen = "\n".join(message.text for message in world.messages)
     assert [text for text in case.get("owner_sees", []) if text not in seen] == []
     assert case.get("error_names", "") in world.gate_md.lower()
+
+
+def test_the_list_of_fields_is_the_models():
+    assert sorted(FIELDS) == sorted(Manifest.model_fields)
 
 
 @pytest.mark.parametrize("name", ["spring-ad", "care-guide-post", "weekly-plan"])
