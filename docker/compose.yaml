@@ -17,8 +17,17 @@ services:
         target: /workspace
         bind:
           create_host_path: false
+      # For each further workspace, a mount like this one, and its group below if that differs. Then:
+      #   docker compose up -d
+      #   docker compose exec gatebot gatebot workspace add /workspaces/trader
+      # - type: bind
+      #   source: ${TRADER_WORKSPACE:?set it in docker/.env}
+      #   target: /workspaces/trader
+      #   bind:
+      #     create_host_path: false
     group_add:
       - "${WORKSPACE_GID:?set it in docker/.env to the number of the group that owns the workspace}"
+      # - "${TRADER_GID:?set it in docker/.env}"
     restart: unless-stopped
     # Reaps whatever an action leaves behind.
     init: true

@@ -12,6 +12,7 @@ from pathlib import Path
 from gatebot.cli.parser import Arguments, Parser
 from gatebot.ops.backup import restore
 from gatebot.ops.ownership import own_home
+from gatebot.ops.workspaces import served_workspaces
 from gatebot.settings import load_settings
 
 
@@ -28,4 +29,6 @@ def run(arguments: Arguments) -> None:
     print(f"Restored the record to {home.root}.")
     for path in kept:
         print(f"Kept {path} as it was, in place of the backup's.")
+    for workspace in served_workspaces(home):
+        print(f"It serves {workspace.path} as {workspace.name}.")
     print("Start the bot: it takes any later answers from decisions.json.")

@@ -15,6 +15,7 @@ from gatebot.cli.parser import Arguments, Parser
 from gatebot.core.errors import GateError
 from gatebot.daemon.serve import serve
 from gatebot.daemon.startup import Record, choose_workspace
+from gatebot.ops.workspaces import unserved_notice
 from gatebot.runtime.logs import start_logging
 from gatebot.settings import Settings, load_settings, parse_token
 from gatebot.store.home import Home
@@ -45,6 +46,8 @@ def add_arguments(parser: Parser) -> None:
 
 def run(arguments: Arguments) -> None:
     settings, record = load_settings(arguments.env_file), arguments.record
+    if record is Record.KEEP and (notice := unserved_notice(settings)):
+        print(notice, file=sys.stderr, flush=True)
     if not settings.token:
         settings = _first_run(settings, record)
     start_logging(settings.secrets)

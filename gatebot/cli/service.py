@@ -10,6 +10,7 @@ from gatebot.folder import Folder
 from gatebot.ops.ownership import own_home
 from gatebot.ops.shell_settings import save_settings, unsaved_settings
 from gatebot.ops.systemd import Service, linger
+from gatebot.ops.workspaces import served_workspaces
 from gatebot.settings import load_settings
 from gatebot.store.policy import load_policy
 from gatebot.workspace.layout import require_packets
@@ -55,7 +56,8 @@ def _install(arguments: Arguments) -> None:
         raise GateError("There is no token yet. Run `gatebot run` once in the workspace, or give --env-file.")
     # What would stop the service from starting is better said here than in its log.
     workspace = choose_workspace(settings, Record.KEEP)
-    require_packets(Folder(workspace))
+    if len(served_workspaces(home, workspace)) == 1:
+        require_packets(Folder(workspace))
     load_policy(home.actions)
     unsaved = unsaved_settings(home, env_file)
     service = Service(name, home.root)

@@ -54,6 +54,9 @@ async def open_home(
         if record is not Record.KEEP:
             require_packets(first)
         if record is Record.NEW:
+            for dropped in read_workspaces(home.database):
+                if dropped.id != FIRST_WORKSPACE and dropped.path != str(first.root):
+                    log.warning("To go on serving it: gatebot workspace add %s", shlex.quote(dropped.path))
             log.info("The old record is kept in %s.", home.retire_record(utc_label(clock())))
         store = await stack.enter_async_context(open_store(home.database))
         async with store.transaction() as tx:
@@ -73,9 +76,17 @@ async def _register_first(tx: Transaction, path: str) -> None:
     """It keeps its name when it moves, since actions.toml and the owner use that."""
     known = await tx.registrations.get(FIRST_WORKSPACE)
     if known is None:
-        name, others = default_name(path), await tx.registrations.all()
-        if any(same_name(name, other.name) for other in others):
-            name = f"{name}-1"
+        name = default_name(path)
+        others = [other for other in await tx.registrations.all() if not other.is_removed]
+        same = next((other for other in others if other.path == path), None)
+        if same:
+            # It was added before the first run, so it has a name but no history.
+            name = same.name
+            await tx.registrations.put(replace(same, is_removed=True))
+            await tx.progress.note(same.id, is_closed=True)
+        else:
+            while any(same_name(name, other.name) for other in others):
+                name += "-1"
         await tx.registrations.put(Registration(FIRST_WORKSPACE, name, path))
     elif known.path != path:
         await tx.registrations.put(replace(known, path=path))
@@ -86,12 +97,14 @@ def choose_workspace(settings: Settings, record: Record) -> Path:
     database = Home(settings.home).database
     recorded = read_meta(database).workspace
     known = Path(recorded) if recorded and record is Record.KEEP else None
+    listed = [] if record is Record.NEW else read_workspaces(database)
+    added = [other for other in listed if other.id != FIRST_WORKSPACE]
     workspace = settings.workspace or known or Path.cwd()
-    added = (
-        []
-        if record is Record.NEW
-        else [other for other in read_workspaces(database) if other.id != FIRST_WORKSPACE]
-    )
+    if not recorded:
+        # Before the first run, one that was added can become the first.
+        if listed and not settings.workspace and not (workspace / PACKETS).is_dir():
+            workspace = Path(listed[0].path)
+        added = [other for other in added if Path(other.path) != workspace]
     for other in added:
         if workspace != known and (
             workspace.is_relative_to(other.path) or Path(other.path).is_relative_to(workspace)

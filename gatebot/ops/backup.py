@@ -12,19 +12,20 @@ from pathlib import Path
 from typing import BinaryIO
 
 from gatebot.core.errors import GateError
-from gatebot.store.database import integrity_problem, read_meta, read_only
+from gatebot.ops.workspaces import served_workspaces
+from gatebot.store.database import integrity_problem, read_only
 from gatebot.store.home import Home, private_file
 
 _MEMBER = re.compile(r"gatebot\.db|signing\.key|\.env|actions\.toml|snapshots/[0-9a-f]{64}")
 
 
 def back_up(home: Home, target: Path) -> None:
-    workspace = read_meta(home.database).workspace
-    if workspace and target.resolve().is_relative_to(workspace):
-        raise GateError(
-            f"{target} is inside the workspace, where the agent could read the token and the key from it. "
-            "Give a path outside."
-        )
+    for workspace in served_workspaces(home):
+        if target.resolve().is_relative_to(workspace.path):
+            raise GateError(
+                f"{target} is inside the workspace {workspace.name}, where the agent could read the token "
+                "and the key from it. Give a path outside."
+            )
     if target.exists():
         raise GateError(f"{target} exists. Give a new name, such as one with today's date.")
     if not target.parent.is_dir():

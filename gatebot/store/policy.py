@@ -84,6 +84,12 @@ class Policy(BaseModel):
         return {name: action for name, action in self.actions.items() if is_offered(action)}
 
     @property
+    def workspace_names(self) -> list[str]:
+        """Every one that the file mentions."""
+        offered_to = [name for action in self.actions.values() for name in action.workspaces or ()]
+        return list(dict.fromkeys([*self.workspaces, *offered_to]))
+
+    @property
     def secret_variables(self) -> list[tuple[str, str]]:
         """What the actions put in an environment, bar the everyday variables."""
         variables = (variable for action in self.actions.values() for variable in action.env.items())

@@ -20,6 +20,8 @@ PROGRAM = os.environ.get("INSTALLED_GATEBOT") or Path(sys.executable).with_name(
 @pytest.fixture
 def user(server, workspace, tmp_path):
     settings = {"TOKEN": TOKEN, "OWNER_IDS": OWNER.id, "API_URL": server.url, "HOME": tmp_path / "home"}
+    # A claim waits for the undo window.
+    settings["UNDO_WINDOW"] = "1s"
     environment = {f"GATEBOT_{name}": value for name, value in settings.items()}
     return User([PROGRAM], environment | {"HOME": tmp_path, "PATH": os.defpath}, workspace)
 
@@ -73,8 +75,10 @@ async def test_a_backup_of_a_running_bot_restores_with_the_answers_given_since(u
     async with user.running("run"):
         tg.tap(OWNER, still_open, "Approve")
         await decisions(workspace, 3)
-        await user.gatebot("claim", "early", code=5)
-        await user.gatebot("claim", "late")
+        # Either may have been claimed since the backup.
+        for packet in ("early", "late"):
+            assert "unconfirmed" in await user.gatebot("claim", packet, code=5)
+        await user.gatebot("claim", "open")
 
     *kept, newest = json.loads((workspace / "decisions.json").read_text())
     assert kept == before

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 
+from gatebot.workspace.requests import PROTOCOL, REQUEST, new_name, request_path
 from tests.ops.common import card_of, decisions, message_with
 from tests.ops.image import SYSTEM_PATH, Image
 from tests.ops.user import User
@@ -56,7 +57,9 @@ def workspace(image):
 
 @pytest.fixture
 def bot(image, server, workspace):
-    return image.container([SHARED_GROUP], GATEBOT_TOKEN=TOKEN, GATEBOT_API_URL=server.url)
+    return image.container(
+        [SHARED_GROUP], GATEBOT_TOKEN=TOKEN, GATEBOT_API_URL=server.url, GATEBOT_UNDO_WINDOW="1s"
+    )
 
 
 @pytest.fixture
@@ -150,8 +153,9 @@ async def test_nothing_written_in_the_workspace_runs_an_unapproved_action(image,
         state["packets"]["unasked"] |= {"state": "approved"}
         await write(".gatebot/state.json", json.dumps(state))
         await write("decisions.json", json.dumps([*entries, invented]))
-        for approval in ("invented", real["id"]):
-            await write(f".gatebot/tickets/{approval}.open", "")
+        await write(f".gatebot/tickets/{real['id']}.open", "")
+        claim = {"protocol": PROTOCOL, "command": "claim", "id": "unasked"}
+        await write(request_path(new_name(), REQUEST), json.dumps(claim))
         await write("actions.toml", '[actions.publish]\ncommand = ["true"]')
         await write(".env", f"GATEBOT_OWNER_IDS={AGENT}")
 

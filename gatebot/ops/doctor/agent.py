@@ -27,13 +27,17 @@ def check_agents(settings: Settings, workspace: Path) -> Iterator[Finding]:
             yield ok("Agent", seen)
 
 
-def check_hermes(settings: Settings, workspace: Path | None, profile: str | None) -> Iterator[Finding]:
+def check_hermes(settings: Settings, profile: str | None) -> Iterator[Finding]:
     hermes = find_hermes(profile)
     if not hermes.home.is_dir():
         yield ok("Hermes", f"Not checked: this user has no {hermes.home}.")
         return
     yield _token(settings, hermes)
-    if workspace:
+
+
+def check_hermes_job(workspace: Path, profile: str | None) -> Iterator[Finding]:
+    hermes = find_hermes(profile)
+    if hermes.home.is_dir():
         yield _job(hermes, workspace, f" --profile {profile}" if profile else "")
 
 

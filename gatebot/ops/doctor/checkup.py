@@ -1,39 +1,56 @@
 """Every check, in order. One that cannot be made is a finding, and holds up no other."""
 
+import os
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from gatebot.core.errors import GateError
 from gatebot.ops.doctor import agent, bot, folders
-from gatebot.ops.doctor.finding import Finding, fail
+from gatebot.ops.doctor.finding import Finding, fail, warn
+from gatebot.ops.workspaces import served_workspaces, unserved_notice
 from gatebot.settings import Settings
 from gatebot.store.database import read_meta
 from gatebot.store.home import Home
-from gatebot.store.records import Meta
 
 
 def check_up(
     settings: Settings, home: Home, env_file: Path | None, hermes_profile: str | None
 ) -> Iterator[Finding]:
-    meta = None
+    if notice := unserved_notice(settings):
+        yield warn("Workspace", notice)
+    meta, served = None, []
     # The check of the database reports this.
     with suppress(GateError):
         meta = read_meta(home.database)
-    recorded = (meta or Meta()).workspace
-    workspace = settings.workspace or (Path(recorded) if recorded else None)
+        served = served_workspaces(home, settings.workspace)
 
     yield from _guarded("Token", bot.check_telegram(settings))
     if meta:
         yield from bot.check_pairing(settings, meta)
     yield from _guarded("Modes", folders.check_modes(home, env_file))
     yield from _guarded("Database", bot.check_database(home))
-    yield from _guarded("Actions", folders.check_actions(home, workspace))
+    yield from _guarded("Actions", folders.check_actions(home, served))
     yield from _guarded("Bot", bot.check_process(home))
-    if workspace:
-        yield from _guarded("Workspace", folders.check_workspace(home, workspace, recorded, env_file))
+    if meta:
+        yield from folders.check_first_workspace(settings.workspace, meta.workspace)
+    for workspace in served:
+        for finding in _check_workspace(settings, home, Path(workspace.path), env_file, hermes_profile):
+            if len(served) > 1:
+                yield replace(finding, text=f"{workspace.name}: {finding.text}")
+            else:
+                yield finding
+    yield from _guarded("Hermes", agent.check_hermes(settings, hermes_profile))
+
+
+def _check_workspace(
+    settings: Settings, home: Home, workspace: Path, env_file: Path | None, hermes_profile: str | None
+) -> Iterator[Finding]:
+    yield from _guarded("Workspace", folders.check_workspace(home, workspace, env_file))
+    if os.path.isdir(workspace):
         yield from _guarded("Agent", agent.check_agents(settings, workspace))
-    yield from _guarded("Hermes", agent.check_hermes(settings, workspace, hermes_profile))
+        yield from _guarded("Hermes job", agent.check_hermes_job(workspace, hermes_profile))
 
 
 def _guarded(subject: str, findings: Iterator[Finding]) -> Iterator[Finding]:

@@ -8,11 +8,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from gatebot.core.errors import GateError
+from gatebot.core.names import same_name
 from gatebot.folder import Folder
 from gatebot.ops.doctor.finding import Finding, fail, ok, warn
 from gatebot.settings import read_env_file
 from gatebot.store.home import Home
 from gatebot.store.policy import load_policy
+from gatebot.store.records import Registration
 from gatebot.workspace.layout import PACKETS, PRIVATE, require_packets
 
 _OTHERS = stat.S_IRWXG | stat.S_IRWXO
@@ -36,8 +38,17 @@ def check_modes(home: Home, env_file: Path | None) -> Iterator[Finding]:
         yield ok("Modes", f"{home.root} is private.")
 
 
-def check_workspace(home: Home, workspace: Path, recorded: str, env_file: Path | None) -> Iterator[Finding]:
-    problems = list(_workspace_problems(home, workspace, recorded))
+def check_first_workspace(given: Path | None, recorded: str) -> Iterator[Finding]:
+    if given and recorded and given != Path(recorded):
+        yield fail(
+            "Workspace",
+            f"The record's first workspace is {recorded}, not {given}. Change GATEBOT_WORKSPACE, and use "
+            "`gatebot workspace add` to serve both; or use `gatebot run` with --move-record or --new-record.",
+        )
+
+
+def check_workspace(home: Home, workspace: Path, env_file: Path | None) -> Iterator[Finding]:
+    problems = list(_workspace_problems(home, workspace))
     if env_file and env_file.resolve().is_relative_to(workspace) and "token" in read_env_file(env_file):
         problems.append(
             warn("Workspace", f"{env_file} holds the token and is within the agent's reach. Use {home.env}.")
@@ -45,16 +56,10 @@ def check_workspace(home: Home, workspace: Path, recorded: str, env_file: Path |
     yield from problems or [ok("Workspace", f"{workspace} is ready.")]
 
 
-def _workspace_problems(home: Home, workspace: Path, recorded: str) -> Iterator[Finding]:
+def _workspace_problems(home: Home, workspace: Path) -> Iterator[Finding]:
     quoted = shlex.quote(str(workspace))
     if home.root.is_relative_to(workspace):
         yield fail("Workspace", f"{home.root} is inside {workspace}. Set GATEBOT_HOME to a folder outside.")
-    if recorded and workspace != Path(recorded):
-        yield fail(
-            "Workspace",
-            f"The record belongs to {recorded}, not {workspace}. "
-            "Change GATEBOT_WORKSPACE, or use `gatebot run` with --move-record or --new-record.",
-        )
     try:
         require_packets(Folder(workspace))
     except (GateError, OSError):
@@ -71,8 +76,15 @@ def _workspace_problems(home: Home, workspace: Path, recorded: str) -> Iterator[
         yield warn("Workspace", f"Every user on this machine can file packets. Run: chmod -R o-w {quoted}")
 
 
-def check_actions(home: Home, workspace: Path | None) -> Iterator[Finding]:
+def check_actions(home: Home, served: list[Registration]) -> Iterator[Finding]:
     policy = load_policy(home.actions)
+    for name in policy.workspace_names:
+        if not any(same_name(name, workspace.name) for workspace in served):
+            yield warn(
+                "Actions",
+                f'{home.actions} names "{name}", which is no workspace, so those caps or actions apply '
+                "to nothing. Use a name from `gatebot workspace list`.",
+            )
     if not policy.actions:
         return
     used = {"gatebot itself": [Path(__file__).parents[2]]}
@@ -86,14 +98,14 @@ def check_actions(home: Home, workspace: Path | None) -> Iterator[Finding]:
         )
         for user, paths in used.items()
         for path in paths
-        if _within_reach(path, workspace)
+        if _within_reach(path, [Path(workspace.path) for workspace in served])
     ]
     yield from problems or [ok("Actions", f"On offer: {', '.join(policy.actions)}.")]
 
 
-def _within_reach(path: Path, workspace: Path | None) -> bool:
+def _within_reach(path: Path, workspaces: list[Path]) -> bool:
     return any(
-        place == workspace or _others_can_write(place)
+        place in workspaces or _others_can_write(place)
         for form in (path, path.resolve())
         for place in (form, *form.parents)
     )
