@@ -1,4 +1,4 @@
-"""A long history, made by the bot's own ledger."""
+"""A long history, made by the bot's own use cases."""
 
 import json
 import time
@@ -6,16 +6,18 @@ from pathlib import Path
 
 from gatebot.workspace.tickets import Holder
 
-from gatebot.core.lifecycle import Ticket
-from gatebot.core.packet import Answer, Event, Packet, Person, Receipt
+from gatebot.core.packet import FIRST_WORKSPACE, Answer, Event, Packet, PacketKey, Person, Report
 from gatebot.core.times import DAY
-from gatebot.daemon.startup import open_gate
+from gatebot.daemon.serve import open_bot
 from gatebot.runtime.clock import Clock
-from gatebot.service.ledger import Ledger
-from gatebot.service.outbox import mark_posted
+from gatebot.service.cards import mark_posted
+from gatebot.service.decide import decide
+from gatebot.service.report import take_report
+from gatebot.service.take_in import take_in
+from gatebot.service.unit import Unit
+from gatebot.service.workspaces import Workspace
 from gatebot.settings import Settings
-from gatebot.store.records import Link, Role, Watched
-from gatebot.sync.publisher import Publisher
+from gatebot.store.records import Link, Role
 
 
 def write_packet(folder: Path, status: str = "awaiting_owner") -> None:
@@ -27,26 +29,38 @@ def write_packet(folder: Path, status: str = "awaiting_owner") -> None:
 
 async def add_finished(settings: Settings, count: int) -> None:
     """Packets that were approved, claimed and done three days ago, and that the bot has read since."""
-    async with open_gate(settings, Clock(lambda: time.time() - 3 * DAY)) as gate:
-        publisher = Publisher(gate)
-        await publisher.load()
-        async with gate.store.transaction() as tx:
-            ledger = Ledger(gate, tx)
-            answer = Answer(Person(settings.owner_ids[0], "Owner"), ledger.now)
-            await tx.remember(digest_at=ledger.now)
+    async with open_bot(settings, Clock(lambda: time.time() - 3 * DAY)) as bot:
+        workspace = bot.service.workspaces[FIRST_WORKSPACE]
+        async with bot.service.begin() as unit:
+            await unit.tx.remember(digest_at=unit.now)
             for number in range(count):
-                name = f"finished-{number}"
-                write_packet(gate.folder.root / "packets" / name)
-                (gate.folder.root / "packets" / name / "post.md").write_text(f"The text of post {number}.")
-                await ledger.settle(Packet(name), gate.packets.read(name))
-                card = await tx.cards.current(name)
-                assert card
-                await mark_posted(tx, Link(0, number, Role.NOTE, card.ref), ledger.now)
-                packet = await ledger.answer(await tx.packets.require(name), Event.APPROVE, answer)
-                assert packet
-                gate.tickets.take(packet.approval, Holder(Ticket.CLAIMED))
-                await ledger.settle(packet, receipt=Receipt(packet.approval, note="It is live."))
-                write_packet(gate.folder.root / "packets" / name, "done")
-                await ledger.settle(await tx.packets.require(name), gate.packets.read(name))
-                await tx.watches.put(Watched(name, *gate.packets.watch(name, gate.packets.survey(name))))
-        await publisher.publish()
+                packet = await _send(unit, workspace, f"finished-{number}", number)
+                await _finish(unit, workspace, packet)
+        await bot.workspaces.workers[FIRST_WORKSPACE].publisher.publish()
+
+
+async def _send(unit: Unit, workspace: Workspace, name: str, number: int) -> Packet:
+    folder = workspace.folder.root / "packets" / name
+    write_packet(folder)
+    (folder / "post.md").write_text(f"The text of post {number}.")
+    key = await _read(unit, workspace, name)
+    card = await unit.tx.cards.current(key)
+    assert card
+    await mark_posted(unit.tx, Link(0, number, Role.NOTE, card.ref), unit.now)
+    return await unit.tx.packets.require(*key)
+
+
+async def _finish(unit: Unit, workspace: Workspace, packet: Packet) -> None:
+    answer = Answer(Person(unit.settings.owner_ids[0], "Owner"), unit.now)
+    approved = await decide(unit, packet.key, packet.turn, Event.APPROVE, answer)
+    assert isinstance(approved, Packet)
+    await take_report(unit, workspace, Report(approved.approval, note="It is live."))
+    write_packet(workspace.folder.root / "packets" / packet.id, "done")
+    await _read(unit, workspace, packet.id)
+
+
+async def _read(unit: Unit, workspace: Workspace, name: str) -> PacketKey:
+    key, survey = PacketKey(workspace.id, name), workspace.packets.survey(name)
+    reading = workspace.packets.read_surveyed(name, survey)
+    await take_in(unit, key, await unit.tx.packets.get(*key), reading, survey.watch)
+    return key

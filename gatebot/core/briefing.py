@@ -95,7 +95,7 @@ _STEPS = {
     State.DUPLICATE: "Not sent: it repeats another packet. Run `gatebot check {original}` instead.",
     State.IDLE: "Not sent, because of its status. To ask the owner, run `gatebot submit {id}`.",
     State.CHANGED: "It changed after approval, which voids it. Do not act; the owner must answer again.",
-    State.PAUSED: "The owner has put it on hold. Do not act; a later run finds it if it may go ahead.",
+    State.PAUSED: "It is approved, but on hold. Do not act; a later run finds it if it may go ahead.",
     State.MISSING: "There is no {folder}. `gatebot inbox` lists the packets; `gatebot submit` files one.",
 }
 

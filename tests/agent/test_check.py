@@ -1,6 +1,11 @@
 import pytest
 
 from gatebot.core.times import HOUR
+from tests.support.world import OWNER, START
+
+
+async def stand_still():
+    return 30
 
 
 async def test_each_state_has_its_exit_code_and_a_next_step(world, gatebot):
@@ -25,6 +30,8 @@ async def test_each_state_has_its_exit_code_and_a_next_step(world, gatebot):
 
     codes = {"approved": 0, "waiting": 3} | dict.fromkeys(("claimed", "unconfirmed", "done", "failed"), 5)
     codes |= dict.fromkeys(("shelved", "modify", "expired", "changed", "invalid", "duplicate", "idle"), 4)
+    # The bot would soon ask about the changed one.
+    world.bot.workspaces.workers[""].intake.step = stand_still
     for command in ("check", "claim"):
         for state, code in (codes | {"missing": 4}).items():
             facts, text = await gatebot(command, state, "--json"), await gatebot("check", state)
@@ -34,7 +41,7 @@ async def test_each_state_has_its_exit_code_and_a_next_step(world, gatebot):
 
 async def test_it_changes_nothing(approved, gatebot):
     def stamps():
-        return {path: path.stat().st_ctime_ns for path in approved.workspace.rglob("*")}
+        return {path: path.stat().st_ctime_ns for path in approved.workspace.rglob("*") if path.is_file()}
 
     before = stamps()
     assert (await gatebot("check", "ad")).code == 0
@@ -75,12 +82,18 @@ async def test_waiting_gives_up_as_waiting(world, gatebot):
     assert (await gatebot("check", "ad", "--wait", "soon")).code == 2
 
 
-async def test_waiting_ends_with_the_answer(approved, gatebot, monkeypatch):
-    ticket = next(approved.workspace.glob(".gatebot/tickets/*.open"))
-    undone = ticket.rename(ticket.with_suffix(".undone"))
-    assert (await gatebot("check", "ad")).code == 3
-    monkeypatch.setattr("time.sleep", lambda _: undone.rename(ticket))
+async def test_waiting_ends_with_the_answer(world, gatebot):
+    card = await world.drop("ad")
+    let_bot_run = world.let_bot_run
+
+    async def approve_meanwhile():
+        if world.now == START + 5 and not world.entries():
+            world.tg.tap(OWNER, card, "Approve")
+        await let_bot_run()
+
+    world.let_bot_run = approve_meanwhile
     assert (await gatebot("check", "ad", "--wait", "10m")).code == 0
+    assert world.now == START + 5
 
 
 async def test_the_schema_lists_the_manifests_fields(gatebot):

@@ -13,13 +13,14 @@ def status(world):
 async def test_a_report_made_while_the_bot_is_stopped_reaches_the_card(
     approved, gatebot, flags, state, is_claimed
 ):
-    await approved.stop()
     if is_claimed:
         await gatebot("claim", "ad")
+    await approved.stop()
     result = await gatebot("done", "ad", *flags, "--note", "<b>Campaign</b> 8841", "--json")
     assert (result.code, result.json["state"], status(approved)) == (0, state, state)
+    assert (await gatebot("check", "ad")).code == 5
+    await approved.start(settle=False)
     assert (await gatebot("claim", "ad")).code == 5
-    await approved.start()
     assert approved.state("ad") == state
     assert "<b>Campaign</b> 8841" in approved.card("ad").text
     assert approved.decisions() == ["approved"]

@@ -125,9 +125,9 @@ async def test_it_changes_only_when_the_state_does(approved, gatebot):
 
 async def test_the_inbox_is_fresh_while_the_bot_is_down_and_says_so(approved, gatebot):
     assert "not running" not in (await gatebot("inbox")).out
+    await gatebot("claim", "ad")
     await approved.stop()
     await approved.wait(100)
-    await gatebot("claim", "ad")
     approved.write("new")
     output = (await gatebot("inbox", "--agent", "Ads")).out
     assert section(output, "Do now").strip() == "Nothing."
@@ -138,7 +138,7 @@ async def test_the_inbox_is_fresh_while_the_bot_is_down_and_says_so(approved, ga
 
 
 async def test_the_last_approved_plan_stands_while_the_next_waits(world, gatebot):
-    def plan():
+    async def plan():
         assert (await gatebot("inbox", "--json")).json["plan"]["text"].split()[-1] in world.gate_md
         return section(world.gate_md, "The approved plan")
 
@@ -146,7 +146,7 @@ async def test_the_last_approved_plan_stands_while_the_next_waits(world, gatebot
     assert "Sell wicks" not in world.gate_md
     await world.tap("plan", "Approve")
     await world.wait(60 * DAY)
-    assert "Sell wicks" in plan()
+    assert "Sell wicks" in await plan()
     assert section(world.gate_md, "Do now").startswith("\nNothing.")
 
     (world.workspace / "packets/plan/plan.md").write_text("Keep the blog\nSell lamps")
@@ -156,9 +156,9 @@ async def test_the_last_approved_plan_stands_while_the_next_waits(world, gatebot
     await world.modify("plan", "No lights")
     await world.drop("plan", files={"plan.md": "Keep the blog\nSell jars"}, topic="plan")
     await world.start()
-    assert "Sell wicks" in plan()
+    assert "Sell wicks" in await plan()
 
     await world.tap("plan", "Approve")
-    assert "Sell jars" in plan()
+    assert "Sell jars" in await plan()
     await world.tap("plan", "Undo")
-    assert "Sell wicks" in plan()
+    assert "Sell wicks" in await plan()

@@ -41,6 +41,7 @@ async def approve(running, packet_id):
 
 async def test_of_16_racing_claims_exactly_one_wins(running):
     running.write("ad", files={"ad.txt": "Buy candles"})
+    running.env["GATEBOT_UNDO_WINDOW"] = "1s"
     await running.start()
     await approve(running, "ad")
     assert sorted(await race(running, [["claim", "ad"]] * 16)) == [0] + [5] * 15
@@ -59,7 +60,7 @@ async def test_of_racing_submits_for_one_id_exactly_one_is_filed(running):
 async def test_a_command_imports_nothing_of_the_bots(running, command):
     output = await run(running, sys.executable, "-X", "importtime", *GATEBOT[1:], *command.split())
     imported = set(re.findall(r"\| +([\w.]+)$", output, re.MULTILINE))
-    assert "gatebot.client.desk" in imported
+    assert "gatebot.client.client" in imported
     assert not imported & {"telegram", "aiosqlite", "jinja2", "gatebot.settings", "pydantic_settings"}
 
 
@@ -68,6 +69,7 @@ async def test_the_shell_script_in_the_docs_sends_once(running):
     (running.workspace / "newsletter.md").write_text("Hello\n")
     (running.workspace / "send-newsletter").write_text('#!/bin/sh\ncat "$1" >> sent\n')
     (running.workspace / "send-newsletter").chmod(0o755)
+    running.env["GATEBOT_UNDO_WINDOW"] = "0"
     await running.start()
     assert await run(running, "sh", "-c", script) == ""
     assert not (running.workspace / "sent").exists()

@@ -25,7 +25,7 @@ async def test_a_packet_filed_before_the_bot_ever_ran_reaches_the_owner(stopped_
     flags += " --not-authorized boosting --expires 2027-02-01 --valid-for 48h --urgent --field reach=a=b"
     result = await gatebot("submit", "post", "--title", "Publish it", "--file", draft, *flags.split())
     assert result.code == 0
-    assert "The bot is not running" in result.out
+    assert "No bot serves this folder" in result.out
 
     await stopped_world.start()
     card = stopped_world.card("post").text

@@ -101,8 +101,8 @@ async def test_a_symlinked_private_folder_is_not_followed(world, tmp_path):
     tap = await world.tap("ad", "Approve")
 
     assert list(outside.iterdir()) == []
-    assert "Nothing recorded: is a symlink or not a folder (.gatebot)" in tap.answer
-    assert world.entries() == []
+    assert tap.answer.startswith("Saved, but the agent cannot see it yet")
+    assert "Approved" not in world.card("ad").text
 
 
 async def test_a_gate_md_that_the_bot_did_not_write_is_set_aside(stopped_world):
@@ -123,7 +123,7 @@ async def test_a_record_belongs_to_one_workspace(world):
         await world.start()
 
     await world.start(Record.MOVE)
-    assert (await world.claim("ad")).entry["seq"] == 1
+    assert (await world.claim("ad")).approval == world.entries()[0]["id"]
     assert len(world.cards("ad")) == 1
 
 

@@ -123,13 +123,12 @@ async def test_a_change_under_an_approval_voids_it(world, change):
 async def test_an_edit_under_a_claim_is_asked_about_once_the_work_is_reported(world):
     await world.drop("ad")
     await world.tap("ad", "Approve")
-    approval = (await world.claim("ad")).entry["id"]
+    approval = (await world.claim("ad")).approval
     await world.drop("ad", summary="Next round")
     assert world.state("ad") == "claimed"
 
     await world.stop()
-    (world.workspace / ".gatebot/receipts").mkdir(exist_ok=True)
-    (world.workspace / f".gatebot/receipts/{approval}.done").touch()
+    await world.done("ad", approval=approval)
     await world.start()
     assert "Next round" in world.card("ad").text
     assert world.state("ad") == "waiting"

@@ -39,6 +39,8 @@ async def test_an_approval_is_signed_and_names_what_it_covers(world):
         "id": "",
         "seq": 1,
         "at_utc": "2027-01-04T10:00:00Z",
+        "workspace": "workspace",
+        "fingerprint_version": 2,
         "packet_id": "ad",
         "revision": 1,
         "title": "Title of ad",
@@ -126,4 +128,4 @@ async def test_the_card_follows_the_work(world):
     assert "Done" in world.card("ad").text
     assert "Live since noon" in world.card("ad").text
     assert world.state("ad") == "done"
-    assert list((world.workspace / ".gatebot/receipts").iterdir()) == []
+    assert list((world.workspace / ".gatebot/requests").iterdir()) == []

@@ -31,9 +31,9 @@ async def test_a_kill_between_card_and_tap_loses_nothing(running):
     await running.card_of("ad", "Approved")
 
     assert running.decisions() == ["approved"]
-    assert running.desk.bot_is_up
+    assert (await running.command("check", "ad")).bot_running
     assert await running.stop() == 0
-    assert not running.desk.bot_is_up
+    assert not (await running.command("check", "ad")).bot_running
 
 
 async def test_a_second_bot_is_refused(running, tmp_path):

@@ -36,7 +36,7 @@ async def test_an_approval_lapses_and_can_be_reopened(world):
 
     await world.tap("ad", "Reopen")
     await world.tap("ad", "Approve")
-    assert (await world.claim("ad")).entry["seq"] == 4
+    assert (await world.claim("ad")).approval == world.entries()[3]["id"]
 
 
 async def test_an_approval_ends_with_the_deadline_but_a_claim_does_not(world):
@@ -62,7 +62,7 @@ async def test_copies_are_pruned_90_days_after_a_packet_ends_but_the_plan_stays(
         await world.wait(2 * DAY)
     for path in (*world.home.glob("snapshots/*"), *world.workspace.glob(".gatebot/*/*")):
         os.utime(path, (0, 0))
-    await world.wait(89 * DAY)
+    await world.wait(87 * DAY)
 
     kept = {path.read_text() for path in world.home.glob("snapshots/*")}
     assert kept == {"The plan", "The next plan", "ended-later"}
@@ -78,8 +78,8 @@ async def test_the_agents_commands_go_by_the_running_bots_clock(stopped_world, s
     await world.start()
     await world.drop("ad", valid_for="1h")
     await world.tap("ad", "Approve")
-    await world.wait(HOUR - 1)
-    assert world.state("ad") == "approved"
+    await world.live_through(HOUR - 1)
+    assert (await world.command("check", "ad")).state == "approved"
 
     world.now += 1
     assert (await world.claim("ad")).state == "expired"

@@ -20,7 +20,8 @@ from tests.faults.stepped import Stepped
 from tests.faults.witness import tree
 
 _world = ContextVar("the world whose bot or agent is running", default=None)
-_RANDOM = re.compile(r"(?<=tmp-)\w+|(?<=-)[0-9a-f]{6,8}\b|[0-9a-f]{64}")
+_who = ContextVar("which of the two it is")
+_RANDOM = re.compile(r"(?<=tmp-)\w+|(?<=-)[0-9a-f]{6,8}\b|[0-9a-f]{32,64}")
 
 
 class Crash(BaseException):
@@ -53,9 +54,9 @@ class Crashing(Stepped):
     def crash_in(self, effects, is_after):
         self.plan = [(self._since_crash + effects, is_after)]
 
-    async def take_turn(self):
+    async def take_turn(self, **options):
         with suppress(Crash), self._running("bot"):
-            return await super().take_turn()
+            return await super().take_turn(**options)
         with suppress(Crash), self._running("bot"):
             await self.stop()
         self._bury()
@@ -72,7 +73,7 @@ class Crashing(Stepped):
     def effect(self, name):
         if self.is_dead:
             raise Crash
-        name = f"{self._who}: {_RANDOM.sub('*', name)}"
+        name = f"{_who.get()}: {_RANDOM.sub('*', name)}"
         point = Point(name, self._seen[name])
         self._seen[name] += 1
         self.points.append(point)
@@ -89,16 +90,17 @@ class Crashing(Stepped):
 
     @contextmanager
     def _running(self, who):
-        self._who, token = who, _world.set(self)
+        tokens = _who.set(who), _world.set(self)
         try:
             yield
         finally:
-            _world.reset(token)
+            _who.reset(tokens[0])
+            _world.reset(tokens[1])
 
     def strike(self, point):
         self.is_dead, self._since_crash = True, 0
         self.crashes.append((point, self.plan.pop(0)[1]))
-        database = self.home.glob("gatebot.db*") if self._who == "bot" else ()
+        database = self.home.glob("gatebot.db*") if _who.get() == "bot" else ()
         self._remains = (
             self._files(),
             {path: path.read_bytes() for path in database if "shm" not in path.name},

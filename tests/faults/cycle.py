@@ -2,11 +2,12 @@
 
 import json
 from collections import Counter
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from functools import partial
+from pathlib import Path
 
-from gatebot.client.claim import Claim
-from gatebot.client.submit import Proposal, submit
+from gatebot.client.results import Claim
+from gatebot.core.errors import GateError
 from gatebot.core.evidence import SILENCE_LIMIT
 from gatebot.store.database import integrity_problem
 from tests.faults.crashes import Crashing
@@ -95,32 +96,39 @@ class Cycles:
         drafts.mkdir(parents=True, exist_ok=True)
         for name, data in files.items():
             (drafts / name).write_bytes(data)
-        proposal = Proposal(packet_id, {"title": packet_id, **fields}, [drafts / name for name in files])
-        while not self._as_agent(lambda: submit(self.scene.desk, proposal)):
+        arguments = (packet_id, {"title": packet_id, **fields}, [drafts / name for name in files])
+        while not await self._as_agent(self.scene.command("submit", *arguments)):
             await self._until(lambda: True)
 
     async def _run_agent(self, packet_id):
-        scene, claims = self.scene, []
-        if self._as_agent(lambda: claims.append(scene.claim(packet_id))):
-            (claim,) = claims
+        scene = self.scene
+        claim = await self._as_agent(scene.claim(packet_id))
+        if isinstance(claim, Claim):
             with self.witness.deeds.open("a") as deeds:
-                deeds.write(f"{claim.entry['id']} {(claim.path / 'text.md').read_text()}")
-            assert not isinstance(scene.claim(packet_id), Claim), "an approval was claimed twice"
-            await self._until(lambda: any("Claimed" in card.text for card in scene.cards(packet_id)))
-            self._as_agent(lambda: scene.done(packet_id, note="Live"))
+                deeds.write(f"{claim.approval} {Path(claim.path, 'text.md').read_text()}")
+            again = await self._as_agent(scene.claim(packet_id))
+            assert not isinstance(again, Claim), "an approval was claimed twice"
+            while not await self._as_agent(scene.done(packet_id, note="Live")):
+                await self._until(lambda: True)
+            return
+        await self._let_bot_catch_up()
         if scene.state(packet_id) == "approved":
             await self._run_agent(packet_id)
         elif scene.state(packet_id) == "claimed":
-            # The run died with the ticket in its hand.
+            # The run died, or gave up, after the bot had granted its claim.
+            self.counts["claims never answered"] += 1
             await self._until(lambda: any("Claimed" in card.text for card in scene.cards(packet_id)))
             scene.now += SILENCE_LIMIT
 
-    def _as_agent(self, work):
-        """Whether the command lived to its end."""
-        with self.witness.agent_at_work(), self._mortal():
-            work()
-            return True
-        return False
+    async def _let_bot_catch_up(self):
+        requests = self.scene.workspace / ".gatebot/requests"
+        await self._until(lambda: not [*requests.glob("*.request"), *requests.glob("*.taken")])
+
+    async def _as_agent(self, command):
+        """The command's result, or None if it crashed or the bot's fault stopped it."""
+        with self.witness.agent_at_work(), self._mortal(), suppress(GateError):
+            return await command
+        return None
 
     # The owner.
 

@@ -7,7 +7,7 @@ import re
 import shutil
 import tempfile
 from collections import Counter
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,7 +22,7 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from gatebot.client.claim import Claim
+from gatebot.client.results import Claim
 from gatebot.core.errors import GateError
 from gatebot.core.times import DAY, HOUR, from_utc_text, utc_text
 from gatebot.demo.botapi.model import Message, Tap
@@ -82,6 +82,7 @@ class Promises(RuleBasedStateMachine):
         self.world = self.runner.run(self.stack.enter_async_context(serving(Crashing(root))))
         self.world.options |= {"digest": "off", "cards_per_hour": 1000}
         self.world.tg.answer_window = 150
+        self.world.is_supervised = False
         self.witness = Witness(self.world.workspace)
         offer_action(self.world, self.witness.deeds)
         self.seen: dict[str, Seen] = {}
@@ -141,11 +142,11 @@ class Promises(RuleBasedStateMachine):
         for packet_id in IDS * 2:
             claim = self._command(self.world.claim, packet_id)
             if isinstance(claim, Claim):
-                assert claim.entry == self.world.entries(packet_id)[-1]
-                assert self.world.now < from_utc_text(claim.entry["expires_utc"])
+                assert claim.approval == self.world.entries(packet_id)[-1]["id"]
+                assert self.world.now < from_utc_text(claim.expires_utc)
                 assert packet_id != "post", "the agent claimed an action"
                 with self.witness.deeds.open("a") as deeds:
-                    deeds.write(f"{claim.entry['id']} {(claim.path / 'text.md').read_text()}")
+                    deeds.write(f"{claim.approval} {Path(claim.path, 'text.md').read_text()}")
                 self.counts["claims"] += 1
         self._then(bot_runs)
 
@@ -161,6 +162,22 @@ class Promises(RuleBasedStateMachine):
     @rule(bot_runs=bot_runs)
     def agent_wipes_the_bots_files(self, bot_runs):
         shutil.rmtree(self.world.workspace / ".gatebot", ignore_errors=True)
+        self.is_wiped = True
+        self._then(bot_runs)
+
+    @precondition(lambda self: self.is_settled)
+    @rule()
+    def agent_copies_the_bots_files(self):
+        copy = self.world.workspace.parent / "copy"
+        shutil.rmtree(copy, ignore_errors=True)
+        shutil.copytree(self.world.workspace / ".gatebot", copy)
+        self.counts["steps"] += 1
+
+    @precondition(lambda self: (self.world.workspace.parent / "copy").exists())
+    @rule(bot_runs=bot_runs)
+    def agent_rolls_the_bots_files_back(self, bot_runs):
+        shutil.rmtree(self.world.workspace / ".gatebot", ignore_errors=True)
+        shutil.copytree(self.world.workspace.parent / "copy", self.world.workspace / ".gatebot")
         self.is_wiped = True
         self._then(bot_runs)
 
@@ -294,7 +311,7 @@ class Promises(RuleBasedStateMachine):
     @invariant()
     def no_packet_disappears(self):
         for packet_id, content in self.asking.items():
-            packet = self.world.desk.look(packet_id)
+            packet = self.world.look(packet_id)
             if packet.state == "waiting":
                 approve = button(self.world.card(packet_id), "Approve")
                 assert approve, "a waiting packet has no open card"
@@ -315,16 +332,18 @@ class Promises(RuleBasedStateMachine):
     @invariant()
     def check_agrees_with_the_bot(self):
         async def stored():
-            async with self.world.bot.gate.store.transaction() as tx:
-                return await tx.packets.named(IDS)
+            async with self.world.bot.service.store.transaction() as tx:
+                return await tx.packets.named("", IDS)
 
         for packet in self.runner.run(stored()).values():
             if packet.state == "idle" and not packet.present:
                 expected = "missing"
+            elif packet.hold:
+                expected = "paused"
             else:
                 expected = "claimed" if packet.state == "approved" and packet.action else packet.state
             assert self.world.state(packet.id) == expected
-        assert self.world.bot.gate.faults.causes(self.world.now) == []
+        assert self.world.bot.faults.causes(self.world.now) == []
 
     def _then(self, bot_runs):
         self.counts["steps"] += 1
@@ -387,10 +406,14 @@ class Promises(RuleBasedStateMachine):
         return is_in_turn and any(covered == [(title, _digest(text))] for title, text in word.contents)
 
     def _command(self, command, *arguments):
-        """With the bot's files gone, a command may refuse."""
-        with self.witness.agent_at_work(), suppress(GateError if self.is_wiped else ()):
-            return command(*arguments)
-        return None
+        """With the bot or its files gone, a command may refuse."""
+        crashes = len(self.world.crashes)
+        with self.witness.agent_at_work():
+            try:
+                return self.runner.run(command(*arguments))
+            except GateError:
+                assert self.is_wiped or not self.world.bot or len(self.world.crashes) > crashes
+                return None
 
 
 def _digest(text):

@@ -3,6 +3,7 @@
 from contextlib import asynccontextmanager
 
 from gatebot.demo.botapi import BotApiServer
+from tests.faults.witness import tree
 from tests.support.faults import Faults
 from tests.support.world import World
 
@@ -12,6 +13,7 @@ _LONGEST_WAIT = 140
 class Stepped(World):
     def __init__(self, root, seed=0):
         super().__init__(root)
+        self.is_supervised = True
         self.faults = Faults(seed)
         self.server = BotApiServer(self.tg, [self.faults.middleware])
 
@@ -22,10 +24,17 @@ class Stepped(World):
             self.now += 1
         raise TimeoutError
 
-    async def take_turn(self):
+    async def take_turn(self, **options):
         """Whether people get to look at the chat after it."""
-        await (self.settle() if self.bot else self.start())
+        await (self.settle(**options) if self.bot else self.start())
         return True
+
+    async def let_bot_run(self):
+        """A supervisor starts the bot again if it has crashed."""
+        before = tree(self.workspace / "packets")
+        if self.bot or self.is_supervised:
+            await self.take_turn(patience=0, seconds=0)
+        assert tree(self.workspace / "packets") == before, "the bot changed something under packets/"
 
 
 @asynccontextmanager

@@ -46,8 +46,8 @@ async def test_a_clock_that_jumps_expires_nothing(world, skew):
 
 async def test_a_start_with_a_wrong_clock_and_no_network_expires_nothing(world, skew):
     await arrange(world)
-    await world.server.stop()
     await world.claim("claimed")
+    await world.server.stop()
     world.skew = skew
     await world.start()
     await world.server.start()

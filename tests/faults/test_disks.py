@@ -118,7 +118,7 @@ async def test_a_start_on_a_full_disk_gives_the_cause(running):
     assert "full" in running.output or "No space" in running.output
 
 
-async def check_a_spoilt_workspace(world, spoil):
+async def check_a_spoilt_workspace(world, spoil, is_readable=False):
     ad, post, plan = [await world.drop(name) for name in ("ad", "post", "plan")]
     await world.tap(plan, "Approve")
     with spoil(world.workspace):
@@ -132,18 +132,24 @@ async def check_a_spoilt_workspace(world, spoil):
     (world.workspace / "decisions.json").chmod(0o644)
     await a_while(world)
 
-    assert [tap.answer.startswith("Nothing recorded") for tap in taps] == [True, False, True]
-    assert [world.state(name) for name in ("ad", "post", "plan")] == ["waiting", "shelved", "approved"]
+    # An approval needs to read the folder. No other answer needs the workspace at all.
+    assert [tap.answer.startswith("Saved") for tap in taps] == [is_readable, True, True]
+    assert [world.state(name) for name in ("post", "plan")] == ["shelved", "waiting"]
     assert button(post, "Reopen")
     expect_one_alarm_and_an_all_clear(world)
-    await world.tap(ad, "Approve")
-    await world.tap(plan, "Undo")
-    assert world.decisions() == ["approved", "shelved", "approved", "reopened"]
+    if not is_readable:
+        assert taps[0].answer.startswith("Nothing recorded")
+        await world.tap(ad, "Approve")
+    assert [world.decisions(name) for name in ("ad", "post", "plan")] == [
+        ["approved"],
+        ["shelved"],
+        ["approved", "reopened"],
+    ]
 
 
 @needs_root
 async def test_a_read_only_workspace_is_reported_and_waited_out(cramped):
-    await check_a_spoilt_workspace(cramped, read_only)
+    await check_a_spoilt_workspace(cramped, read_only, is_readable=True)
 
 
 @pytest.mark.parametrize("spoil", [moved_away, unmounted])
@@ -164,13 +170,13 @@ class Filling(Crashing):
             self.crashes.append((point, self.plan.pop(0)[1]))
             self._spoilt.enter_context(full(self.place))
 
-    async def take_turn(self):
+    async def take_turn(self, **options):
         before = len(self.crashes)
         with self._spoilt:
-            await super().take_turn()
+            await super().take_turn(**options)
             for _ in range(3 * (len(self.crashes) - before)):
                 self.now += 2
-                await super().take_turn()
+                await super().take_turn(**options)
         return True
 
 

@@ -4,9 +4,11 @@ from dataclasses import replace
 
 import pytest
 
+from gatebot.core.packet import State
+from gatebot.store.packet_writer import save_packet
+from gatebot.sync.claims import Claims
 from gatebot.telegram.api import Telegram
 from gatebot.telegram.inbound import router
-from gatebot.workspace.tickets import Tickets
 from tests.faults.crashes import Crashing, Point
 from tests.faults.cycle import Cycles
 from tests.faults.machine import explore
@@ -22,15 +24,27 @@ def without_the_turn_check(monkeypatch):
 
     async def on_any_turn(exchange, tap):
         if card := await exchange.tx.cards.get(tap.press.ref):
-            packet = await exchange.packet(card.packet_id)
+            packet = await exchange.packet(card.packet_key)
             tap = replace(tap, press=replace(tap.press, number=packet.turn))
         await on_tap(exchange, tap)
 
     monkeypatch.setattr(router, "on_tap", on_any_turn)
 
 
-def without_the_ticket(monkeypatch):
-    monkeypatch.setattr(Tickets, "take", lambda *_: True)
+def without_spending(monkeypatch):
+    """A claim leaves the approval as it was."""
+
+    async def answer_and_forget(claims, name):
+        answer = await answer_taken(claims, name)
+        async with claims._service.begin() as unit:
+            if approval := await unit.tx.approvals.spent_by("", name):
+                await unit.tx.approvals.put(replace(approval, claimed_by=None))
+                packet = await unit.tx.packets.require(*approval.packet_key)
+                await save_packet(unit.tx, replace(packet, state=State.APPROVED, undo_shown_at=0))
+        return answer
+
+    answer_taken = Claims.answer_taken
+    monkeypatch.setattr(Claims, "answer_taken", answer_and_forget)
 
 
 def confirming_before_the_commit(monkeypatch):
@@ -53,7 +67,7 @@ async def play(root, plan=()):
 
 @pytest.mark.parametrize(
     ("mutate", "complaint"),
-    [(without_the_turn_check, "is not the owner's word"), (without_the_ticket, "claimed twice")],
+    [(without_the_turn_check, "is not the owner's word"), (without_spending, "claimed twice")],
 )
 async def test_the_cycle_catches_a_missing_safeguard(tmp_path, monkeypatch, mutate, complaint):
     mutate(monkeypatch)
@@ -80,10 +94,10 @@ async def test_a_crash_catches_confirming_before_the_commit(tmp_path, monkeypatc
             "not the owner's word",
             ["owner_taps_what_shows", "phone_sends_old_taps_again"],
         ),
-        (without_the_ticket, "used twice", ["owner_approves", "agent_claims_all_it_can"]),
+        (without_spending, "used twice", ["owner_approves", "agent_claims_all_it_can"]),
         (confirming_before_the_commit, "a tap was lost", ["owner_taps_what_shows", "bot_crashes_on_a_tap"]),
     ],
-    ids=["turn check", "ticket", "commit before confirm"],
+    ids=["turn check", "spending", "commit before confirm"],
 )
 def test_the_state_machine_catches_a_missing_safeguard(monkeypatch, figures, mutate, complaint, moves):
     """The quick share narrows the search to a few moves; the full run gives no hint."""

@@ -34,6 +34,7 @@ class Guard:
         self._data = self._key = None
         self._packets = tree(workspace / "packets")
         self._has_appeared = False
+        self._at_work = 0
         self.reads = 0
 
     def entries(self):
@@ -60,10 +61,13 @@ class Guard:
 
     @contextmanager
     def agent_at_work(self):
-        self.check_packets()
+        if not self._at_work:
+            self.check_packets()
+        self._at_work += 1
         try:
             yield
         finally:
+            self._at_work -= 1
             self._packets = tree(self._workspace / "packets")
 
 

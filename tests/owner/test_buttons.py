@@ -1,8 +1,5 @@
 """The buttons on a card."""
 
-from gatebot.workspace.tickets import Holder
-
-from gatebot.core.lifecycle import Ticket
 from gatebot.core.times import DAY, HOUR
 from tests.owner.moves import choose, record, reply, saying
 from tests.support.world import OWNER, labels
@@ -51,8 +48,10 @@ async def test_undo_and_reopen_let_the_owner_answer_afresh(world):
 async def test_undo_loses_to_a_claim_and_says_so(world):
     card = await world.drop("ad")
     await world.tap(card, "Approve")
+    undo = card.buttons[0][0].data
     await world.claim("ad")
-    tap = await world.tap(card, "Undo")
+    tap = world.tg.tap_data(OWNER, card, undo)
+    await world.settle()
 
     assert world.decisions() == ["approved"]
     assert tap.alert
@@ -68,10 +67,10 @@ async def test_a_double_tap_is_told_that_the_first_stands(world):
     assert second.answer == "No change: ad is approved by Owner."
 
 
-async def test_an_undo_replayed_after_a_crash_is_confirmed(world):
+async def test_an_undo_that_is_repeated_is_confirmed(world):
     card = await world.drop("ad")
     await world.tap(card, "Approve")
-    assert world.bot.gate.tickets.take(world.entries()[0]["id"], Holder(Ticket.UNDONE, OWNER.id))
+    world.tg.tap(OWNER, card, "Undo")
     tap = await world.tap(card, "Undo")
     await world.say("undo ad")
 

@@ -9,11 +9,11 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from gatebot.core.briefing import Plan
 from gatebot.core.caps import Budget
 from gatebot.core.digest import Day, Digest
 from gatebot.core.errors import GateError
 from gatebot.core.packet import Packet
+from gatebot.core.plan import Plan
 from gatebot.core.schedule import next_run
 from gatebot.core.text import width
 from gatebot.core.times import DAY, HOUR
@@ -202,6 +202,6 @@ def test_the_fullest_digest_fits_one_message():
         *[packets] * 5,
         {f"{number:X>10}": most for number in range(1000)},
         [Budget("lifetime", "X" * 10, most, Decimal(0))] * 1000,
-        Plan("p", 1, START, "", ""),
+        [("", Plan("p", 1, START, "", "", "agent" * 20))] * 10,
     )
     assert width(plain(Wording(UTC, lambda: START).html("digest.text", digest=digest))) <= 4096

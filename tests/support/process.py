@@ -45,7 +45,10 @@ class Running(Scene):
         with self.log.open("ab") as log:
             streams = {"stdin": asyncio.subprocess.DEVNULL, "stdout": log, "stderr": log}
             return await asyncio.create_subprocess_exec(
-                *program, command, *arguments, **{"env": self.environment, **streams, **options}
+                *program,
+                command,
+                *arguments,
+                **{"env": self.environment, "cwd": self.log.parent, **streams, **options},
             )
 
     async def start(self, *arguments, **options):

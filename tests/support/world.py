@@ -3,6 +3,7 @@
 import asyncio
 import json
 from contextlib import AsyncExitStack
+from contextvars import Context
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -148,7 +149,8 @@ class SteppingTimer(Timer):
             # Whole seconds, so that a long wait takes few steps.
             self._slept += 1
             self._world.now += 1
-        asyncio.run_coroutine_threadsafe(self._world.let_bot_run(), self._loop).result()
+        # In a context of its own, as the fault tests tell the bot from the command by that.
+        Context().run(asyncio.run_coroutine_threadsafe, self._world.let_bot_run(), self._loop).result()
 
 
 class World(Scene):
@@ -172,7 +174,7 @@ class World(Scene):
     async def let_bot_run(self):
         """What happens while a command sleeps."""
         if self.bot:
-            await self.settle(patience=0)
+            await self.settle(patience=0, seconds=0)
 
     @property
     def settings(self):
@@ -196,11 +198,11 @@ class World(Scene):
         self.bot = None
         await self._stack.aclose()
 
-    async def settle(self, patience=12):
+    async def settle(self, patience=12, seconds=1):
         """Steps every loop until nothing is left to do. Packets get `patience` seconds to stop changing."""
         commits = []
         self.bot.service.store.on_commit.append(commits.append)
-        self.timer += 1 if patience else 0
+        self.timer += seconds
         give_up = self.timer + patience
         try:
             for _ in range(20_000):

@@ -1,9 +1,8 @@
 """Reporting on an approval that was taken up."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from gatebot.core.evidence import REPORTED_STATES
 from gatebot.core.packet import Outcome, Packet, Report, State
 from gatebot.core.text import clip
 from gatebot.workspace.facts import packet_facts
@@ -34,17 +33,21 @@ def report(view: View, request: ReportRequest) -> dict[str, Any]:
         return packet_facts(packet) | {"refusal": refusal, "status": None}
     approval = request.approval or candidates[0]
     view.add_report(Report(approval, request.outcome, clip(request.note, MAX_NOTE)))
-    after = view.look(request.id, reading)
-    is_current = approval == packet.approval
-    ends_it = after.state is REPORTED_STATES[request.outcome] and (is_current or after.state is State.DONE)
     status = None
-    if (
-        ends_it
-        and request.outcome is not Outcome.UNKNOWN
-        and not _holds_a_new_question(view, packet, approval)
+    if _ends_the_packet(view, packet, request, approval) and not _holds_a_new_question(
+        view, packet, approval
     ):
         status = request.outcome.value
-    return packet_facts(after) | {"refusal": None, "status": status}
+        reading = replace(reading, status=status)
+    return packet_facts(view.look(request.id, reading)) | {"refusal": None, "status": status}
+
+
+def _ends_the_packet(view: View, packet: Packet, request: ReportRequest, approval: str) -> bool:
+    """A late success ends it too, unless another run has taken it up since."""
+    state = view.recorded(packet.id).state
+    if request.outcome is Outcome.FAILED:
+        return state is State.FAILED and approval == packet.approval
+    return request.outcome is Outcome.DONE and state is State.DONE
 
 
 def _reportable(packet: Packet) -> list[str]:
