@@ -4,8 +4,6 @@ import json
 import time
 from pathlib import Path
 
-from gatebot.workspace.tickets import Holder
-
 from gatebot.core.packet import FIRST_WORKSPACE, Answer, Event, Packet, PacketKey, Person, Report
 from gatebot.core.times import DAY
 from gatebot.daemon.serve import open_bot
@@ -17,7 +15,7 @@ from gatebot.service.take_in import take_in
 from gatebot.service.unit import Unit
 from gatebot.service.workspaces import Workspace
 from gatebot.settings import Settings
-from gatebot.store.records import Link, Role
+from gatebot.store.conversation import Link, Role
 
 
 def write_packet(folder: Path, status: str = "awaiting_owner") -> None:

@@ -1,6 +1,6 @@
 """What is known of a packet. The bot stores this record and publishes it in state.json."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from decimal import Decimal
 from enum import StrEnum, auto
 from typing import NamedTuple
@@ -144,6 +144,15 @@ class Attempt:
 
 
 @dataclass(frozen=True)
+class CarriedOut:
+    """A revision that was carried out or, unless `is_certain`, may have been."""
+
+    revision: int
+    at: float
+    is_certain: bool = True
+
+
+@dataclass(frozen=True)
 class Report:
     approval: str
     outcome: Outcome = Outcome.DONE
@@ -154,6 +163,7 @@ class Report:
 class Packet:
     id: str
     workspace: str = FIRST_WORKSPACE
+    _: KW_ONLY
     state: State = State.IDLE
     turn: int = 0
     event: Event | None = None

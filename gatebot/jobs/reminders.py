@@ -39,7 +39,7 @@ async def _tell_of_broken(unit: Unit, now: float) -> None:
     told_up_to = unit.tx.meta.told_at.get("invalid", 0)
     broken = await unit.tx.packets.in_state(State.INVALID)
     if packets := [packet for packet in broken if told_up_to < packet.since <= now - HOUR]:
-        await post(unit.tx, unit.message("notices.invalid", packets=packets))
+        await post(unit.tx, unit.message("reminders.invalid", packets=packets))
         await unit.tx.note_told("invalid", packets[-1].since)
 
 
@@ -62,7 +62,7 @@ async def _remind(unit: Unit, now: float, after: float) -> None:
     if not (waiting or unconfirmed or unclaimed or silent):
         return
     message = unit.message(
-        "notices.reminder",
+        "reminders.reminder",
         waiting=waiting,
         unconfirmed=unconfirmed,
         unclaimed=unclaimed,

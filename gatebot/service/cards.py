@@ -6,9 +6,10 @@ from typing import Any
 from gatebot.core.packet import Packet, State
 from gatebot.service.outbox import new_ref
 from gatebot.service.unit import Unit
+from gatebot.store.cards import Card
+from gatebot.store.conversation import Link
 from gatebot.store.database import Transaction
 from gatebot.store.packet_writer import save_packet
-from gatebot.store.records import Card, Link
 
 
 async def touch(tx: Transaction, card: Card, **changes: Any) -> Card:

@@ -5,7 +5,7 @@ from typing import Any
 
 from gatebot.core.message import Message
 from gatebot.store.database import Transaction
-from gatebot.store.records import OutboxMessage
+from gatebot.store.outbox import OutboxMessage
 
 
 def new_ref() -> str:

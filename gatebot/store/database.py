@@ -14,9 +14,11 @@ from pydantic import TypeAdapter
 from gatebot.core.errors import GateError
 from gatebot.core.names import default_name
 from gatebot.core.packet import FIRST_WORKSPACE, Packet, PacketKey
-from gatebot.store.chat_tables import CardTable, LinkTable, OutboxTable, QuestionTable, UpdateTable
+from gatebot.store.cards import CardTable
+from gatebot.store.conversation import LinkTable, QuestionTable, UpdateTable
 from gatebot.store.decision_tables import ApprovalTable, EntryTable
 from gatebot.store.migrations import MIGRATIONS
+from gatebot.store.outbox import OutboxTable
 from gatebot.store.packet_tables import PacketTable, RevisionTable, WatchTable
 from gatebot.store.records import Meta, Registration
 from gatebot.store.workspace_tables import DaysUp, ProgressTable, RegistrationTable

@@ -1,17 +1,16 @@
-"""The rows of the record, other than packets."""
+"""Rows about the bot, its workspaces, and what was put to the owner and decided."""
 
 import re
 from dataclasses import dataclass, field
 from datetime import tzinfo
 from decimal import Decimal
-from enum import StrEnum, auto
-from typing import NamedTuple, Self
+from typing import Self
 
 from gatebot.core.content import Content, File, digest_of
 from gatebot.core.jsontext import parse_object
 from gatebot.core.manifest import Manifest
-from gatebot.core.message import Message, Place
-from gatebot.core.packet import FIRST_WORKSPACE, Event, Outcome, Packet, PacketKey, Person, Words
+from gatebot.core.message import Place
+from gatebot.core.packet import FIRST_WORKSPACE, CarriedOut, Event, Outcome, Packet, PacketKey, Person, Words
 from gatebot.settings import Settings
 
 
@@ -95,6 +94,7 @@ class Revision:
     earlier_decision: str = ""
     workspace: str = FIRST_WORKSPACE
     fingerprint_version: int = 1
+    carried_out: CarriedOut | None = None
 
     def content(self, zone: tzinfo) -> Content:
         fields = parse_object(self.manifest_text)
@@ -172,137 +172,6 @@ class Approval:
             workspace=packet.workspace,
             agent=packet.agent,
         )
-
-
-@dataclass(frozen=True)
-class Card:
-    """A packet's card. Once another takes its place, `closed_as` keeps the packet as it then stood.
-
-    `version` rises with each change and `shown` catches up by an edit, once entry `after` is published.
-    A `wanted` card is one that the owner asked for, so the hourly cap does not hold it.
-    """
-
-    ref: str
-    packet_id: str
-    revision: int
-    queued: bool = True
-    wanted: bool = False
-    urgent: bool = False
-    may_ring: bool = True
-    due_at: float = 0
-    attempts: int = 0
-    parts_sent: int = 0
-    undelivered: tuple[str, ...] = ()
-    posted_at: float | None = None
-    version: int = 0
-    shown: int = 0
-    after: int = 0
-    closed_as: Packet | None = None
-    moved: bool = False
-    workspace: str = FIRST_WORKSPACE
-
-    @property
-    def packet_key(self) -> PacketKey:
-        return PacketKey(self.workspace, self.packet_id)
-
-    @property
-    def is_current(self) -> bool:
-        return self.closed_as is None
-
-    @property
-    def is_stale(self) -> bool:
-        return self.posted_at is not None and self.shown != self.version
-
-
-class Role(StrEnum):
-    CARD = auto()
-    # Any other message of the bot's about a card or a question.
-    NOTE = auto()
-    OWNER = auto()
-
-
-@dataclass(frozen=True)
-class Link:
-    """Ties a message in the chat to the card or question that it concerns."""
-
-    chat_id: int
-    message_id: int
-    role: Role
-    card: str = ""
-    question: str = ""
-    text: str = ""
-    album: str = ""
-
-
-class Topic(StrEnum):
-    CHANGE = auto()
-    MEANING = auto()
-    WHICH_CARD = auto()
-    UNDO = auto()
-    SHELVE_ALL = auto()
-
-
-class Target(NamedTuple):
-    """A packet, at the turn that it was asked about."""
-
-    packet_id: str
-    turn: int
-    workspace: str = FIRST_WORKSPACE
-
-    @classmethod
-    def of(cls, packet: Packet) -> "Target":
-        return cls(packet.id, packet.turn, packet.workspace)
-
-    @property
-    def key(self) -> PacketKey:
-        return PacketKey(self.workspace, self.packet_id)
-
-
-@dataclass(frozen=True)
-class Question:
-    """Something that the bot asked an owner."""
-
-    ref: str
-    topic: Topic
-    owner_id: int
-    at: float
-    targets: tuple[Target, ...]
-    words: Words = field(default_factory=Words)
-    is_open: bool = True
-
-
-@dataclass(frozen=True)
-class OutboxMessage:
-    """A message waiting to be sent. With no `place`, it goes where the cards go.
-
-    One with a `slot` takes the place of the last one sent with that slot. It waits until entry `after`
-    of its workspace is published.
-    """
-
-    ref: str
-    message: Message
-    place: Place | None = None
-    reply_to: int | None = None
-    edits: int | None = None
-    picture_base64: str = ""
-    silent: bool = False
-    urgent: bool = False
-    slot: str = ""
-    card: str = ""
-    question: str = ""
-    workspace: str = FIRST_WORKSPACE
-    after: int = 0
-    due_at: float = 0
-    attempts: int = 0
-
-
-@dataclass(frozen=True)
-class Seen:
-    """An update that was taken. `deferred` holds one whose attachment has yet to be fetched."""
-
-    key: str
-    at: float
-    deferred: str | None = None
 
 
 @dataclass(frozen=True)

@@ -51,3 +51,8 @@ class DaysUp:
             "SELECT day FROM days_up WHERE day >= ?", (day.isoformat(),)
         )
         return {date.fromisoformat(row[0]) for row in rows}
+
+
+def is_published(table: str) -> str:
+    """A condition on a table's rows: nothing is shown as recorded before decisions.json has it."""
+    return f"after <= coalesce((SELECT published FROM progress WHERE workspace = {table}.workspace), 0)"

@@ -4,14 +4,13 @@ import json
 from collections.abc import Awaitable, Callable
 from math import ceil
 
-from gatebot.core.packet import OPEN, State
-from gatebot.core.schedule import next_run
+from gatebot.core.packet import OPEN
 from gatebot.core.text import chunks, visible
-from gatebot.service.caps import all_budgets
 from gatebot.service.plan import all_plans
 from gatebot.telegram.buttons import Press, Verb, pager
 from gatebot.telegram.inbound.exchange import Exchange
 from gatebot.telegram.inbound.grammar import is_cancel, parse_command, parse_verb
+from gatebot.telegram.inbound.status import show_status
 from gatebot.telegram.inbound.updates import Said
 
 MENU = {
@@ -103,23 +102,6 @@ async def _digest(exchange: Exchange) -> None:
     await exchange.tx.remember(digest_requests=tuple(requests))
 
 
-async def _status(exchange: Exchange) -> None:
-    unit, tx = exchange.unit, exchange.tx
-    schedule = unit.settings.digest
-    approved = sum(packet.is_work for packet in await tx.packets.in_state(State.APPROVED))
-    status = exchange.message(
-        "lists.status",
-        counts=await tx.packets.counts() | {State.APPROVED: approved},
-        queued=await tx.cards.queue_length(),
-        check_ins=unit.workspaces.check_ins(),
-        budgets=await all_budgets(unit),
-        next_digest=next_run(schedule, unit.zone, exchange.now) if schedule else None,
-        faults=exchange.faults.causes(exchange.now),
-        zone=str(unit.zone),
-    )
-    await exchange.say(status)
-
-
 async def _help(exchange: Exchange) -> None:
     await exchange.offer("lists.help", (), menu=MENU, in_group=exchange.intent.place.chat_id < 0)
 
@@ -129,7 +111,7 @@ _HANDLERS: dict[str, Callable[[Exchange], Awaitable[None]]] = {
     "history": history,
     "plan": _plan,
     "digest": _digest,
-    "status": _status,
+    "status": show_status,
     "help": _help,
     "start": _help,
 }

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from gatebot.core.packet import Packet
 from gatebot.core.times import MINUTE
 from gatebot.service.cards import mark_posted
-from gatebot.store.records import Card, Link, Question, Role, Topic
+from gatebot.store.cards import Card
+from gatebot.store.conversation import Link, Question, Role, Topic
 from gatebot.telegram.inbound.exchange import Exchange
 from gatebot.telegram.inbound.updates import Said
 

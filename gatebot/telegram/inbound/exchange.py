@@ -9,7 +9,7 @@ from gatebot.runtime.faults import Faults
 from gatebot.service.outbox import new_ref, post
 from gatebot.service.take_in import current
 from gatebot.service.unit import Unit
-from gatebot.store.records import Link, Question, Role, Target, Topic
+from gatebot.store.conversation import Link, Question, Role, Target, Topic
 from gatebot.telegram.chat import Chat
 from gatebot.telegram.inbound.updates import Said, Tap
 from gatebot.telegram.outbound.tap_replies import TapReply

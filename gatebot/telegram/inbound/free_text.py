@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from gatebot.core.packet import Event, Packet, State, Words
-from gatebot.store.records import Target
+from gatebot.store.conversation import Target
 from gatebot.telegram.inbound.answers import decide
 from gatebot.telegram.inbound.context import Context, had_card
 from gatebot.telegram.inbound.exchange import Exchange

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from gatebot.core.packet import Event, State, Words
 from gatebot.service.lookup import packets_named
-from gatebot.store.records import Question
+from gatebot.store.conversation import Question
 from gatebot.telegram.inbound import commands, free_text, questions, typed_verbs
 from gatebot.telegram.inbound.context import Context, context_of, earlier_link
 from gatebot.telegram.inbound.exchange import Exchange

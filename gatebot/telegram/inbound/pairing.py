@@ -5,8 +5,8 @@ import secrets
 
 from gatebot.service.outbox import post
 from gatebot.service.unit import Service
+from gatebot.store.conversation import Seen
 from gatebot.store.database import Store
-from gatebot.store.records import Seen
 from gatebot.telegram.destination import follow_destination
 from gatebot.telegram.inbound.updates import Said
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from gatebot.core.packet import Packet
 from gatebot.core.times import DAY
-from gatebot.store.records import Question, Topic
+from gatebot.store.conversation import Question, Topic
 from gatebot.telegram.inbound.exchange import Exchange
 
 # The bot's clock can be this far ahead of Telegram's.

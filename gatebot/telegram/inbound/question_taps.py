@@ -3,7 +3,7 @@
 from gatebot.core.packet import Answer, Event, Packet
 from gatebot.service.cards import bring_back
 from gatebot.service.decide import decide
-from gatebot.store.records import Question, Topic
+from gatebot.store.conversation import Question, Topic
 from gatebot.telegram.buttons import Press, Verb
 from gatebot.telegram.inbound import free_text, questions
 from gatebot.telegram.inbound.answers import approve, take_back

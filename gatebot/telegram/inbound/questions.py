@@ -9,7 +9,7 @@ from gatebot.core.packet import Event, Packet, State, Words
 from gatebot.core.text import one_line
 from gatebot.core.times import DAY
 from gatebot.service.decide import options_of
-from gatebot.store.records import Topic
+from gatebot.store.conversation import Topic
 from gatebot.telegram.buttons import Press, Verb, option_rows
 from gatebot.telegram.inbound.exchange import NO_WORDS, Exchange
 from gatebot.telegram.inbound.prompts import close_prompts, prompted

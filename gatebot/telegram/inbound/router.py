@@ -10,7 +10,7 @@ from typing import Any
 from gatebot.core.errors import GateError
 from gatebot.runtime.faults import Faults, cause_of
 from gatebot.service.unit import Service
-from gatebot.store.records import Seen
+from gatebot.store.conversation import Seen
 from gatebot.telegram.chat import Chat
 from gatebot.telegram.destination import follow_move
 from gatebot.telegram.inbound.exchange import Exchange

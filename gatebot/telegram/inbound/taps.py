@@ -5,7 +5,8 @@ from dataclasses import replace
 from gatebot.core.packet import Event
 from gatebot.service.cards import bring_back, mark_posted
 from gatebot.service.outbox import post
-from gatebot.store.records import Card, Link, Role
+from gatebot.store.cards import Card
+from gatebot.store.conversation import Link, Role
 from gatebot.telegram.buttons import BRING_BACK, CARD_VERBS, QUESTION_VERBS, Press, Verb
 from gatebot.telegram.inbound import commands
 from gatebot.telegram.inbound.answers import approve, decide, is_own_undo

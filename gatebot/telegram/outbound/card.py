@@ -10,7 +10,7 @@ from gatebot.core.content import Content
 from gatebot.core.jsontext import outline
 from gatebot.core.manifest import Item, own_fields
 from gatebot.core.message import Message
-from gatebot.core.packet import Packet, State, Words
+from gatebot.core.packet import CarriedOut, Packet, State, Words
 from gatebot.core.text import clip, visible, width
 from gatebot.telegram.buttons import card_buttons
 from gatebot.telegram.wording import Wording
@@ -52,6 +52,8 @@ class CardView:
     caps: CapCheck | None = None
     undelivered: tuple[str, ...] = ()
     undo_window: float = 0
+    # What the card says of earlier revisions.
+    carried_out: CarriedOut | None = None
     is_closed: bool = False
     is_moved: bool = False
     is_removed: bool = False

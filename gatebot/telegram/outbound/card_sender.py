@@ -10,7 +10,8 @@ from gatebot.runtime.faults import Fault, Faults, cause_of
 from gatebot.runtime.worker import IDLE
 from gatebot.service.cards import mark_posted, note_shown
 from gatebot.service.unit import Service, Unit
-from gatebot.store.records import Card, Link, Role
+from gatebot.store.cards import Card
+from gatebot.store.conversation import Link, Role
 from gatebot.telegram.api import Sent
 from gatebot.telegram.chat import Chat
 from gatebot.telegram.failures import ChatError, Failure

@@ -3,7 +3,7 @@
 from gatebot.core.packet import State
 from gatebot.service.caps import check_caps
 from gatebot.service.unit import Unit
-from gatebot.store.records import Card
+from gatebot.store.cards import Card
 from gatebot.telegram.outbound.card import CardView
 from gatebot.telegram.outbound.parts import can_deliver
 
@@ -30,6 +30,7 @@ async def view_of(unit: Unit, card: Card) -> CardView:
         caps=await check_caps(unit, packet) if is_open else None,
         undelivered=(*too_large_or_empty, *card.undelivered),
         undo_window=unit.settings.undo_window,
+        carried_out=revision.carried_out,
         is_closed=not card.is_current,
         is_moved=card.moved,
         is_removed=unit.workspace_of(packet).is_removed,

@@ -30,11 +30,11 @@ class FaultNotifier(Worker):
         # A fault that stays is told once; one that comes and goes, once an hour.
         news = [cause for cause in causes if now - self._told_at.get(cause, 0) >= HOUR]
         if news and not self._owes_all_clear:
-            message = chat.wording.message("notices.fault", cause=news[0])
+            message = chat.wording.message("delivery.fault", cause=news[0])
             await chat.api.send(chat.destination, message, silent=chat.is_quiet)
             self._told_at |= dict.fromkeys(causes, now)
             self._owes_all_clear = True
         elif self._owes_all_clear and not self._faults.causes(now):
-            await chat.api.send(chat.destination, chat.wording.message("notices.recovered"), silent=True)
+            await chat.api.send(chat.destination, chat.wording.message("delivery.recovered"), silent=True)
             self._owes_all_clear = False
         return PATIENCE

@@ -7,7 +7,7 @@ from gatebot.core.times import HOUR
 from gatebot.runtime.worker import IDLE
 from gatebot.service.outbox import post
 from gatebot.service.unit import Unit
-from gatebot.store.records import Card
+from gatebot.store.cards import Card
 from gatebot.telegram.buttons import Press, Verb
 
 _SUMMARY = "held"
@@ -35,7 +35,7 @@ async def sum_up(unit: Unit, first_held: Card | None) -> float:
     if count and (wait := told_at.get(_SUMMARY, 0) + _SUMMARY_EVERY - now) > 0:
         return wait
     buttons = ((Press(Verb.NEXT).button("📥 Send the next ones"),),)
-    summary = replace(unit.message("notices.queued", count=count, has_urgent=is_urgent), buttons=buttons)
+    summary = replace(unit.message("delivery.queued", count=count, has_urgent=is_urgent), buttons=buttons)
     await post(tx, summary if count else Message(""), slot=_SUMMARY, silent=not rings, urgent=rings)
     await tx.remember(held_cards=count)
     await tx.note_told(_SUMMARY, now)

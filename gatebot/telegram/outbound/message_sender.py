@@ -8,7 +8,8 @@ from functools import partial
 from gatebot.core.message import Place
 from gatebot.runtime.worker import IDLE
 from gatebot.service.unit import Unit
-from gatebot.store.records import Link, OutboxMessage, Role
+from gatebot.store.conversation import Link, Role
+from gatebot.store.outbox import OutboxMessage
 from gatebot.telegram.failures import ChatError, Failure
 from gatebot.telegram.outbound.parts import Kind, Upload
 from gatebot.telegram.outbound.sender import Sender

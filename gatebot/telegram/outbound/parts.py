@@ -65,7 +65,7 @@ def plan_parts(wording: Wording, card: CardView, files: Files) -> list[Part]:
         text = visible(files.text(file) or "") if may_quote else ""
         is_quoted = bool(text.strip()) and width(text) <= _QUOTE
         if is_quoted:
-            quotes.append(Message(wording.html("card.file_text", card=card, path=file.path, text=text)))
+            quotes.append(Message(wording.html("files.file_text", card=card, path=file.path, text=text)))
         if not (is_quoted and file.path.lower().endswith(_PROSE)):
             attached.append(file)
     albums = [
@@ -74,7 +74,7 @@ def plan_parts(wording: Wording, card: CardView, files: Files) -> list[Part]:
                 _kind(file),
                 file.path,
                 files.path(file),
-                wording.html("card.caption", card=card, path=file.path),
+                wording.html("files.caption", card=card, path=file.path),
             )
             for file in album
         )
@@ -86,13 +86,13 @@ def plan_parts(wording: Wording, card: CardView, files: Files) -> list[Part]:
 def _whole(wording: Wording, section: Section) -> Iterator[Part]:
     """A few messages or, past that, one document."""
     if width(section.text) > _MAX_PIECES * _QUOTE:
-        caption = wording.html("card.ahead_caption", name=section.name)
+        caption = wording.html("files.ahead_caption", name=section.name)
         yield (Upload(Kind.DOCUMENT, f"{section.name}.txt", section.text.encode(), caption),)
         return
     pieces = [piece for piece in chunks(section.text, _QUOTE) if piece.strip()]
     for number, piece in enumerate(pieces, 1):
         yield Message(
-            wording.html("card.ahead", name=section.name, text=piece, number=number, count=len(pieces))
+            wording.html("files.ahead", name=section.name, text=piece, number=number, count=len(pieces))
         )
 
 

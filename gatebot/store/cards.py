@@ -1,11 +1,13 @@
-"""Queries about what was said in the chat, and what has yet to be."""
+"""A packet's cards: those in the chat, and those that wait to be sent."""
+
+from dataclasses import dataclass
 
 from pydantic import TypeAdapter
 
-from gatebot.core.packet import OPEN, PacketKey, State
+from gatebot.core.packet import FIRST_WORKSPACE, OPEN, Packet, PacketKey, State
 from gatebot.store.packet_tables import SERVED
-from gatebot.store.records import Card, Link, OutboxMessage, Question, Role, Seen, Topic
 from gatebot.store.table import Table
+from gatebot.store.workspace_tables import is_published
 
 _QUEUE_ORDER = "ORDER BY wanted DESC, urgent DESC, rowid"
 _IN_STATE = (
@@ -14,9 +16,44 @@ _IN_STATE = (
 _OF_PACKET = "workspace = ? AND packet_id = ?"
 
 
-def _is_published(table: str) -> str:
-    """Nothing is shown as recorded before decisions.json has it."""
-    return f"after <= coalesce((SELECT published FROM progress WHERE workspace = {table}.workspace), 0)"
+@dataclass(frozen=True)
+class Card:
+    """A packet's card. Once another takes its place, `closed_as` keeps the packet as it then stood.
+
+    `version` rises with each change and `shown` catches up by an edit, once entry `after` is published.
+    A `wanted` card is one that the owner asked for, so the hourly cap does not hold it.
+    """
+
+    ref: str
+    packet_id: str
+    revision: int
+    queued: bool = True
+    wanted: bool = False
+    urgent: bool = False
+    may_ring: bool = True
+    due_at: float = 0
+    attempts: int = 0
+    parts_sent: int = 0
+    undelivered: tuple[str, ...] = ()
+    posted_at: float | None = None
+    version: int = 0
+    shown: int = 0
+    after: int = 0
+    closed_as: Packet | None = None
+    moved: bool = False
+    workspace: str = FIRST_WORKSPACE
+
+    @property
+    def packet_key(self) -> PacketKey:
+        return PacketKey(self.workspace, self.packet_id)
+
+    @property
+    def is_current(self) -> bool:
+        return self.closed_as is None
+
+    @property
+    def is_stale(self) -> bool:
+        return self.posted_at is not None and self.shown != self.version
 
 
 class CardTable(Table[Card]):
@@ -46,7 +83,7 @@ class CardTable(Table[Card]):
         )
 
     async def next_queued(self, now: float) -> Card | None:
-        return await self._first(f"queued AND due_at <= ? AND {_is_published(self.name)} {_QUEUE_ORDER}", now)
+        return await self._first(f"queued AND due_at <= ? AND {is_published(self.name)} {_QUEUE_ORDER}", now)
 
     async def held(self, limit: int) -> list[Card]:
         return await self._where(f"queued AND NOT wanted {_QUEUE_ORDER} LIMIT ?", limit)
@@ -81,7 +118,7 @@ class CardTable(Table[Card]):
 
     async def next_stale(self, now: float) -> Card | None:
         return await self._first(
-            f"is_stale AND due_at <= ? AND {_is_published(self.name)} ORDER BY after DESC", now
+            f"is_stale AND due_at <= ? AND {is_published(self.name)} ORDER BY after DESC", now
         )
 
     async def next_retry_at(self, now: float) -> float | None:
@@ -89,51 +126,3 @@ class CardTable(Table[Card]):
             await self._value("min(due_at)", f"{kind} AND due_at > ?", now) for kind in ("queued", "is_stale")
         ]
         return min(filter(None, times), default=None)
-
-
-class LinkTable(Table[Link]):
-    name, key, adapter = "links", ("chat_id", "message_id"), TypeAdapter(Link)
-    columns = ("role", "card", "album")
-
-    async def copies_of(self, card: str) -> list[Link]:
-        """More than one only if a send was repeated because its reply was lost."""
-        return await self._where("card = ? AND role = ? ORDER BY message_id", card, Role.CARD)
-
-    async def in_album(self, album: str) -> Link | None:
-        return await self._first("album = ? AND album != '' ORDER BY message_id", album)
-
-
-class QuestionTable(Table[Question]):
-    name, key, adapter = "questions", ("ref",), TypeAdapter(Question)
-    columns = ("topic", "owner_id", "is_open")
-
-    async def open_prompts(self, owner_id: int) -> list[Question]:
-        return await self._where(
-            "is_open AND owner_id = ? AND topic = ? ORDER BY rowid DESC", owner_id, Topic.CHANGE
-        )
-
-
-class OutboxTable(Table[OutboxMessage]):
-    name, key, adapter = "outbox", ("ref",), TypeAdapter(OutboxMessage)
-    columns = ("slot", "workspace", "after", "due_at")
-
-    async def next_due(self, now: float) -> OutboxMessage | None:
-        return await self._first(f"due_at <= ? AND {_is_published(self.name)} ORDER BY rowid", now)
-
-    async def next_retry_at(self, now: float) -> float | None:
-        due_at: float | None = await self._value("min(due_at)", "due_at > ?", now)
-        return due_at
-
-    async def drop_slot(self, slot: str) -> None:
-        await self._delete("slot = ?", slot)
-
-
-class UpdateTable(Table[Seen]):
-    name, key, adapter = "updates", ("key",), TypeAdapter(Seen)
-    columns = ("at", "deferred")
-
-    async def next_deferred(self) -> Seen | None:
-        return await self._first("deferred IS NOT NULL ORDER BY at, rowid")
-
-    async def forget_before(self, moment: float) -> None:
-        await self._delete("at < ? AND deferred IS NULL", moment)

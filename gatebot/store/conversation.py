@@ -1,0 +1,109 @@
+"""What was said in the chat: which message is about what, and the bot's open questions."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum, auto
+from typing import NamedTuple
+
+from pydantic import TypeAdapter
+
+from gatebot.core.packet import FIRST_WORKSPACE, Packet, PacketKey, Words
+from gatebot.store.table import Table
+
+
+class Role(StrEnum):
+    CARD = auto()
+    # Any other message of the bot's about a card or a question.
+    NOTE = auto()
+    OWNER = auto()
+
+
+@dataclass(frozen=True)
+class Link:
+    """Ties a message in the chat to the card or question that it concerns."""
+
+    chat_id: int
+    message_id: int
+    role: Role
+    card: str = ""
+    question: str = ""
+    text: str = ""
+    album: str = ""
+
+
+class Topic(StrEnum):
+    CHANGE = auto()
+    MEANING = auto()
+    WHICH_CARD = auto()
+    UNDO = auto()
+    SHELVE_ALL = auto()
+
+
+class Target(NamedTuple):
+    """A packet, at the turn that it was asked about."""
+
+    packet_id: str
+    turn: int
+    workspace: str = FIRST_WORKSPACE
+
+    @classmethod
+    def of(cls, packet: Packet) -> "Target":
+        return cls(packet.id, packet.turn, packet.workspace)
+
+    @property
+    def key(self) -> PacketKey:
+        return PacketKey(self.workspace, self.packet_id)
+
+
+@dataclass(frozen=True)
+class Question:
+    """Something that the bot asked an owner."""
+
+    ref: str
+    topic: Topic
+    owner_id: int
+    at: float
+    targets: tuple[Target, ...]
+    words: Words = field(default_factory=Words)
+    is_open: bool = True
+
+
+@dataclass(frozen=True)
+class Seen:
+    """An update that was taken. `deferred` holds one whose attachment has yet to be fetched."""
+
+    key: str
+    at: float
+    deferred: str | None = None
+
+
+class LinkTable(Table[Link]):
+    name, key, adapter = "links", ("chat_id", "message_id"), TypeAdapter(Link)
+    columns = ("role", "card", "album")
+
+    async def copies_of(self, card: str) -> list[Link]:
+        """More than one only if a send was repeated because its reply was lost."""
+        return await self._where("card = ? AND role = ? ORDER BY message_id", card, Role.CARD)
+
+    async def in_album(self, album: str) -> Link | None:
+        return await self._first("album = ? AND album != '' ORDER BY message_id", album)
+
+
+class QuestionTable(Table[Question]):
+    name, key, adapter = "questions", ("ref",), TypeAdapter(Question)
+    columns = ("topic", "owner_id", "is_open")
+
+    async def open_prompts(self, owner_id: int) -> list[Question]:
+        return await self._where(
+            "is_open AND owner_id = ? AND topic = ? ORDER BY rowid DESC", owner_id, Topic.CHANGE
+        )
+
+
+class UpdateTable(Table[Seen]):
+    name, key, adapter = "updates", ("key",), TypeAdapter(Seen)
+    columns = ("at", "deferred")
+
+    async def next_deferred(self) -> Seen | None:
+        return await self._first("deferred IS NOT NULL ORDER BY at, rowid")
+
+    async def forget_before(self, moment: float) -> None:
+        await self._delete("at < ? AND deferred IS NULL", moment)

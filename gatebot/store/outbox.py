@@ -1,0 +1,50 @@
+"""Messages that wait to be sent, other than cards."""
+
+from dataclasses import dataclass
+
+from pydantic import TypeAdapter
+
+from gatebot.core.message import Message, Place
+from gatebot.core.packet import FIRST_WORKSPACE
+from gatebot.store.table import Table
+from gatebot.store.workspace_tables import is_published
+
+
+@dataclass(frozen=True)
+class OutboxMessage:
+    """A message waiting to be sent. With no `place`, it goes where the cards go.
+
+    One with a `slot` takes the place of the last one sent with that slot. It waits until entry `after`
+    of its workspace is published.
+    """
+
+    ref: str
+    message: Message
+    place: Place | None = None
+    reply_to: int | None = None
+    edits: int | None = None
+    picture_base64: str = ""
+    silent: bool = False
+    urgent: bool = False
+    slot: str = ""
+    card: str = ""
+    question: str = ""
+    workspace: str = FIRST_WORKSPACE
+    after: int = 0
+    due_at: float = 0
+    attempts: int = 0
+
+
+class OutboxTable(Table[OutboxMessage]):
+    name, key, adapter = "outbox", ("ref",), TypeAdapter(OutboxMessage)
+    columns = ("slot", "workspace", "after", "due_at")
+
+    async def next_due(self, now: float) -> OutboxMessage | None:
+        return await self._first(f"due_at <= ? AND {is_published(self.name)} ORDER BY rowid", now)
+
+    async def next_retry_at(self, now: float) -> float | None:
+        due_at: float | None = await self._value("min(due_at)", "due_at > ?", now)
+        return due_at
+
+    async def drop_slot(self, slot: str) -> None:
+        await self._delete("slot = ?", slot)
