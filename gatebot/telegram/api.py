@@ -25,7 +25,7 @@ T = TypeVar("T")
 
 # Telegram may hold a throttled send for 8 s and still deliver it, which PTB's default of 5 s would miss.
 READ_TIMEOUT = 30
-_UPDATES = ("message", "edited_message", "callback_query")
+_UPDATES = ("message", "edited_message", "callback_query", "message_reaction")
 _NO_PREVIEW = telegram.LinkPreviewOptions(is_disabled=True)
 _ALBUM_ITEMS = {Kind.PHOTO: telegram.InputMediaPhoto, Kind.DOCUMENT: telegram.InputMediaDocument}
 

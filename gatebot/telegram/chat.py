@@ -29,3 +29,8 @@ class Chat:
     @property
     def is_quiet(self) -> bool:
         return self._settings.is_quiet(self.wording.clock())
+
+    def is_ours(self, chat_id: int) -> bool:
+        """The destination, or a present owner's private chat. Nothing goes to any other."""
+        destination = self.destination
+        return chat_id in self.owner_ids or (destination is not None and destination.chat_id == chat_id)
