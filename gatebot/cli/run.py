@@ -15,9 +15,11 @@ from gatebot.cli.parser import Arguments, Parser
 from gatebot.core.errors import GateError
 from gatebot.daemon.serve import serve
 from gatebot.daemon.startup import Record, choose_workspace
-from gatebot.ops.workspaces import unserved_notice
+from gatebot.ops.doctor.folders import check_caps
+from gatebot.ops.workspaces import served_workspaces, unserved_notice
 from gatebot.runtime.logs import start_logging
 from gatebot.settings import Settings, load_settings, parse_token
+from gatebot.store.database import read_meta
 from gatebot.store.home import Home
 from gatebot.telegram.api import Telegram
 from gatebot.telegram.failures import ChatError, Failure
@@ -50,11 +52,20 @@ def run(arguments: Arguments) -> None:
         print(notice, file=sys.stderr, flush=True)
     if not settings.token:
         settings = _first_run(settings, record)
+    _mention_unenforced_caps(settings, record)
     start_logging(settings.secrets)
     try:
         asyncio.run(_run(settings, record))
     except sqlite3.Error as error:
         raise GateError(f"Cannot use the record in {settings.home}: {error}.") from None
+
+
+def _mention_unenforced_caps(settings: Settings, record: Record) -> None:
+    """On the first run only. After that, `doctor` says it."""
+    home = Home(settings.home)
+    if not read_meta(home.database).workspace:
+        for finding in check_caps(home, served_workspaces(home, choose_workspace(settings, record))):
+            print(finding.text, file=sys.stderr, flush=True)
 
 
 async def _run(settings: Settings, record: Record) -> None:

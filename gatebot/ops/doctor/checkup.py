@@ -32,6 +32,7 @@ def check_up(
     yield from _guarded("Modes", folders.check_modes(home, env_file))
     yield from _guarded("Database", bot.check_database(home))
     yield from _guarded("Actions", folders.check_actions(home, served))
+    yield from _guarded("Caps", folders.check_caps(home, served))
     yield from _guarded("Bot", bot.check_process(home))
     if meta:
         yield from folders.check_first_workspace(settings.workspace, meta.workspace)

@@ -11,6 +11,7 @@ from gatebot.core.errors import GateError
 from gatebot.core.names import same_name
 from gatebot.folder import Folder
 from gatebot.ops.doctor.finding import Finding, fail, ok, warn
+from gatebot.ops.marketing_policy import unenforced_caps_notice
 from gatebot.settings import read_env_file
 from gatebot.store.home import Home
 from gatebot.store.policy import load_policy
@@ -74,6 +75,12 @@ def _workspace_problems(home: Home, workspace: Path) -> Iterator[Finding]:
         yield fail("Workspace", f"Two users work in {workspace}, but it is not set up to share. {share}")
     if workspace.stat().st_mode & stat.S_IWOTH:
         yield warn("Workspace", f"Every user on this machine can file packets. Run: chmod -R o-w {quoted}")
+
+
+def check_caps(home: Home, served: list[Registration]) -> Iterator[Finding]:
+    for workspace in served:
+        if notice := unenforced_caps_notice(home, Path(workspace.path), workspace.name, len(served) == 1):
+            yield warn("Caps", notice)
 
 
 def check_actions(home: Home, served: list[Registration]) -> Iterator[Finding]:
