@@ -20,7 +20,8 @@ _API_KEYS = (
     (("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"), r"[A-Za-z0-9]{12}\w*+"),
     (("glpat-", "GOCSPX-"), r"[\w-]{12,}+"),
     (("xoxb-", "xoxp-", "xoxa-", "xoxs-", "xapp-"), r"\d[\w-]{12,}+"),
-    (("AKIA", "ASIA"), r"[A-Z2-7]{16}\b"),
+    (("AKIA",), r"[A-Z0-9]{10,16}\b"),
+    (("ASIA",), r"[A-Z2-7]{16}\b"),
     (("AIza",), r"[\w-]{16,}+"),
     (("ya29.",), r"[\w.-]{20,}+"),
     (("SG.",), r"[\w-]{22}\.[\w-]{8,}+"),
@@ -37,21 +38,27 @@ _KEY_EDGE = r"(BEGIN|END) [A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)? ?-{4,5}|Private-
 _KEY_GAP = r"(?:\\{1,2}[nr]|[\s\"',>#*+-]){0,200}+"
 _KEY_HEADERS = rf"(?:{_KEY_GAP}(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{{0,120}}+){{0,6}}+"
 _BASE64 = r"(?:[A-Za-z0-9+/=]|\\/)"
+_KEY_END = rf"{_KEY_GAP}END [A-Z0-9 ]{{0,24}}PRIVATE KEY(?: BLOCK)? ?-{{0,5}}"
 _KEY_BODY = (
-    rf"{_KEY_HEADERS}{_KEY_GAP}({_BASE64}{{16,}}+)(?:{_KEY_GAP}{_BASE64}{{16,}}+)*+"
-    rf"(?:(?:{_KEY_GAP}{_BASE64}++){{0,2}}{_KEY_GAP}END [A-Z0-9 ]{{0,24}}PRIVATE KEY(?: BLOCK)? ?-{{0,5}})?"
+    rf"{_KEY_HEADERS}{_KEY_GAP}({_BASE64}{{16,}}+|{_BASE64}{{3,}}+(?=…|{_KEY_END}))"
+    rf"(?:{_KEY_GAP}{_BASE64}{{16,}}+)*+"
+    rf"(?:(?:{_KEY_GAP}{_BASE64}++){{0,2}}{_KEY_END}|{_KEY_GAP}{_BASE64}++(?=…))?"
 )
 # Read backwards from a key's last line, when its first is missing.
 _KEY_TAIL = r"[\s-]{0,40}+(?:[A-Za-z0-9+/=]{1,39}+\s++)?+(?:[A-Za-z0-9+/=]{40,}+\s*+)++"
-_KEY_LINE = r"(?m)^[-+−]? {0,12}+([A-Za-z0-9+/]{60,76}+={0,2})\r?$"
-_PLACEHOLDER = (
-    r"(?i)x{6}|0{12}|\*{3}|\.\.\.|example|your|placeholder|redacted|change[-_]?(?:me|this)|replace[-_]?me"
-)
+_KEY_LINE = r"(?m)^[-+➖➕]? {0,12}+([A-Za-z0-9+/]{60,76}+={0,2})\r?$"
+_PLACEHOLDER = r"(?i)x{6}|0{12}|\*{3}|\.\.\.|your|placeholder|redacted|change[-_]?(?:me|this)|replace[-_]?me"
 _STAND_IN_PASSWORD = (
-    r"(?i)[$%{\[].*|(?:my|db)?[-_]?(?:pass(?:word|wd)?|pwd?|secret|token)|x+|postgres|guest|root|user|admin"
+    r"(?i)[$%{\[].*|(?:my|db)?[-_]?(?:pass(?:word|wd)?|pwd?|secret|token)|x+|.*example.*"
+    r"|postgres|guest|root|user|admin"
 )
 # Words, numbers, paths, and addresses with nothing in them that could be a key.
-_EVERYDAY = r"(?:(?:[A-Z]?[a-z]{1,20}+|[A-Z]{1,20}+|\d{1,14}+|[a-z]\d{1,2}+)?+(?:[\s/_.,:@+~=-]|\Z))++"
+_EVERYDAY = (
+    r"(?:(?:(?:[A-Z]?[a-z]{1,20}+|[A-Z]{1,20}+){1,2}+\d{0,4}+|\d{1,20}+[a-z]?+)?+"
+    r"(?:[\s/_.,:@+~=\"'{}<>-]|[^\x00-\x7f]|\Z))++"
+)
+_ONE_WORD = r"[A-Za-z][a-z]{0,11}|[A-Z]{1,12}"
+_SECRET_VARIABLE = r"(?i)(?:key|token|secret|pass|password|passwd|passphrase|pwd|auth|credentials?)$"
 _SHORTEST_OWN = 8
 
 _SECRET_NAMES = (
@@ -61,6 +68,7 @@ _SECRET_NAMES = (
 )
 _SAMPLE_NAMES = r"(?:^|[._-])(?:example|sample|template|dist|defaults)(?:[._-]|$)"
 _OVERLAP = 8192
+_UTF16_STARTS = (b"\xff\xfe", b"\xfe\xff")
 
 
 def mask(text: str, own: Iterable[str] = ()) -> str:
@@ -77,18 +85,23 @@ def mask_diff(text: str, own: Iterable[str] = ()) -> str:
 
 def holds_secret(pieces: Iterable[bytes], own: Iterable[str] = ()) -> bool:
     """Whether a file of any kind or size holds one. `pieces` are its bytes, in order."""
-    own = tuple(own)
+    # A byte to a character, which is the fastest to search and never fails.
+    own = tuple(secret.encode(errors="replace").decode("latin-1") for secret in own)
     before = b""
+    is_utf16 = False
     for piece in pieces:
-        data = before + piece
-        readings = [data]
-        if b"\0" in data:
-            # As UTF-16 has it, which is what PowerShell saves.
-            readings += [data[::2], data[1::2]]
-        if any(any(_find(reading.decode(errors="replace"), own)) for reading in readings):
+        if not before:
+            is_utf16 = piece.startswith(_UTF16_STARTS)
+        data = before + (piece.replace(b"\0", b"") if is_utf16 else piece)
+        if any(_find(data.decode("latin-1"), own)):
             return True
         before = data[-_OVERLAP:]
     return False
+
+
+def is_secret_variable(name: str, value: str) -> bool:
+    """An action's `env` also holds settings, such as a region or an address, which ordinary text has too."""
+    return bool(_compiled(_SECRET_VARIABLE).search(name)) or not _is_everyday(value)
 
 
 def is_secret_name(path: str) -> bool:
@@ -115,7 +128,7 @@ def _without(text: str, spans: Iterable[_Span]) -> str:
         if start >= position:
             kept += [text[position:start], MASK]
         position = max(position, end)
-    return "".join(kept) + text[position:]
+    return "".join(kept) + text[position:] if kept else text
 
 
 def _find(text: str, own: tuple[str, ...]) -> Iterator[_Span]:
@@ -127,21 +140,37 @@ def _find(text: str, own: tuple[str, ...]) -> Iterator[_Span]:
 
 def _own_secrets(text: str, own: tuple[str, ...]) -> Iterator[_Span]:
     for secret in _telling(own):
-        start = text.find(secret)
-        while start >= 0:
-            yield start, start + len(secret)
-            start = text.find(secret, start + len(secret))
+        position = 0
+        while (start := text.find(secret[:_SHORTEST_OWN], position)) >= 0:
+            found = _shared_start(secret, text[start : start + len(secret)])
+            position = start + len(found)
+            is_cut_short = text.startswith("…", position) and not _is_everyday(found)
+            if found == secret or is_cut_short:
+                yield start, position
+            elif (whole := text.find(secret, start, position + len(secret))) >= 0:
+                position = whole
+
+
+def _shared_start(one: str, other: str) -> str:
+    for index, (first, second) in enumerate(zip(one, other, strict=False)):
+        if first != second:
+            return one[:index]
+    return one[: len(other)]
 
 
 @lru_cache(maxsize=8)
 def _telling(own: tuple[str, ...]) -> set[str]:
-    """An action's `env` also holds values such as "blog", which ordinary text has too."""
-    found = {spelling for secret in own if _is_telling(secret) for spelling in spellings(secret)}
-    return {spelling for spelling in found if _is_telling(spelling)}
+    """The spellings that ordinary text would not hold by chance."""
+    found = set()
+    for secret in own:
+        if len(secret) >= _SHORTEST_OWN and not _compiled(_ONE_WORD).fullmatch(secret):
+            found |= spellings(secret) - {line for line in secret.splitlines() if _is_everyday(line)}
+            found.add(secret)
+    return found
 
 
-def _is_telling(value: str) -> bool:
-    return len(value) >= _SHORTEST_OWN and not _compiled(_EVERYDAY).fullmatch(value)
+def _is_everyday(value: str) -> bool:
+    return len(value) < _SHORTEST_OWN or bool(_compiled(_EVERYDAY).fullmatch(value))
 
 
 def _private_keys(text: str) -> Iterator[_Span]:
@@ -166,7 +195,8 @@ def _api_keys(text: str) -> Iterator[_Span]:
                 continue
             # It starts a word, or follows an escape such as \n or %20.
             start = re.escape(prefix)
-            starts_word = rf"(?:(?<![A-Za-z0-9]{start})|(?<=\\[nrt]{start})|(?<=%\w\w{start})|(?<=\dm{start}))"
+            escapes = "|".join(f"(?<={escape}{start})" for escape in (r"\\[nrt]", r"%\w\w", r"\dm"))
+            starts_word = f"(?:(?<![A-Za-z0-9]{start})|{escapes})"
             for key in _compiled(f"{start}{starts_word}({rest})").finditer(text):
                 if _looks_random(key[1]):
                     yield key.span()
@@ -191,7 +221,7 @@ def _is_placeholder(text: str) -> bool:
 
 
 def _looks_random(text: str) -> bool:
-    is_words = _compiled(r"[a-z]++(?:[-_][a-z]++)++").fullmatch(text)
+    is_words = _compiled(r"[a-z]{1,14}+(?:[-_](?:v?\d{1,4}+|[a-z]{1,14}+))++").fullmatch(text)
     return not is_words and not _is_placeholder(text)
 
 

@@ -1,21 +1,19 @@
 """Logging that cannot leak a secret."""
 
 import logging
-from collections.abc import Iterable
-from urllib.parse import quote
+
+from gatebot.core.secrets import MASK, mask, spellings
 
 _SHORTEST_SECRET = 4
 
 
-def redact(text: str, secrets: Iterable[str]) -> str:
-    spellings = {
-        spelling
-        for secret in secrets
-        for spelling in (secret, quote(secret, safe=""), *secret.splitlines())
-        if len(spelling) >= _SHORTEST_SECRET
-    }
-    for spelling in sorted(spellings, key=len, reverse=True):
-        text = text.replace(spelling, "[secret]")
+def redact(text: str, secrets: list[str]) -> str:
+    """Stricter than `mask`: the output of a program that was given a short secret may well hold it."""
+    text = mask(text, secrets)
+    written = {spelling for secret in secrets for spelling in spellings(secret)}
+    for spelling in sorted(written, key=len, reverse=True):
+        if len(spelling) >= _SHORTEST_SECRET:
+            text = text.replace(spelling, MASK)
     return text
 
 

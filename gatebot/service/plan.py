@@ -5,16 +5,16 @@ from gatebot.core.jsontext import outline
 from gatebot.core.manifest import own_fields
 from gatebot.core.packet import Packet
 from gatebot.core.plan import Plan
-from gatebot.service.unit import Unit
+from gatebot.core.secrets import is_secret_name, mask
+from gatebot.service.unit import Service, Unit
 from gatebot.store.records import Approval, Revision
-from gatebot.store.snapshots import Snapshots
 
 
 async def standing_plans(unit: Unit, workspace: str) -> tuple[Plan, ...]:
     """One for each agent that has one, the latest first."""
     plans = []
     for approval in await unit.tx.approvals.standing_plans(workspace):
-        text = _text(unit.service.snapshots, unit.content(await _revision(unit, approval)))
+        text = _text(unit.service, unit.content(await _revision(unit, approval)))
         plans.append(
             Plan(approval.packet_id, approval.revision, approval.at, text, approval.words, approval.agent)
         )
@@ -52,13 +52,16 @@ async def _revision(unit: Unit, approval: Approval) -> Revision:
     return await unit.tx.revisions.require(*approval.packet_key, approval.revision)
 
 
-def _text(snapshots: Snapshots, content: Content) -> str:
+def _text(service: Service, content: Content) -> str:
     manifest = content.manifest
     fields = own_fields(content.fields)
     if manifest.not_authorized:
         fields["not_authorized"] = list(manifest.not_authorized)
     parts = [manifest.title, manifest.summary, outline(fields) if fields else ""]
     for file in content.files:
-        text = snapshots.text(file)
-        parts.append(f"({file.path}: not a short text file)" if text is None else text)
-    return "\n\n".join(part.strip("\r\n") for part in parts if part.strip())
+        text = service.snapshots.masked_text(file)
+        if text is None:
+            cause = "withheld as a secret" if is_secret_name(file.path) else "not a short text file"
+            text = f"({file.path}: {cause})"
+        parts.append(text)
+    return mask("\n\n".join(part.strip("\r\n") for part in parts if part.strip()), service.own_secrets)

@@ -1,8 +1,9 @@
 """What a use case works with: one transaction, one moment, and the bot's rules."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Protocol
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
@@ -10,6 +11,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from gatebot.core.content import Content
 from gatebot.core.message import Message
 from gatebot.core.packet import Packet
+from gatebot.core.secrets import is_secret_variable
 from gatebot.runtime.clock import Clock
 from gatebot.runtime.hearing import Hearing
 from gatebot.service.attachments import Attachments
@@ -29,6 +31,8 @@ class Notices(Protocol):
 
     def with_open_cards_button(self, message: Message) -> Message: ...
 
+    def keep_secret(self, own: Sequence[str]) -> None: ...
+
 
 @dataclass(frozen=True)
 class Service:
@@ -44,6 +48,10 @@ class Service:
     notices: Notices
     contents: ContentCache = field(default_factory=ContentCache)
 
+    def __post_init__(self) -> None:
+        self.notices.keep_secret(self.own_secrets)
+        self.snapshots.keep_secret(self.own_secrets)
+
     @asynccontextmanager
     async def begin(self) -> AsyncIterator["Unit"]:
         async with self.store.transaction() as tx:
@@ -51,7 +59,14 @@ class Service:
 
     @property
     def secrets(self) -> list[str]:
-        return [*self.settings.secrets, *(value for _, value in self.policy.secret_variables)]
+        """For `redact`: with every value that an action is given, however ordinary."""
+        return [*self.own_secrets, *(value for _, value in self.policy.secret_variables)]
+
+    @cached_property
+    def own_secrets(self) -> tuple[str, ...]:
+        """For `mask`: those that no packet has a reason to hold."""
+        values = (value for name, value in self.policy.secret_variables if is_secret_variable(name, value))
+        return (*self.settings.secrets, self.key.private_bytes_raw().hex(), *values)
 
 
 class Unit:

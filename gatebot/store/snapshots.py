@@ -1,7 +1,7 @@
 """Files as the owner was sent them, each kept once under its hash."""
 
 import os
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -9,16 +9,26 @@ from typing import BinaryIO
 from gatebot.core.content import Content, File
 from gatebot.core.errors import PacketError
 from gatebot.core.fields import MANIFEST
+from gatebot.core.secrets import is_secret_name, mask
 from gatebot.core.text import as_text
 from gatebot.folder import EXECUTABLE, SHARED, Folder, copy_bytes
 from gatebot.store.home import private_file
+from gatebot.store.scanning import file_holds_secret
 
 MAX_TEXT_BYTES = 2**17
+# An empty file beside a snapshot, so that its card still says so after a restart.
+_WITHHELD = "withheld-"
 
 
 class Snapshots:
     def __init__(self, root: Path) -> None:
         self._root = root
+        self._secrets: Sequence[str] = ()
+        # Only for this run, as the bot's own secrets may be others in the next.
+        self._scanned: set[str] = set()
+
+    def keep_secret(self, own: Sequence[str]) -> None:
+        self._secrets = own
 
     def path(self, file: File) -> Path:
         return self._root / file.sha256
@@ -33,9 +43,40 @@ class Snapshots:
             with private_file(self.path(file)) as target:
                 if not copy(file, target):
                     raise PacketError(f"{file.path}: changed while it was being read", unfinished=True)
+        self.scan(content)
+
+    def scan(self, content: Content) -> None:
+        """Slow for a file that is new to this run, so it belongs in a thread."""
+        for file in content.files:
+            if file.sha256 in self._scanned:
+                continue
+            with suppress(FileNotFoundError):
+                if file_holds_secret(self.path(file), self._secrets):
+                    self._marker(file).touch(0o600)
+                else:
+                    self._marker(file).unlink(missing_ok=True)
+                self._scanned.add(file.sha256)
+
+    def is_withheld(self, file: File) -> bool:
+        """By its name, or by what the last scan found."""
+        if is_secret_name(file.path) or mask(file.path, self._secrets) != file.path:
+            return True
+        return self._marker(file).exists()
 
     def text(self, file: File) -> str | None:
-        if file.size > MAX_TEXT_BYTES or not self.path(file).exists():
+        """None unless it is a short text with no secret in it."""
+        text = self._whole_text(file)
+        return text if text is not None and mask(text, self._secrets) == text else None
+
+    def masked_text(self, file: File) -> str | None:
+        text = self._whole_text(file)
+        return text and mask(text, self._secrets)
+
+    def _marker(self, file: File) -> Path:
+        return self._root / f"{_WITHHELD}{file.sha256}"
+
+    def _whole_text(self, file: File) -> str | None:
+        if file.size > MAX_TEXT_BYTES or is_secret_name(file.path) or not self.path(file).exists():
             return None
         return as_text(self.path(file).read_bytes())
 
@@ -53,5 +94,7 @@ class Snapshots:
         """Newer files are spared, as one may belong to a packet that is being read."""
         with suppress(FileNotFoundError), os.scandir(self._root) as entries:
             for entry in entries:
-                if entry.name not in wanted and entry.stat().st_mtime < written_before:
+                sha256 = entry.name.removeprefix(_WITHHELD)
+                if sha256 not in wanted and entry.stat().st_mtime < written_before:
+                    self._scanned.discard(sha256)
                     os.unlink(entry)

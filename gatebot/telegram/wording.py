@@ -1,8 +1,8 @@
-"""Every message is an autoescaped template, so other people's text stays text."""
+"""Every message is an autoescaped template, so other people's text stays text, less any secret."""
 
 import html
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import date, datetime, tzinfo
 from typing import Any
@@ -15,14 +15,11 @@ from gatebot.core.message import Message
 from gatebot.core.money import amount_text, money_text
 from gatebot.core.packet import Packet
 from gatebot.core.plan import is_plan_topic
+from gatebot.core.secrets import mask
 from gatebot.core.status import classify
 from gatebot.core.text import clip, one_line, visible
 from gatebot.core.times import DAY, span_text
 from gatebot.telegram.buttons import BRING_BACK
-
-
-def _shown(value: Any) -> Any:
-    return visible(value) if isinstance(value, str) and not isinstance(value, Markup) else value
 
 
 def _day(day: date) -> str:
@@ -49,10 +46,11 @@ class Wording:
         self.workspace_name = workspace_name
         self.zone = zone
         self.clock = clock
+        self._secrets: Sequence[str] = ()
         self._environment = Environment(
             loader=PackageLoader("gatebot.telegram"),
             autoescape=True,
-            finalize=_shown,
+            finalize=self._shown,
             undefined=StrictUndefined,
             trim_blocks=True,
             lstrip_blocks=True,
@@ -71,11 +69,18 @@ class Wording:
             "day": _day,
             "label": self.label,
             "span": span_text,
-            "clip": clip,
-            "line": one_line,
+            "clip": lambda text, limit: clip(self.mask(text), limit),
+            "line": lambda text, limit: one_line(self.mask(text), limit),
             "counted": _counted,
             "status_class": lambda status: classify(status).name,
         }
+
+    def keep_secret(self, own: Sequence[str]) -> None:
+        self._secrets = own
+
+    def mask(self, text: str) -> str:
+        """For text that goes round the templates, as a button's label does."""
+        return mask(text, self._secrets)
 
     def html(self, name: str, /, **values: Any) -> str:
         """Renders "file.macro"."""
@@ -104,6 +109,11 @@ class Wording:
         """Compiles what the first card and tap need, so that neither waits for it."""
         for file in ("card", "replies"):
             self._macros(file)
+
+    def _shown(self, value: Any) -> Any:
+        if isinstance(value, str) and not isinstance(value, Markup):
+            return visible(self.mask(value))
+        return value
 
     def _macros(self, file: str) -> TemplateModule:
         return self._environment.get_template(f"{file}.html").module

@@ -47,6 +47,12 @@ class Files:
     def text(self, file):
         return as_text(self.path(file).read_bytes())
 
+    def scan(self, content):
+        pass
+
+    def is_withheld(self, file):
+        return False
+
 
 @pytest.fixture
 def card_of(read):
@@ -75,7 +81,8 @@ def card_of(read):
             asked=(asked,),
             changes=said["changes"],
             resembles=packet,
-            undelivered=("f" * 200,),
+            undelivered=("f" * 200, "w" * 200),
+            withheld=("w" * 200,),
         )
 
     return build

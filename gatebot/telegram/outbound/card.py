@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from gatebot.core.caps import CapCheck
@@ -11,6 +11,7 @@ from gatebot.core.jsontext import outline
 from gatebot.core.manifest import Item, own_fields
 from gatebot.core.message import Message
 from gatebot.core.packet import CarriedOut, Packet, State, Words
+from gatebot.core.secrets import MASK, mask, mask_diff
 from gatebot.core.text import clip, visible, width
 from gatebot.telegram.buttons import card_buttons
 from gatebot.telegram.wording import Wording
@@ -51,6 +52,9 @@ class CardView:
     earlier_decision: str = ""
     caps: CapCheck | None = None
     undelivered: tuple[str, ...] = ()
+    # Those of the undelivered files that hold a secret.
+    withheld: tuple[str, ...] = ()
+    secrets: tuple[str, ...] = field(default=(), repr=False)
     undo_window: float = 0
     # What the card says of earlier revisions.
     carried_out: CarriedOut | None = None
@@ -64,7 +68,7 @@ class CardView:
         sections, room = {}, _ROOM
         for name, text in self._texts().items():
             if text.strip():
-                section = Section(name, visible(text))
+                section = Section(name, visible(mask(text, self.secrets)))
                 size = width(section.text)
                 sections[name] = replace(
                     section, is_cut=size > (_TITLE if name == "title" else max(room, _TITLE // 2))
@@ -73,13 +77,24 @@ class CardView:
         return sections
 
     @property
+    def is_masked(self) -> bool:
+        """Whether an approval covers text that is not shown."""
+        texts = self._texts()
+        return any(
+            section.text.count(MASK) > texts[name].count(MASK)
+            for name, section in self.sections.items()
+            if name not in ("asked", "changes")
+        )
+
+    @property
     def overflow(self) -> list[Section]:
         return [section for section in self.sections.values() if section.is_cut]
 
     @property
     def tags(self) -> dict[str, str]:
         """A one-word topic or agent is shown like the id, and needs no quote of its own."""
-        return {name: label for name, label in self._labels().items() if _TAG.fullmatch(label)}
+        labels = self._labels().items()
+        return {name: label for name, label in labels if _TAG.fullmatch(mask(label, self.secrets))}
 
     def _labels(self) -> dict[str, str]:
         return {"topic": self.content.manifest.topic, "agent": self.content.manifest.agent}
@@ -94,7 +109,7 @@ class CardView:
             ),
             "limits": "\n".join(f"• {limit}" for limit in manifest.not_authorized),
             "asked": "\n".join(filter(None, (line for words in self.asked for line in _lines(words)))),
-            "changes": self.changes,
+            "changes": mask_diff(self.changes, self.secrets),
             "summary": manifest.summary,
             "details": "\n".join(self._details()),
         }
@@ -127,7 +142,7 @@ def render_card(wording: Wording, card: CardView) -> Message:
         return Message(wording.html("card.moved", card=card))
     is_open = card.packet.state is State.WAITING and not card.is_closed
     html = wording.html("card.open" if is_open else "card.decided", card=card)
-    options = [option.name for option in card.content.manifest.options]
+    options = [wording.mask(option.name) for option in card.content.manifest.options]
     if card.is_closed or card.is_removed:
         return Message(html)
     return Message(html, card_buttons(card.ref, card.packet, options, wording.clock()))

@@ -1,8 +1,11 @@
 """A card as the record has it."""
 
+import asyncio
+from dataclasses import replace
+
 from gatebot.core.packet import State
 from gatebot.service.caps import check_caps
-from gatebot.service.unit import Unit
+from gatebot.service.unit import Service, Unit
 from gatebot.store.cards import Card
 from gatebot.telegram.outbound.card import CardView
 from gatebot.telegram.outbound.parts import can_deliver
@@ -14,7 +17,7 @@ async def view_of(unit: Unit, card: Card) -> CardView:
     revision = await tx.revisions.require(*card.packet_key, card.revision)
     is_open = card.is_current and packet.state is State.WAITING
     too_large_or_empty = (file.path for file in revision.files if not can_deliver(file))
-    return CardView(
+    view = CardView(
         ref=card.ref,
         packet=packet,
         content=unit.content(revision),
@@ -29,9 +32,23 @@ async def view_of(unit: Unit, card: Card) -> CardView:
         earlier_decision=revision.earlier_decision,
         caps=await check_caps(unit, packet) if is_open else None,
         undelivered=(*too_large_or_empty, *card.undelivered),
+        secrets=unit.service.own_secrets,
         undo_window=unit.settings.undo_window,
         carried_out=revision.carried_out,
         is_closed=not card.is_current,
         is_moved=card.moved,
         is_removed=unit.workspace_of(packet).is_removed,
     )
+    return _with_withheld(unit.service, view)
+
+
+async def scanned(service: Service, view: CardView) -> CardView:
+    """For use outside a transaction: files kept before the bot's last start are not scanned yet."""
+    await asyncio.to_thread(service.snapshots.scan, view.content)
+    return _with_withheld(service, view)
+
+
+def _with_withheld(service: Service, view: CardView) -> CardView:
+    withheld = tuple(file.path for file in view.content.files if service.snapshots.is_withheld(file))
+    others = (path for path in view.undelivered if path not in (*view.withheld, *withheld))
+    return replace(view, withheld=withheld, undelivered=(*others, *withheld))

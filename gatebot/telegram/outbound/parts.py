@@ -7,7 +7,7 @@ from io import BytesIO
 from pathlib import Path, PurePosixPath
 from typing import BinaryIO, Protocol
 
-from gatebot.core.content import File
+from gatebot.core.content import Content, File
 from gatebot.core.message import Message
 from gatebot.core.text import chunks, visible, width
 from gatebot.telegram.outbound.card import CardView, Section
@@ -50,6 +50,8 @@ Part = Message | tuple[Upload, ...]
 class Files(Protocol):
     def path(self, file: File) -> Path: ...
     def text(self, file: File) -> str | None: ...
+    def scan(self, content: Content) -> None: ...
+    def is_withheld(self, file: File) -> bool: ...
 
 
 def can_deliver(file: File) -> bool:
@@ -60,7 +62,11 @@ def plan_parts(wording: Wording, card: CardView, files: Files) -> list[Part]:
     """The same list each time for one revision, so that a restart can go on from where it was."""
     quotes: list[Part] = []
     attached: list[File] = []
+    # It costs nothing once done, and no file may go without it.
+    files.scan(card.content)
     for file in filter(can_deliver, card.content.files):
+        if files.is_withheld(file):
+            continue
         may_quote = _kind(file) is Kind.DOCUMENT and len(quotes) < _MAX_QUOTED_FILES
         text = visible(files.text(file) or "") if may_quote else ""
         is_quoted = bool(text.strip()) and width(text) <= _QUOTE
