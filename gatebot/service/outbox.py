@@ -3,7 +3,8 @@
 import secrets
 from typing import Any
 
-from gatebot.core.message import Message
+from gatebot.core.message import Message, Place
+from gatebot.store.conversation import Link
 from gatebot.store.database import Transaction
 from gatebot.store.outbox import OutboxMessage
 
@@ -18,3 +19,8 @@ async def post(tx: Transaction, message: Message, **details: Any) -> None:
     if queued.slot:
         await tx.outbox.drop_slot(queued.slot)
     await tx.outbox.put(queued)
+
+
+async def remove(tx: Transaction, sent: Link) -> None:
+    """Has one of the bot's messages deleted from the chat."""
+    await post(tx, Message(""), place=Place(sent.chat_id), deletes=sent.message_id)

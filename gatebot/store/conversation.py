@@ -28,6 +28,7 @@ class Link:
     question: str = ""
     text: str = ""
     album: str = ""
+    file: str = ""
 
 
 class Topic(StrEnum):
@@ -65,6 +66,8 @@ class Question:
     targets: tuple[Target, ...]
     words: Words = field(default_factory=Words)
     is_open: bool = True
+    # The approval that it is about waits for the answer.
+    holds: bool = False
 
 
 @dataclass(frozen=True)
@@ -84,6 +87,12 @@ class LinkTable(Table[Link]):
         """More than one only if a send was repeated because its reply was lost."""
         return await self._where("card = ? AND role = ? ORDER BY message_id", card, Role.CARD)
 
+    async def asking(self, question: str) -> Link | None:
+        """The bot's message that puts this question."""
+        return await self._first(
+            "role = ? AND json_extract(data, '$.question') = ? ORDER BY rowid DESC", Role.NOTE, question
+        )
+
     async def in_album(self, album: str) -> Link | None:
         return await self._first("album = ? AND album != '' ORDER BY message_id", album)
 
@@ -92,10 +101,14 @@ class QuestionTable(Table[Question]):
     name, key, adapter = "questions", ("ref",), TypeAdapter(Question)
     columns = ("topic", "owner_id", "is_open")
 
-    async def open_prompts(self, owner_id: int) -> list[Question]:
-        return await self._where(
-            "is_open AND owner_id = ? AND topic = ? ORDER BY rowid DESC", owner_id, Topic.CHANGE
-        )
+    async def open_prompts(self) -> list[Question]:
+        return await self._where("is_open AND topic = ? ORDER BY +rowid DESC", Topic.CHANGE)
+
+    async def holding(self) -> list[Question]:
+        return await self._where("is_open AND json_extract(data, '$.holds')")
+
+    async def latest(self, owner_id: int) -> Question | None:
+        return await self._first("+owner_id = ? ORDER BY rowid DESC", owner_id)
 
 
 class UpdateTable(Table[Seen]):

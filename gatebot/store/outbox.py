@@ -33,6 +33,9 @@ class OutboxMessage:
     after: int = 0
     due_at: float = 0
     attempts: int = 0
+    deletes: int | None = None
+    # Only for a message that says nothing of any packet.
+    to_any_chat: bool = False
 
 
 class OutboxTable(Table[OutboxMessage]):

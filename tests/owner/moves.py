@@ -38,6 +38,40 @@ async def edit(world, message, text):
     await world.settle()
 
 
+def push(world, reply_to=None, by=OWNER, **fields):
+    """Queues a message with these fields, as the Bot API writes them, and returns it whole."""
+    world.now += 1
+    message = world.tg.chats[world.chat_id].post(world.tg.now(), None, reply_to, sender=by)
+    raw = {name: value for name, value in world.tg.wire.message(message).items() if name != "text"} | fields
+    world.tg.push_update({"message": raw})
+    return raw
+
+
+async def send_raw(world, reply_to=None, **fields):
+    raw = push(world, reply_to, **fields)
+    await world.settle()
+    return raw
+
+
+async def react(world, message, emoji, by=OWNER):
+    world.now += 1
+    reaction = {
+        "chat": {"id": message.chat_id, "type": "private"},
+        "message_id": message.id,
+        "user": {"id": by.id, "is_bot": False, "first_name": by.name},
+        "date": world.tg.now(),
+        "old_reaction": [],
+        "new_reaction": [{"type": "emoji", "emoji": emoji}],
+    }
+    world.tg.push_update({"message_reaction": reaction})
+    await world.settle()
+
+
+async def open_prompt(world, packet_id):
+    await world.tap(packet_id, "Modify")
+    return world.last
+
+
 async def send_album(world, count, caption="", reply_to=None):
     world.now += 1
     chat = world.tg.chats[world.chat_id]

@@ -67,9 +67,11 @@ async def test_an_album_answers_a_prompt_with_one_confirmation(world, as_reply):
     await world.tap(card, "Modify")
     prompt = world.last
     await send_album(world, 3, "Like these", prompt if as_reply else None)
+    if not as_reply:
+        await choose(world, "Title of ad")
 
     assert saved(world, world.entries()) == PICTURES
-    assert world.messages[-2] is prompt
+    assert world.messages[-2] is card
     assert "💬 Like these\n📎 3 files" in card.text
 
 

@@ -112,6 +112,7 @@ async def test_everything_stays_in_the_forum_topic(group):
     await world.tap("ad", "Modify")
     await world.say("Lunch?", thread_id=TOPIC + 1)
     await world.say("Use blue", thread_id=TOPIC)
+    await choose(world, "Title of ad")
     await world.say("/digest", thread_id=TOPIC)
 
     assert record(world) == [("ad", "modify", "Use blue")]

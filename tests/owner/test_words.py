@@ -87,7 +87,7 @@ async def test_a_reply_to_an_approved_card_offers_undo_and_keeps_the_words(world
     await world.tap("ad", "Approve")
     await reply(world, "ad", "Wait, make it blue")
     assert labels(world.last) == ["↩️ Undo", "Keep it approved"]
-    assert world.state("ad") == "approved"
+    assert world.state("ad") == "paused"
 
     await choose(world, "Undo")
     await choose(world, "this change")
@@ -153,12 +153,16 @@ async def test_a_reply_to_work_under_way_is_told_that_it_is_too_late(world):
 
 
 @pytest.mark.parametrize(
-    "text", ["Use blue", "Modify the colour", "undo the crop", "/tmp is the wrong folder"]
+    "text", ["stop all ads", "Modify the colour", "undo the crop", "/tmp is the wrong folder"]
 )
-async def test_loose_text_answers_the_one_open_prompt(world, text):
+async def test_loose_text_answers_an_open_prompt_only_after_a_tap(world, text):
     await drop_all(world, "ad", "post")
     await world.tap("ad", "Modify")
     await world.say(text)
+    assert world.entries() == []
+    assert "Title of ad" in labels(world.last)[0]
+
+    await choose(world, "Title of ad")
     assert record(world) == [("ad", "modify", text)]
 
 
@@ -178,6 +182,7 @@ async def test_with_several_prompts_open_the_bot_asks_which(world):
 
     await choose(world, "Title of ad")
     await world.say("Shorter")
+    await choose(world, "Title of post")
     assert record(world) == [("ad", "modify", "Use blue"), ("post", "modify", "Shorter")]
 
 
@@ -243,8 +248,9 @@ async def test_a_reply_to_a_prompt_that_was_overtaken_records_nothing(world):
     await world.drop("ad")
     await world.tap("ad", "Modify")
     prompt = world.last
-    await world.tap("ad", "Shelve")
+    world.tg.tap(OWNER, world.card("ad"), "Shelve")
     await world.say("Use blue", reply_to=prompt)
+    assert prompt not in world.messages
     assert "↩️ Reopen, and ask for this change" in labels(world.last)
 
     await world.tap("ad", "Reopen")

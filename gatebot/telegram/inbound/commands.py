@@ -21,6 +21,8 @@ MENU = {
     "status": "How the bot and the agent are doing",
     "help": "How to answer",
 }
+# Typed in haste, these are words about an approval.
+_OBJECTIONS = ("stop", "wait", "pause", "abort")
 _PAGE = 8
 _PLAN_PIECE = 3500
 _PLAN_PIECES = 10
@@ -28,8 +30,8 @@ _PLAN_PIECES = 10
 
 async def run(exchange: Exchange, said: Said) -> bool:
     """Returns False if the message is no command, but words such as "/plan is too long" in a reply."""
-    command = parse_command(said.text)
-    if not command or said.is_forward or is_cancel(said.text):
+    command = parse_command(said.typed)
+    if not command or is_cancel(said.text) or command[0] in _OBJECTIONS:
         return False
     name, addressee = command
     assert exchange.chat.bot

@@ -6,7 +6,7 @@ from gatebot.core.packet import Packet
 from gatebot.core.times import MINUTE
 from gatebot.service.cards import mark_posted
 from gatebot.store.cards import Card
-from gatebot.store.conversation import Link, Question, Role, Topic
+from gatebot.store.conversation import Link, Question, Role, Target, Topic
 from gatebot.telegram.inbound.exchange import Exchange
 from gatebot.telegram.inbound.updates import Said
 
@@ -25,6 +25,13 @@ class Context:
     pending: Question | None = None
     # It edits a message that has had its effect, so it can mend words but gives no fresh answer.
     is_amendment: bool = False
+
+    @property
+    def is_on_closed_prompt(self) -> bool:
+        """The app brings old reply boxes back by itself, so such a reply points at nothing."""
+        if not self.prompt or not self.packet:
+            return False
+        return not self.prompt.is_open or self.prompt.targets != (Target.of(self.packet),)
 
     def is_outdated_for(self, packet: Packet) -> bool:
         return bool(

@@ -6,19 +6,19 @@ from dataclasses import replace
 from gatebot.core.message import Keyboard, Message
 from gatebot.core.packet import FIRST_WORKSPACE, Event, Packet, PacketKey, Words
 from gatebot.runtime.faults import Faults
-from gatebot.service.outbox import new_ref, post
+from gatebot.service.outbox import new_ref, post, remove
 from gatebot.service.take_in import current
 from gatebot.service.unit import Unit
 from gatebot.store.conversation import Link, Question, Role, Target, Topic
 from gatebot.telegram.chat import Chat
-from gatebot.telegram.inbound.updates import Said, Tap
+from gatebot.telegram.inbound.updates import Act, Said, Tap
 from gatebot.telegram.outbound.tap_replies import TapReply
 
 NO_WORDS = Words()
 
 
 class Exchange:
-    def __init__(self, unit: Unit, chat: Chat, faults: Faults, intent: Tap | Said) -> None:
+    def __init__(self, unit: Unit, chat: Chat, faults: Faults, intent: Act) -> None:
         self.unit = unit
         self.tx = unit.tx
         self.now = unit.now
@@ -44,20 +44,32 @@ class Exchange:
         card = await self.tx.cards.current(packet.key) if packet else None
         return card.ref if card else ""
 
-    async def open_question(self, topic: Topic, packets: Sequence[Packet], words: Words = NO_WORDS) -> str:
+    async def open_question(
+        self, topic: Topic, packets: Sequence[Packet], words: Words = NO_WORDS, *, holds: bool = False
+    ) -> str:
         targets = tuple(map(Target.of, packets))
-        question = Question(new_ref(), topic, self.intent.by.id, self.now, targets, words)
+        question = Question(new_ref(), topic, self.intent.by.id, self.now, targets, words, holds=holds)
         return (await self.tx.questions.put(question)).ref
 
     async def close_question(self, question: Question) -> None:
         await self.tx.questions.put(replace(question, is_open=False))
+        # While a prompt is in the chat, the app may open its reply box again.
+        if question.topic is Topic.CHANGE and (prompt := await self.tx.links.asking(question.ref)):
+            await remove(self.tx, prompt)
 
     async def link_message(self, about: Packet | None, question: str = "") -> None:
         """Notes what the owner's message was taken to be about, for when it is edited or replied to."""
         if isinstance(said := self.intent, Said):
             card = await self.card_ref(about)
             link = Link(
-                said.place.chat_id, said.message_id, Role.OWNER, card, question, said.text, said.album
+                said.place.chat_id,
+                said.message_id,
+                Role.OWNER,
+                card,
+                question,
+                said.text,
+                said.album,
+                said.file,
             )
             await self.tx.links.put(link)
 
@@ -85,6 +97,13 @@ class Exchange:
             self.tap_reply = replace(self.tap_reply, message=message, is_alert=True)
         else:
             await self.say(message, about=about)
+
+    async def point_to(self, question: Question) -> None:
+        """The reply quotes the question, so that a tap on the quote leads to its buttons."""
+        asked, said = await self.tx.links.asking(question.ref), self.intent
+        reply_to = asked.message_id if asked and asked.chat_id == said.place.chat_id else said.message_id
+        await post(self.tx, self.message("replies.tap_to_answer"), place=said.place, reply_to=reply_to)
+        await self.link_message(None)
 
     async def refuse_as_it_stands(self, packet: Packet) -> None:
         await self.refuse("standing", packet, packet=packet, is_tap=bool(self.tap_reply))

@@ -3,13 +3,13 @@
 from dataclasses import replace
 
 from gatebot.core.packet import Event, Packet, State, Words
-from gatebot.store.conversation import Target
 from gatebot.telegram.inbound.answers import decide
 from gatebot.telegram.inbound.context import Context, had_card
 from gatebot.telegram.inbound.exchange import Exchange
-from gatebot.telegram.inbound.grammar import leaning
+from gatebot.telegram.inbound.grammar import leaning, misspelt_verb
 from gatebot.telegram.inbound.prompts import ask_for_change, close_prompts, prompted
 from gatebot.telegram.inbound.questions import ask_meaning, offer_to_take_back
+from gatebot.telegram.inbound.tone import may_be_consent
 
 # The answers that take further words.
 _ANSWER_IN = {State.SHELVED: Event.SHELVE, State.MODIFY: Event.MODIFY}
@@ -35,10 +35,9 @@ async def take_words(
     if is_prompted and may_be_a_change(words):
         await answer_with(exchange, packet, Event.MODIFY, words)
     elif packet.state is State.WAITING:
-        await ask_meaning(exchange, packet, words, may_approve=may_approve)
-    elif (answer := _ANSWER_IN.get(packet.state)) and (
-        leaning(words.text) in (None, answer) or _edited(packet, words)
-    ):
+        is_refusal = leaning(words.text) is Event.SHELVE
+        await ask_meaning(exchange, packet, words, may_approve=may_approve and not is_refusal)
+    elif (answer := _ANSWER_IN.get(packet.state)) and (_goes_with(answer, words) or _edited(packet, words)):
         await add_words(exchange, packet, words)
     else:
         await offer_to_take_back(exchange, packet, words)
@@ -53,10 +52,24 @@ async def take_typed_words(exchange: Exchange, packet: Packet, words: Words, con
     await take_words(exchange, packet, words, is_prompted=is_prompted, may_approve=may_approve)
 
 
+async def ask_about(exchange: Exchange, packet: Packet, words: Words, context: Context) -> None:
+    """For words that may not be meant for this packet at all."""
+    if context.is_outdated_for(packet):
+        await refuse_as_outdated(exchange, packet, words)
+    elif packet.state is State.WAITING:
+        await ask_meaning(exchange, packet, words, may_approve=await had_card(exchange, packet, context))
+    elif packet.state is State.MODIFY or not may_be_a_change(words):
+        await offer_to_take_back(exchange, packet, words)
+    else:
+        await offer_to_take_back(exchange, packet, words, instead=Event.MODIFY)
+
+
 async def refuse_as_outdated(exchange: Exchange, packet: Packet, words: Words) -> None:
     """The agent may revise while the owner is still typing, so their words are offered to the new card."""
     if words and packet.state is State.WAITING:
         await ask_meaning(exchange, packet, words, may_approve=False, is_newer=True)
+    elif words and packet.state is State.APPROVED:
+        await offer_to_take_back(exchange, packet, words)
     else:
         await exchange.refuse("old_card", packet=packet)
 
@@ -67,7 +80,15 @@ async def add_words(exchange: Exchange, packet: Packet, words: Words) -> None:
 
 
 def may_be_a_change(words: Words) -> bool:
-    return leaning(words.text) in (None, Event.MODIFY)
+    slip = misspelt_verb(words.text)
+    is_bare_verb = slip is not None and not slip.target and not slip.words
+    return leaning(words.text) in (None, Event.MODIFY) and not is_bare_verb
+
+
+def _goes_with(answer: Event, words: Words) -> bool:
+    if event := leaning(words.text):
+        return event is answer
+    return not may_be_consent(words.text)
 
 
 def with_files_of(earlier: Words | None, words: Words) -> Words:
@@ -83,7 +104,7 @@ def _edited(packet: Packet, words: Words) -> Words | None:
 
 async def _answers_a_prompt(exchange: Exchange, packet: Packet, context: Context) -> bool:
     if context.prompt:
-        # After a Reopen, an old prompt no longer says what the owner wants.
-        return packet.state is not State.WAITING or context.prompt.targets == (Target.of(packet),)
+        return not context.is_on_closed_prompt and context.prompt.targets[0].key == packet.key
     # They tapped Modify, and then replied to the card rather than to the prompt.
-    return not context.said.is_edit and packet in await prompted(exchange, context.said.date)
+    is_reply = context.packet is not None and context.packet.key == packet.key and not context.said.is_edit
+    return is_reply and packet in await prompted(exchange, context.said.date)

@@ -24,6 +24,11 @@ _FULL_STOP = re.compile(r"(?<![.!])(\.|!{1,3})$")
 _ALL = re.compile(r"(all( of)? )?(the )?(rest|others)|(them )?all|all of them|everything( else)?")
 _THIS = re.compile(r"(it|(this|that)( one)?)?,? ?(please)?")
 _MAX_NAMED = 50
+_AFTER_THE_ID = re.compile(r"\w+\s+(\S+?)(\s*[,;.\n]\s+|\s*\n|\s+[-\u2013\u2014]+\s*|\s+)(\S.*)", re.DOTALL)
+_CONDITION = re.compile(
+    r"(and|or|but|not|if|only|unless|when|until|once|after|before|later|tomorrow|maybe|except)\b|&|too$|.*\?$",
+    re.IGNORECASE | re.DOTALL,
+)
 
 
 @dataclass(frozen=True)
@@ -63,6 +68,17 @@ def parse_verb(text: str) -> TypedVerb | None:
         # "approve:" was cut short, and what was to follow may have been a condition.
         return None
     return TypedVerb(_VERBS[found[1].lower()], _FULL_STOP.sub("", target.strip()), "".join(words).strip())
+
+
+def without_colon(text: str) -> TypedVerb | None:
+    """Reads "shelve ad too dear" and "modify ad - shorter", unless what follows the id is a condition."""
+    verb, found = parse_verb(text), _AFTER_THE_ID.fullmatch(text.strip())
+    if not verb or not found or _CONDITION.match(found[3]):
+        return None
+    # In "modify post title", the id may be part of the sentence.
+    if verb.event is Event.SHELVE or (verb.event is Event.MODIFY and found[2].strip(" ")):
+        return TypedVerb(verb.event, found[1], found[3])
+    return None
 
 
 def misspelt_verb(text: str) -> TypedVerb | None:

@@ -3,29 +3,39 @@
 import json
 from dataclasses import replace
 
-from gatebot.core.packet import Event, State, Words
+from gatebot.core.packet import State, Words
+from gatebot.core.times import HOUR
+from gatebot.service.hold import hold_for_question
 from gatebot.service.lookup import packets_named
-from gatebot.store.conversation import Question
+from gatebot.store.conversation import Question, Topic
 from gatebot.telegram.inbound import commands, free_text, questions, typed_verbs
 from gatebot.telegram.inbound.context import Context, context_of, earlier_link
 from gatebot.telegram.inbound.exchange import Exchange
-from gatebot.telegram.inbound.grammar import TypedVerb, is_cancel, misspelt_verb, parse_command, parse_verb
+from gatebot.telegram.inbound.grammar import TypedVerb, is_cancel, parse_command, parse_verb
+from gatebot.telegram.inbound.objections import objected_to
 from gatebot.telegram.inbound.prompts import close_prompts, prompted
+from gatebot.telegram.inbound.tone import is_assent, is_yes_or_no
 from gatebot.telegram.inbound.updates import Said, read_update
 
 
 async def on_message(exchange: Exchange, said: Said, files: tuple[str, ...] = ()) -> None:
     earlier = await earlier_link(exchange, said)
-    if earlier and said.is_edit and said.text == earlier.text:
+    if earlier and said.is_edit and earlier.file not in ("", said.file):
+        await exchange.refuse("file_replaced")
+        return
+    gained_a_file = bool(earlier and said.file and not earlier.file)
+    if earlier and said.is_edit and said.text == earlier.text and not (gained_a_file or said.loss):
         # Telegram also reports edits that leave the text as it was.
         return
     if await commands.run(exchange, said):
         return
     context = await context_of(exchange, said, earlier)
-    words = Words(said.text, files, said.source)
+    words = Words(said.text, files, said.source, said.quote)
     exchange.is_rest_of_album = bool(earlier) and not said.is_edit and not said.text
+    if said.loss:
+        await exchange.refuse(said.loss, context.packet)
     if not words:
-        await exchange.refuse("no_content")
+        await _on_nothing_to_take(exchange, context)
     elif not context.pending:
         await _interpret(exchange, words, context)
     elif said.is_edit:
@@ -37,34 +47,77 @@ async def on_message(exchange: Exchange, said: Said, files: tuple[str, ...] = ()
 
 async def is_for_the_bot(exchange: Exchange, said: Said) -> bool:
     """In a group, owners also talk to one another."""
-    if said.is_private or parse_command(said.text) or (said.quoted and said.quoted.is_ours):
+    if said.is_private or parse_command(said.typed) or (said.quoted and said.quoted.is_ours):
+        return True
+    assert exchange.chat.bot
+    if f"@{exchange.chat.bot.username}".lower() in said.text.lower():
         return True
     if await earlier_link(exchange, said) or await _album_is_being_fetched(exchange, said):
         return True
-    verb = parse_verb(said.text)
+    verb = parse_verb(said.typed)
     if said.quoted or said.place != exchange.chat.destination:
         return bool(verb and verb.target and await packets_named(exchange.unit, verb.target))
-    return bool(verb or await prompted(exchange, said.date))
+    return bool(verb or await prompted(exchange, said.date) or await objected_to(exchange, said))
+
+
+async def _on_nothing_to_take(exchange: Exchange, context: Context) -> None:
+    said, packet = context.said, context.packet
+    if not said.loss:
+        await exchange.refuse("no_content")
+    if packet and packet.state is State.APPROVED and not is_assent(said.sticker):
+        await questions.offer_to_take_back(exchange, packet)
 
 
 async def _interpret(exchange: Exchange, words: Words, context: Context) -> None:
-    # Forwarded words are someone else's, so they are never a verb.
-    own_text = "" if context.said.is_forward else words.text
-    verb = parse_verb(own_text)
-    if is_cancel(own_text) and not words.files:
+    typed = context.said.typed
+    verb = parse_verb(typed)
+    if is_cancel(typed) and not words.files:
         await _cancel(exchange, words, context)
     elif context.question and not _stands_alone(verb):
-        await exchange.refuse("tap_to_answer")
-    elif verb and await typed_verbs.obey(exchange, verb, words, context):
+        await _point_to(exchange, context.question)
+    elif await _taken_as_a_verb(exchange, verb, words, context):
         return
+    elif context.packet and context.is_on_closed_prompt:
+        await free_text.ask_about(exchange, context.packet, words, context)
     elif context.packet:
         await free_text.take_typed_words(exchange, context.packet, words, context)
-    elif (slip := misspelt_verb(own_text)) and (named := await packets_named(exchange.unit, slip.target)):
-        await questions.ask_which_card(exchange, words, named)
-    elif free_text.may_be_a_change(words) and (packet := await typed_verbs.sole_prompt(exchange, context)):
-        await free_text.answer_with(exchange, packet, Event.MODIFY, words)
     else:
+        await _on_loose_words(exchange, words, context.said)
+
+
+async def _taken_as_a_verb(
+    exchange: Exchange, verb: TypedVerb | None, words: Words, context: Context
+) -> bool:
+    if verb:
+        return await typed_verbs.obey(exchange, verb, words, context)
+    return await typed_verbs.offer_near_miss(exchange, words, context)
+
+
+async def _on_loose_words(exchange: Exchange, words: Words, said: Said) -> None:
+    """They point at no packet, so only a tap can record them."""
+    if is_yes_or_no(said.typed) and not words.files and (question := await _just_asked(exchange)):
+        await _point_to(exchange, question)
+        return
+    approvals = await objected_to(exchange, said)
+    for packet in approvals:
+        await questions.offer_to_take_back(exchange, packet, words)
+    if not approvals or await prompted(exchange):
         await questions.ask_which_card(exchange, words, await questions.likely_cards(exchange))
+
+
+async def _just_asked(exchange: Exchange) -> Question | None:
+    question = await exchange.tx.questions.latest(exchange.intent.by.id)
+    if question and question.is_open and question.topic is not Topic.CHANGE:
+        return question if exchange.now - question.at < HOUR else None
+    return None
+
+
+async def _point_to(exchange: Exchange, question: Question) -> None:
+    if question.topic is Topic.UNDO:
+        # Even a "yes" now casts doubt on the approval.
+        packet = await exchange.packet(question.targets[0].key)
+        await hold_for_question(exchange.unit, packet, exchange.intent.by)
+    await exchange.point_to(question)
 
 
 def _stands_alone(verb: TypedVerb | None) -> bool:
@@ -74,8 +127,14 @@ def _stands_alone(verb: TypedVerb | None) -> bool:
 
 async def _cancel(exchange: Exchange, words: Words, context: Context) -> None:
     packet = context.packet
-    if context.question:
-        await exchange.close_question(context.question)
+    question = context.question
+    if not question and not packet and not await objected_to(exchange, context.said):
+        question = await _just_asked(exchange)
+    if question and question.topic is Topic.UNDO:
+        # That may mean the question, or the approval.
+        await _point_to(exchange, question)
+    elif question:
+        await exchange.close_question(question)
         await exchange.refuse("cancelled")
     elif await close_prompts(exchange, packet):
         await exchange.refuse("cancelled")

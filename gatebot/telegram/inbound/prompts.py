@@ -8,7 +8,7 @@ from gatebot.store.conversation import Question, Topic
 from gatebot.telegram.inbound.exchange import Exchange
 
 # The bot's clock can be this far ahead of Telegram's.
-_CLOCK_SLACK = 6
+CLOCK_SLACK = 6
 
 
 async def ask_for_change(exchange: Exchange, packet: Packet) -> None:
@@ -26,7 +26,7 @@ async def prompted(exchange: Exchange, typed_at: float | None = None) -> list[Pa
     return [
         packet
         for prompt, packet in await _open_prompts(exchange)
-        if typed_at is None or -_CLOCK_SLACK <= typed_at - prompt.at <= DAY
+        if typed_at is None or -CLOCK_SLACK <= typed_at - prompt.at <= DAY
     ]
 
 
@@ -40,13 +40,21 @@ async def close_prompts(exchange: Exchange, about: Packet | None = None) -> bool
     return bool(prompts)
 
 
+async def close_overtaken_prompts(exchange: Exchange) -> None:
+    """Closes every owner's prompts about packets that have moved on."""
+    for prompt in await exchange.tx.questions.open_prompts():
+        (target,) = prompt.targets
+        packet = await exchange.tx.packets.get(*target.key)
+        if not packet or packet.turn != target.turn:
+            await exchange.close_question(prompt)
+
+
 async def _open_prompts(exchange: Exchange) -> list[tuple[Question, Packet]]:
     prompts = []
-    for prompt in await exchange.tx.questions.open_prompts(exchange.intent.by.id):
+    for prompt in await exchange.tx.questions.open_prompts():
         (target,) = prompt.targets
-        packet = await exchange.packet(target.key)
-        if packet.turn == target.turn:
-            prompts.append((prompt, packet))
-        else:
-            await exchange.close_question(prompt)
+        if prompt.owner_id == exchange.intent.by.id:
+            packet = await exchange.packet(target.key)
+            if packet.turn == target.turn:
+                prompts.append((prompt, packet))
     return prompts

@@ -3,6 +3,7 @@
 from gatebot.core.packet import Answer, Event, Packet
 from gatebot.service.cards import bring_back
 from gatebot.service.decide import decide
+from gatebot.service.hold import release_after_question
 from gatebot.store.conversation import Question, Topic
 from gatebot.telegram.buttons import Press, Verb
 from gatebot.telegram.inbound import free_text, questions
@@ -32,6 +33,8 @@ async def _choose(exchange: Exchange, question: Question, press: Press) -> None:
     target = question.targets[press.number]
     packet, turn = await exchange.packet(target.key), target.turn
     if press.verb is Verb.CANCEL and question.topic is Topic.UNDO:
+        if packet.turn == turn:
+            packet = await release_after_question(exchange.unit, packet, exchange.intent.by)
         await exchange.refuse("left_as_it_is", packet, packet=packet)
     elif press.verb is Verb.CANCEL:
         await exchange.refuse("cancelled")

@@ -9,10 +9,12 @@ from gatebot.core.packet import Event, Packet, State, Words
 from gatebot.core.text import one_line
 from gatebot.core.times import DAY
 from gatebot.service.decide import options_of
+from gatebot.service.hold import hold_for_question
 from gatebot.store.conversation import Topic
 from gatebot.telegram.buttons import Press, Verb, option_rows
 from gatebot.telegram.inbound.exchange import NO_WORDS, Exchange
-from gatebot.telegram.inbound.prompts import close_prompts, prompted
+from gatebot.telegram.inbound.prompts import prompted
+from gatebot.telegram.inbound.tone import is_assent
 
 # The answers that can still be taken back.
 ANSWERED = (State.APPROVED, State.SHELVED, State.MODIFY)
@@ -47,8 +49,11 @@ async def offer_to_take_back(
     if packet.state not in ANSWERED:
         await exchange.refuse_as_it_stands(packet)
         return
-    ref = await exchange.open_question(Topic.UNDO, [packet], words)
     is_approved = packet.state is State.APPROVED
+    holds = is_approved and bool(instead or words.files or words.quote or not is_assent(words.text))
+    if holds:
+        packet = await hold_for_question(exchange.unit, packet, exchange.intent.by)
+    ref = await exchange.open_question(Topic.UNDO, [packet], words, holds=holds)
     label = "↩️ Undo" if is_approved else "↩️ Reopen"
     if instead is Event.SHELVE or (instead and words):
         then = "shelve it" if instead is Event.SHELVE else "ask for this change"
@@ -94,8 +99,6 @@ async def ask_to_shelve_all(exchange: Exchange, reason: Words) -> None:
     if not (packets := await exchange.tx.packets.in_state(State.WAITING)):
         await exchange.refuse("nothing_open")
         return
-    # Or a typed "yes" would be taken for a change request.
-    await close_prompts(exchange)
     ref = await exchange.open_question(Topic.SHELVE_ALL, packets, reason)
     buttons = ((Press(Verb.YES, ref).button(f"🗄 Shelve {len(packets):,}"), *_cancel(ref)),)
     message = exchange.message("replies.shelve_all", packets=packets)

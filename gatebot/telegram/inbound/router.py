@@ -4,11 +4,13 @@ import json
 import logging
 import sqlite3
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from gatebot.core.errors import GateError
 from gatebot.runtime.faults import Faults, cause_of
+from gatebot.service.outbox import post
 from gatebot.service.unit import Service
 from gatebot.store.conversation import Seen
 from gatebot.telegram.chat import Chat
@@ -16,9 +18,11 @@ from gatebot.telegram.destination import follow_move
 from gatebot.telegram.inbound.exchange import Exchange
 from gatebot.telegram.inbound.grammar import parse_command
 from gatebot.telegram.inbound.messages import is_for_the_bot, on_message
+from gatebot.telegram.inbound.objections import hold_while_fetching, on_reaction
 from gatebot.telegram.inbound.pairing import try_pairing
+from gatebot.telegram.inbound.prompts import close_overtaken_prompts
 from gatebot.telegram.inbound.taps import on_tap
-from gatebot.telegram.inbound.updates import Moved, Said, Tap, read_update
+from gatebot.telegram.inbound.updates import Act, Moved, Reacted, Said, Tap, read_update
 from gatebot.telegram.outbound.tap_replies import TapReply, TapReplySender
 
 log = logging.getLogger(__name__)
@@ -45,11 +49,13 @@ class Router:
             await self._take_tap(intent)
         elif isinstance(intent, Said):
             await self._take_message(intent, raw)
+        elif isinstance(intent, Reacted):
+            await self._take_reaction(intent)
 
-    async def handle(self, intent: Tap | Said, handler: Handler, *, is_deferred: bool = False) -> None:
+    async def handle(self, intent: Act, handler: Handler, *, is_deferred: bool = False) -> None:
         try:
             try:
-                await self._commit(intent, handler, is_deferred)
+                await self._commit(intent, partial(_with_tidying, handler), is_deferred)
             except (OSError, GateError) as error:
                 cause = cause_of(error)
                 log.warning("An answer was not recorded: %s.", cause)
@@ -85,15 +91,24 @@ class Router:
             return
         elif self._is_in_our_chat(said):
             await self.handle(said, partial(_on_said, said=said, raw=raw))
-        elif parse_command(said.text):
-            await self.handle(said, _refusal("other_chat", place=said.place))
+        elif parse_command(said.typed):
+            await self.handle(said, _say_how_to_move)
 
-    def _is_in_our_chat(self, intent: Tap | Said) -> bool:
+    async def _take_reaction(self, reacted: Reacted) -> None:
+        if reacted.by.id not in self._chat.owner_ids or not self._is_in_our_chat(reacted):
+            return
+        # A reaction does not name its forum topic.
+        destination = self._chat.destination
+        if destination and destination.chat_id == reacted.place.chat_id:
+            reacted = replace(reacted, place=destination)
+        await self.handle(reacted, partial(on_reaction, reacted=reacted))
+
+    def _is_in_our_chat(self, intent: Act) -> bool:
         """The chat where cards go, or the sender's private one."""
         destination = self._chat.destination
         return intent.place.chat_id in (intent.by.id, destination.chat_id if destination else None)
 
-    async def _commit(self, intent: Tap | Said, handler: Handler, is_deferred: bool) -> None:
+    async def _commit(self, intent: Act, handler: Handler, is_deferred: bool) -> None:
         async with self._service.begin() as unit:
             if not is_deferred and await unit.tx.updates.get(intent.key):
                 return
@@ -111,11 +126,23 @@ def _refusal(reply: str, **values: object) -> Handler:
     return refuse
 
 
+async def _with_tidying(handler: Handler, exchange: Exchange) -> None:
+    await handler(exchange)
+    await close_overtaken_prompts(exchange)
+
+
+async def _say_how_to_move(exchange: Exchange) -> None:
+    place = exchange.intent.place
+    message = exchange.message("replies.other_chat", place=place)
+    await post(exchange.tx, message, place=place, reply_to=exchange.intent.message_id, to_any_chat=True)
+
+
 async def _on_said(exchange: Exchange, said: Said, raw: dict[str, Any]) -> None:
     if not await is_for_the_bot(exchange, said):
         return
     if said.attachment:
         # Fetching it may be slow, and must hold up no tap.
         await exchange.tx.updates.put(Seen(said.key, exchange.now, deferred=json.dumps(raw)))
+        await hold_while_fetching(exchange, said)
     else:
         await on_message(exchange, said)

@@ -13,7 +13,7 @@ from gatebot.telegram.inbound import free_text, questions
 from gatebot.telegram.inbound.answers import decide, take_back
 from gatebot.telegram.inbound.context import Context, had_card
 from gatebot.telegram.inbound.exchange import Exchange
-from gatebot.telegram.inbound.grammar import TypedVerb, later_verbs
+from gatebot.telegram.inbound.grammar import TypedVerb, later_verbs, misspelt_verb, without_colon
 from gatebot.telegram.inbound.prompts import prompted
 
 _TAKING_BACK = (Event.UNDO, Event.REOPEN)
@@ -21,9 +21,8 @@ _TAKING_BACK = (Event.UNDO, Event.REOPEN)
 
 async def obey(exchange: Exchange, verb: TypedVerb, words: Words, context: Context) -> bool:
     """Returns False, having done nothing, if the message is mere words after all."""
-    # The whole of a hedged approval is kept, since its verb gives no answer.
-    is_hedged = verb.event is Event.APPROVE and bool(verb.words or context.said.attachment)
-    kept = words if is_hedged else replace(words, text=verb.words)
+    verb = await _with_reason(exchange, verb, words, context)
+    kept = _kept(verb, words, context)
     named = await packets_named(exchange.unit, verb.target) if verb.target else []
     if context.packet and context.packet.key in (packet.key for packet in named):
         # The card that it replies to tells apart two workspaces that have this id.
@@ -41,12 +40,12 @@ async def obey(exchange: Exchange, verb: TypedVerb, words: Words, context: Conte
         await exchange.refuse("one_at_a_time")
     elif verb.has_target:
         return await _on_unknown_id(exchange, verb, named, kept, words, context)
+    elif context.is_on_closed_prompt:
+        return False
     elif context.packet:
         await _carry_out(exchange, verb.event, context.packet, kept, context)
     elif verb.event in _TAKING_BACK:
         await offer_last_answer(exchange)
-    elif verb.event is Event.MODIFY and (packet := await sole_prompt(exchange, context)):
-        await free_text.answer_with(exchange, packet, Event.MODIFY, kept)
     else:
         await _ask_which(exchange, verb.event, kept, await _candidates(exchange, kept))
     return True
@@ -63,11 +62,54 @@ async def offer_last_answer(exchange: Exchange) -> None:
         await exchange.refuse("name_it")
 
 
-async def sole_prompt(exchange: Exchange, context: Context) -> Packet | None:
-    """The packet that freshly typed words with no reply are for, if there is just the one."""
-    said = context.said
-    packets = [] if said.quoted or said.is_edit or said.is_forward else await prompted(exchange, said.date)
-    return packets[0] if len(packets) == 1 else None
+async def offer_near_miss(exchange: Exchange, words: Words, context: Context) -> bool:
+    """Returns False, having done nothing, unless it is a misspelt verb before something like an id."""
+    slip = misspelt_verb(context.said.typed)
+    if not slip or not slip.has_target:
+        return False
+    near = await packets_named(exchange.unit, slip.first_word) or await _near_misses(exchange, slip)
+    if near:
+        await _offer(exchange, slip, near, words, context)
+    return bool(near)
+
+
+def _kept(verb: TypedVerb, words: Words, context: Context) -> Words:
+    """A hedged approval is kept whole, since its verb gives no answer. So is a verb about a passage."""
+    if verb.event is Event.APPROVE and (verb.words or context.said.attachment):
+        return words
+    if words.quote and not verb.words:
+        return words
+    return replace(words, text=verb.words)
+
+
+async def _with_reason(exchange: Exchange, verb: TypedVerb, words: Words, context: Context) -> TypedVerb:
+    """The verb with its colon supplied, if that leaves no doubt about which packet is meant."""
+    split = without_colon(words.text)
+    if not split or context.prompt or await packets_named(exchange.unit, verb.target):
+        return verb
+    named = await packets_named(exchange.unit, split.target)
+    if len(named) != 1 or (context.packet and context.packet.key != named[0].key):
+        return verb
+    # "shelve ad post" may be a list, and "shelve ad 2" may mean ad-2.
+    following = split.words.split()[0].rstrip(",;.!:")
+    for other in (following, f"{split.target}-{following}", f"{split.target}_{following}"):
+        if await packets_named(exchange.unit, other):
+            return verb
+    return split
+
+
+async def _offer(
+    exchange: Exchange, verb: TypedVerb, near: list[Packet], words: Words, context: Context
+) -> None:
+    """Offers the packets that a slip may have meant, and then the one that it replies to."""
+    if context.packet and context.packet.key not in (packet.key for packet in near):
+        near = [*near, context.packet]
+    typed = "" if await packets_named(exchange.unit, verb.first_word) else verb.target
+    is_sentence = len(verb.ids) > 1 or verb.event is Event.MODIFY
+    if is_sentence and not verb.words:
+        await questions.ask_which_card(exchange, words, near, typed=typed)
+    else:
+        await _ask_which(exchange, verb.event, _kept(verb, words, context), near, typed)
 
 
 async def _carry_out(exchange: Exchange, event: Event, packet: Packet, kept: Words, context: Context) -> None:
@@ -91,7 +133,9 @@ async def _carry_out(exchange: Exchange, event: Event, packet: Packet, kept: Wor
 
 
 async def _approve(exchange: Exchange, packet: Packet, context: Context) -> None:
-    if packet.state is not State.WAITING:
+    if packet.state in (State.SHELVED, State.MODIFY):
+        await questions.offer_to_take_back(exchange, packet)
+    elif packet.state is not State.WAITING:
         await exchange.refuse_as_it_stands(packet)
     elif await options_of(exchange.unit, packet):
         await _ask_for_a_tap(exchange, packet, has_options=True)
@@ -131,12 +175,15 @@ async def _on_unknown_id(
     elif context.packet and packet and packet.key != context.packet.key:
         await questions.ask_which_card(exchange, words, [packet, context.packet])
     elif context.packet:
-        return False
+        others = [near for near in await _near_misses(exchange, verb) if near.key != context.packet.key]
+        if packet or not others:
+            return False
+        await _offer(exchange, verb, others, words, context)
     elif packet and not alike:
         await free_text.take_typed_words(exchange, packet, words, context)
     elif close := alike or first or await _near_misses(exchange, verb):
         await _ask_which(exchange, verb.event, kept, close, verb.target)
-    elif len(verb.ids) > 1 or (free_text.may_be_a_change(words) and await sole_prompt(exchange, context)):
+    elif len(verb.ids) > 1 or (free_text.may_be_a_change(words) and await prompted(exchange)):
         return False
     elif verb.event in _TAKING_BACK:
         await exchange.refuse("name_it", typed=verb.target)

@@ -1,16 +1,21 @@
-"""Telegram's updates as typed intents."""
+"""Telegram's updates as typed intents. Only the fields in use are read, so no other can spoil an update."""
 
 import logging
 import zlib
 from dataclasses import dataclass
-from typing import Any
-
-import telegram
 
 from gatebot.core.message import Place
 from gatebot.core.packet import Person
-from gatebot.core.text import one_line, slug
+from gatebot.core.text import one_line
 from gatebot.telegram.buttons import CARD_VERBS, Press
+from gatebot.telegram.inbound.content import (
+    MALFORMED,
+    Attachment,
+    Json,
+    Loss,
+    is_service_message,
+    read_content,
+)
 
 log = logging.getLogger(__name__)
 
@@ -28,9 +33,12 @@ class Tap:
 
 
 @dataclass(frozen=True)
-class Attachment:
-    file_id: str
-    name: str
+class Reacted:
+    key: str
+    by: Person
+    place: Place
+    message_id: int
+    emoji: str
 
 
 @dataclass(frozen=True)
@@ -40,6 +48,9 @@ class Quoted:
     message_id: int
     is_ours: bool
     card: str = ""
+
+
+_UNKNOWN = Quoted(0, is_ours=False)
 
 
 @dataclass(frozen=True)
@@ -54,8 +65,17 @@ class Said:
     attachment: Attachment | None = None
     album: str = ""
     is_edit: bool = False
-    is_forward: bool = False
     is_anonymous: bool = False
+    # The text again, if it may be read as a verb or a command.
+    typed: str = ""
+    # The passage that was selected to reply to.
+    quote: str = ""
+    sticker: str = ""
+    loss: Loss | None = None
+
+    @property
+    def file(self) -> str:
+        return self.attachment.unique_id if self.attachment else ""
 
     @property
     def is_private(self) -> bool:
@@ -72,90 +92,103 @@ class Moved:
     new_chat_id: int
 
 
-Intent = Tap | Said | Moved
+Act = Tap | Said | Reacted
+Intent = Act | Moved
 
 
-def read_update(raw: dict[str, Any], bot_id: int) -> Intent | None:
+def read_update(raw: Json, bot_id: int) -> Intent | None:
     try:
-        return _intent(telegram.Update.de_json(raw), bot_id)
-    except (TypeError, ValueError, LookupError, AttributeError, OverflowError, OSError):
-        log.warning("Skipped an update that could not be read.")
+        return _intent(raw, bot_id)
+    except MALFORMED:
+        log.warning("Skipped an update that names no sender or no chat.")
         return None
 
 
-def _intent(update: telegram.Update, bot_id: int) -> Intent | None:
-    if (query := update.callback_query) and isinstance(query.message, telegram.Message):
-        press = Press.parse(query.data or "")
-        return Tap(
-            f"tap:{query.id}",
-            _person(query.from_user),
-            _place(query.message),
-            query.message.id,
-            query.id,
-            press,
-        )
-    message = update.message or update.edited_message
-    if message and message.migrate_to_chat_id:
-        return Moved(message.chat.id, message.migrate_to_chat_id)
-    return _said(message, bot_id, is_edit=update.message is None) if message else None
-
-
-def _said(message: telegram.Message, bot_id: int, *, is_edit: bool) -> Said | None:
-    text = (message.text or message.caption or "").encode(errors="replace").decode()
-    # What is left has no sender or no content: a pin, a new member, a topic.
-    if not message.from_user or not (text or message.effective_attachment):
+def _intent(update: Json, bot_id: int) -> Intent | None:
+    if query := update.get("callback_query"):
+        return _tap(query)
+    if reaction := update.get("message_reaction"):
+        return _reacted(reaction)
+    message = update.get("message") or update.get("edited_message")
+    if not message:
         return None
-    edit = (
-        f":{(message.edit_date or message.date).timestamp():.0f}:{zlib.crc32(text.encode())}"
-        if is_edit
-        else ""
-    )
+    if "migrate_to_chat_id" in message:
+        return Moved(int(message["chat"]["id"]), int(message["migrate_to_chat_id"]))
+    is_edit = "message" not in update
+    # A live location is edited each time that its sender moves.
+    if is_service_message(message) or (is_edit and "location" in message):
+        return None
+    return _said(message, bot_id, is_edit=is_edit)
+
+
+def _tap(query: Json) -> Tap | None:
+    message = query["message"]
+    # Telegram gives a deleted message the date 0.
+    if not message["date"]:
+        return None
+    by, press = _person(query["from"]), Press.parse(query.get("data") or "")
+    return Tap(f"tap:{query['id']}", by, _place(message), int(message["message_id"]), query["id"], press)
+
+
+def _reacted(reaction: Json) -> Reacted | None:
+    added = [one for one in reaction["new_reaction"] if one not in reaction.get("old_reaction", [])]
+    if not added or "user" not in reaction:
+        return None
+    by, place, message_id = _person(reaction["user"]), _place(reaction), int(reaction["message_id"])
+    emoji = "".join(one.get("emoji", "") for one in added)
+    key = f"reacted:{place.chat_id}:{message_id}:{by.id}:{int(reaction['date'])}:{_checksum(emoji)}"
+    return Reacted(key, by, place, message_id, emoji)
+
+
+def _said(message: Json, bot_id: int, *, is_edit: bool) -> Said:
+    content, place, message_id = read_content(message), _place(message), int(message["message_id"])
+    key = f"said:{place.chat_id}:{message_id}"
+    if is_edit:
+        key += f":{int(message.get('edit_date') or message['date'])}:{_checksum(content.text)}"
     return Said(
-        key=f"said:{message.chat.id}:{message.id}{edit}",
-        by=_person(message.from_user),
-        place=_place(message),
-        message_id=message.id,
-        date=message.date.timestamp(),
-        text=text,
+        key=key,
+        by=_person(message["from"]),
+        place=place,
+        message_id=message_id,
+        date=float(message["date"]),
+        text=content.text,
         quoted=_quoted(message, bot_id),
-        attachment=_attachment(message),
-        album=message.media_group_id or "",
+        attachment=content.attachment,
+        album=str(message.get("media_group_id") or ""),
         is_edit=is_edit,
-        is_forward=message.forward_origin is not None or message.via_bot is not None,
-        is_anonymous=message.sender_chat is not None,
+        is_anonymous="sender_chat" in message,
+        typed=content.text if content.is_typed else "",
+        quote=content.quote,
+        sticker=content.sticker,
+        loss=content.loss,
     )
 
 
-def _person(user: telegram.User) -> Person:
-    return Person(int(user.id), one_line(user.full_name, 64))
+def _checksum(text: str) -> int:
+    return zlib.crc32(text.encode(errors="replace"))
 
 
-def _place(message: telegram.Message) -> Place:
-    return Place(int(message.chat.id), message.message_thread_id if message.is_topic_message else None)
+def _person(user: Json) -> Person:
+    return Person(int(user["id"]), one_line(f"{user.get('first_name', '')} {user.get('last_name', '')}", 64))
 
 
-def _quoted(message: telegram.Message, bot_id: int) -> Quoted | None:
-    quoted = message.reply_to_message
-    if message.external_reply:
-        return Quoted(0, is_ours=False)
-    # In a forum, every message "replies" to the one that opened its topic.
-    if quoted is None or quoted.forum_topic_created:
-        return None
-    is_ours = quoted.from_user is not None and quoted.from_user.id == bot_id
-    rows = quoted.reply_markup.inline_keyboard if is_ours and quoted.reply_markup else ()
-    press = Press.parse(str(rows[0][0].callback_data)) if rows else None
-    return Quoted(quoted.id, is_ours, press.ref if press and press.verb in CARD_VERBS else "")
+def _place(message: Json) -> Place:
+    thread_id = int(message["message_thread_id"]) if message.get("is_topic_message") else None
+    return Place(int(message["chat"]["id"]), thread_id)
 
 
-def _attachment(message: telegram.Message) -> Attachment | None:
-    if message.photo:
-        return Attachment(message.photo[-1].file_id, "photo.jpg")
-    if message.voice:
-        return Attachment(message.voice.file_id, "voice.ogg")
-    if message.video_note:
-        return Attachment(message.video_note.file_id, "video.mp4")
-    if file := message.document or message.video or message.audio:
-        stem, dot, ending = (file.file_name or "").rpartition(".")
-        name = f"{slug(stem, 60) or 'file'}.{slug(ending, 10)}" if dot else slug(ending, 60) or "file"
-        return Attachment(file.file_id, name)
-    return None
+def _quoted(message: Json, bot_id: int) -> Quoted | None:
+    quoted = message.get("reply_to_message")
+    if "external_reply" in message or "reply_to_story" in message:
+        return _UNKNOWN
+    try:
+        # In a forum, every message "replies" to the one that opened its topic.
+        if quoted is None or "forum_topic_created" in quoted:
+            return None
+        is_ours = quoted.get("from", {}).get("id") == bot_id
+        rows = quoted.get("reply_markup", {}).get("inline_keyboard") if is_ours else None
+        press = Press.parse(rows[0][0].get("callback_data", "")) if rows else None
+        card = press.ref if press and press.verb in CARD_VERBS else ""
+        return Quoted(int(quoted["message_id"]), is_ours, card)
+    except MALFORMED:
+        return _UNKNOWN

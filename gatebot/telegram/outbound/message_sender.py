@@ -7,8 +7,9 @@ from functools import partial
 
 from gatebot.core.message import Place
 from gatebot.runtime.worker import IDLE
+from gatebot.service.outbox import remove
 from gatebot.service.unit import Unit
-from gatebot.store.conversation import Link, Role
+from gatebot.store.conversation import Link, Role, Topic
 from gatebot.store.outbox import OutboxMessage
 from gatebot.telegram.failures import ChatError, Failure
 from gatebot.telegram.outbound.parts import Kind, Upload
@@ -31,6 +32,9 @@ class MessageSender(Sender):
             if not (queued := await tx.outbox.next_due(now)):
                 return self.wait_until(await tx.outbox.next_retry_at(now))
         place = queued.place or self.chat.destination
+        if not (queued.to_any_chat or self.chat.is_ours(place.chat_id)):
+            await self._drop(queued, place)
+            return 0
         try:
             message_id = await self._send(place, queued)
         except ChatError as error:
@@ -43,7 +47,9 @@ class MessageSender(Sender):
 
     async def _send(self, place: Place, queued: OutboxMessage) -> int | None:
         api = self.chat.api
-        if queued.picture_base64:
+        if queued.deletes:
+            await api.delete(place.chat_id, queued.deletes)
+        elif queued.picture_base64:
             await api.upload(
                 place, [Upload(Kind.PHOTO, "chart.png", base64.b64decode(queued.picture_base64))]
             )
@@ -54,6 +60,15 @@ class MessageSender(Sender):
             silent = queued.silent or (self.chat.is_quiet and not queued.urgent)
             return (await api.send(place, queued.message, silent=silent, reply_to=queued.reply_to)).message_id
         return None
+
+    async def _drop(self, queued: OutboxMessage, place: Place) -> None:
+        """It is for a chat that is no longer ours. If that is a group that has moved, it follows."""
+        async with self.service.store.transaction() as tx:
+            is_queued = await tx.outbox.get(queued.ref) is not None
+            if is_queued and place.chat_id in tx.meta.moved_chats and not queued.deletes:
+                await tx.outbox.put(replace(queued, place=None, edits=None, reply_to=None))
+            else:
+                await tx.outbox.delete(queued.ref)
 
     async def _put_off(self, queued: OutboxMessage, place: Place, error: ChatError) -> None:
         next_try = await self.next_try(error, place.chat_id, queued.attempts)
@@ -79,7 +94,11 @@ async def _note_message(queued: OutboxMessage, place: Place, message_id: int | N
     tx = unit.tx
     await tx.outbox.delete(queued.ref)
     if message_id and (queued.card or queued.question):
-        await tx.links.put(Link(place.chat_id, message_id, Role.NOTE, queued.card, queued.question))
+        link = await tx.links.put(Link(place.chat_id, message_id, Role.NOTE, queued.card, queued.question))
+        question = await tx.questions.get(queued.question)
+        if question and question.topic is Topic.CHANGE and not question.is_open:
+            # The prompt was closed while it waited to be sent.
+            await remove(tx, link)
     if queued.slot:
         slots = {slot: where for slot, where in tx.meta.slots.items() if slot != queued.slot}
         if message_id:
