@@ -23,6 +23,7 @@ from gatebot.core.text import decode
 from gatebot.core.times import DAY, parse_duration
 
 PREFIX = "GATEBOT_"
+TELEGRAM_URL = "https://api.telegram.org"
 _OFF = ("off", "none", "never")
 
 
@@ -101,7 +102,7 @@ class Settings(BaseModel):
     thread_id: int | None = None
     workspace: Annotated[Path | None, _text(_folder)] = None
     home: Annotated[Path, _text(_folder)] = Field(default_factory=lambda: user_data_path("gatebot").resolve())
-    api_url: Annotated[str, _text(_url("https", "http"))] = "https://api.telegram.org"
+    api_url: Annotated[str, _text(_url("https", "http"))] = TELEGRAM_URL
     proxy: Annotated[str | None, _text(_url("http", "https", "socks5", "socks5h"), can_be_off=True)] = Field(
         None, repr=False
     )

@@ -15,7 +15,6 @@ from gatebot.jobs.pruning import Pruner
 from gatebot.jobs.reminders import ReminderSender
 from gatebot.jobs.wake import AgentWaker
 from gatebot.runtime.clock import Clock
-from gatebot.runtime.faults import Faults
 from gatebot.runtime.hearing import Hearing
 from gatebot.runtime.worker import Worker
 from gatebot.service.attachments import Attachments
@@ -52,7 +51,7 @@ class Bot:
     ) -> None:
         self.service = service
         self.chat = chat
-        self.faults = faults = Faults()
+        self.faults = faults = chat.faults
         self.events = FileEvents()
         self.workspaces = WorkspaceManager(service, faults, self.events, timer, self._wake_shared)
         self.events.watch(home.signals, self.workspaces.wake)
@@ -66,13 +65,13 @@ class Bot:
             tap_replies,
             CardEditor(service, chat),
             MessageSender(service, chat),
-            CardSender(service, chat, faults),
+            CardSender(service, chat),
             ActionRunner(service, home),
             AgentWaker(service, home.wake_trace),
             DigestSender(service, home.cache),
             ReminderSender(service),
             Pruner(service),
-            FaultNotifier(chat, faults, service.clock),
+            FaultNotifier(chat, service.clock),
         ]
         self.polling = self._loop(self.poller)
         self._others = [self._loop(worker) for worker in (self.events, self.workspaces, *self._shared)]

@@ -56,6 +56,9 @@ class Service:
             "PATH": os.pathsep.join(filter(os.path.isabs, os.get_exec_path())),
             "PYTHONUNBUFFERED": 1,
         }
+        for name in ("SSL_CERT_FILE", "SSL_CERT_DIR"):
+            if os.environ.get(name):
+                environment[name] = os.path.abspath(os.environ[name])
         return _UNIT.format(
             command=" ".join(map(_quoted, command)),
             environment="\n".join(_variable(name, value) for name, value in environment.items()),

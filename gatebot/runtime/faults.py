@@ -18,9 +18,14 @@ class CannotStart(GateError):
 
 @dataclass(frozen=True)
 class Fault:
+    """One that `can_be_told` is announced once it has lasted. One that only `is_listed` is in /status."""
+
     cause: str
     since: float
     can_be_told: bool
+    is_listed: bool = False
+    # Seconds for which this kind often mends by itself.
+    patience: float = 0
 
 
 def cause_of(error: Exception) -> str:
@@ -48,5 +53,13 @@ class Faults:
 
     def causes(self, now: float, lasting: float = 0) -> list[str]:
         """Those that the owner can be told of. One may date from before the clock was put right."""
-        faults = (fault for fault in self._current.values() if abs(now - fault.since) >= lasting)
+        faults = (
+            fault
+            for fault in self._current.values()
+            if abs(now - fault.since) >= max(lasting, fault.patience)
+        )
         return list(dict.fromkeys(fault.cause for fault in faults if fault.can_be_told))
+
+    def listed(self) -> list[str]:
+        faults = self._current.values()
+        return list(dict.fromkeys(fault.cause for fault in faults if fault.can_be_told or fault.is_listed))

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from gatebot.core.packet import Packet, State
+from gatebot.core.packet import OWNERS_EVENTS, Packet, State
 from gatebot.service.outbox import new_ref
 from gatebot.service.unit import Unit
 from gatebot.store.cards import Card
@@ -14,15 +14,22 @@ from gatebot.store.packet_writer import save_packet
 
 async def touch(tx: Transaction, card: Card, **changes: Any) -> Card:
     """Marks a card as stale. It is edited once all that has been decided so far is published."""
+    return await _next_version(tx, replace(card, needed=card.version + 1, **changes))
+
+
+async def _next_version(tx: Transaction, card: Card) -> Card:
     progress = await tx.progress.of(card.workspace)
-    return await tx.cards.put(replace(card, version=card.version + 1, after=progress.position, **changes))
+    return await tx.cards.put(replace(card, version=card.version + 1, after=progress.position))
 
 
 async def follow(tx: Transaction, packet: Packet) -> None:
     """Keeps the current card in step. One that was never sent goes out only while it asks something."""
     if card := await tx.cards.current(packet.key):
         is_due = packet.state is State.WAITING or packet.sent_at is not None
-        await touch(tx, card, queued=is_due and card.posted_at is None)
+        is_missed = card.queued and packet.state is State.EXPIRED and packet.sent_at is None
+        if packet.event in OWNERS_EVENTS:
+            card = replace(card, answered_at=packet.since)
+        await touch(tx, card, queued=is_due and card.posted_at is None, missed=card.missed or is_missed)
 
 
 async def replace_card(
@@ -60,7 +67,11 @@ async def mark_posted(tx: Transaction, copy: Link, at: float) -> None:
 async def note_shown(unit: Unit, card: Card) -> None:
     """The chat now has this version of the card. If that shows an approval, its undo window starts."""
     latest = await unit.tx.cards.require(card.ref)
-    await unit.tx.cards.put(replace(latest, shown=card.version, due_at=0, attempts=0))
+    if latest.version == card.version:
+        latest = replace(latest, answered_at=0)
+    await unit.tx.cards.put(
+        replace(latest, shown=card.version, cap_standing=card.cap_standing, due_at=0, attempts=0)
+    )
     packet = await unit.tx.packets.require(*card.packet_key)
     is_up_to_date = latest.is_current and latest.version == card.version
     if is_up_to_date and packet.state is State.APPROVED and packet.undo_shown_at is None:
@@ -70,9 +81,9 @@ async def note_shown(unit: Unit, card: Card) -> None:
 
 
 async def refresh_prices(tx: Transaction) -> None:
-    """Open cards say how much of a cap is left."""
+    """Has each priced card checked against the caps. Only one that has crossed a cap is then edited."""
     for card in await tx.cards.priced():
-        await touch(tx, card)
+        await _next_version(tx, card)
 
 
 async def refresh_open_cards(tx: Transaction) -> None:

@@ -21,7 +21,8 @@ class Card:
     """A packet's card. Once another takes its place, `closed_as` keeps the packet as it then stood.
 
     `version` rises with each change and `shown` catches up by an edit, once entry `after` is published.
-    A `wanted` card is one that the owner asked for, so the hourly cap does not hold it.
+    A `wanted` card is one that the owner asked for, so the hourly cap does not hold it. One that `jumped`
+    the cap counts against a smaller one. A `missed` card expired unsent, and the owner has yet to hear so.
     """
 
     ref: str
@@ -42,6 +43,14 @@ class Card:
     closed_as: Packet | None = None
     moved: bool = False
     workspace: str = FIRST_WORKSPACE
+    jumped: bool = False
+    missed: bool = False
+    # When the owner gave an answer that the chat does not show yet.
+    answered_at: float = 0
+    # The last version that changed more than what is left of the caps.
+    needed: int = 0
+    # How its amount stood against the caps when it was last shown.
+    cap_standing: str | None = None
 
     @property
     def packet_key(self) -> PacketKey:
@@ -69,6 +78,7 @@ class CardTable(Table[Card]):
         "after",
         "due_at",
         "posted_at",
+        "missed",
     )
 
     async def current(self, key: PacketKey) -> Card | None:
@@ -84,6 +94,28 @@ class CardTable(Table[Card]):
 
     async def next_queued(self, now: float) -> Card | None:
         return await self._first(f"queued AND due_at <= ? AND {is_published(self.name)} {_QUEUE_ORDER}", now)
+
+    async def queued_by_deadline(self, now: float, limit: int) -> list[tuple[Card, float, int]]:
+        """Those that could go now, the soonest deadline first. Each has that, and its place in the queue."""
+        rows = await self._sql(
+            "SELECT data, deadline, (SELECT count(*) FROM cards AS other WHERE other.queued"
+            "  AND NOT other.wanted AND (other.urgent OR other.rowid < number))"
+            " FROM (SELECT cards.data, cards.rowid AS number, packets.due_at AS deadline FROM packets"
+            "  CROSS JOIN cards ON (cards.workspace, packet_id) = (packets.workspace, id)"
+            "  WHERE packets.due_at > ? AND +state = ? AND +queued AND cards.due_at <= ?"
+            f"  AND {is_published(self.name)} ORDER BY deadline LIMIT ?)",
+            now,
+            State.WAITING,
+            now,
+            limit,
+        )
+        return [(self.adapter.validate_json(data), deadline, ahead) for data, deadline, ahead in rows]
+
+    async def missed(self) -> list[Card]:
+        return await self._where("missed")
+
+    async def partly_sent(self) -> list[Card]:
+        return await self._where("queued AND json_extract(data, '$.parts_sent')")
 
     async def held(self, limit: int) -> list[Card]:
         return await self._where(f"queued AND NOT wanted {_QUEUE_ORDER} LIMIT ?", limit)
@@ -109,17 +141,20 @@ class CardTable(Table[Card]):
     async def queue_length(self) -> int:
         return int(await self._value("count(*)", "queued"))
 
-    async def capped_times(self, since: float) -> list[float]:
-        """When each card that counts against the hourly cap was posted."""
+    async def capped_times(self, since: float, *, jumped: bool = False) -> list[float]:
+        """When each card that counts against the hourly cap, or against the smaller one, was posted."""
         rows = await self._sql(
-            "SELECT posted_at FROM cards WHERE posted_at > ? AND NOT wanted ORDER BY 1", since
+            "SELECT posted_at FROM cards WHERE posted_at > ? AND NOT wanted"
+            " AND coalesce(json_extract(data, '$.jumped'), 0) = ? ORDER BY 1",
+            since,
+            jumped,
         )
         return [posted_at for (posted_at,) in rows]
 
     async def next_stale(self, now: float) -> Card | None:
-        return await self._first(
-            f"is_stale AND due_at <= ? AND {is_published(self.name)} ORDER BY after DESC", now
-        )
+        """What the owner has just answered comes first, as Telegram allows a group few edits a minute."""
+        order = "ORDER BY json_extract(data, '$.answered_at') DESC, after DESC"
+        return await self._first(f"is_stale AND due_at <= ? AND {is_published(self.name)} {order}", now)
 
     async def next_retry_at(self, now: float) -> float | None:
         times = [

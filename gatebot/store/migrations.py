@@ -127,6 +127,8 @@ MIGRATIONS = (
     CREATE INDEX approvals_by_claim ON approvals (claimed_by) WHERE claimed_by IS NOT NULL;
 
     ALTER TABLE cards ADD workspace TEXT DEFAULT '';
+    ALTER TABLE cards ADD missed INTEGER DEFAULT 0;
+    CREATE INDEX cards_missed ON cards (missed) WHERE missed;
     UPDATE cards SET data = json_set(data, '$.closed_as.event', 'lose_track')
         WHERE json_extract(data, '$.closed_as.event') = 'lose_ticket';
 

@@ -1,5 +1,6 @@
 """The Bot API calls that gatebot makes. Each raises only ChatError."""
 
+import asyncio
 import logging
 import warnings
 from collections.abc import Awaitable, Callable, Sequence
@@ -7,18 +8,20 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from typing import Any, NamedTuple, TypeVar
+from urllib.parse import quote
 
 import httpx
 import telegram
-from telegram.error import TelegramError
-from telegram.request import HTTPXRequest
+from telegram.error import InvalidToken, TelegramError
 from telegram.warnings import PTBUserWarning
 from tenacity import AsyncRetrying, retry_if_exception, stop_after_attempt, wait_random_exponential
 
 from gatebot.core.message import Keyboard, Message, Place
 from gatebot.core.text import clip
-from gatebot.settings import Settings
+from gatebot.settings import TELEGRAM_URL, Settings
+from gatebot.telegram.connection import Connection
 from gatebot.telegram.failures import ChatError, Failure, classify
+from gatebot.telegram.local_files import read_local_file
 from gatebot.telegram.outbound.parts import Kind, Upload
 
 T = TypeVar("T")
@@ -26,6 +29,7 @@ T = TypeVar("T")
 # Telegram may hold a throttled send for 8 s and still deliver it, which PTB's default of 5 s would miss.
 READ_TIMEOUT = 30
 _UPDATES = ("message", "edited_message", "callback_query", "message_reaction")
+_NO_FILES_SERVED = "the Bot API server does not serve it. A self-hosted one must run with --local"
 _NO_PREVIEW = telegram.LinkPreviewOptions(is_disabled=True)
 _ALBUM_ITEMS = {Kind.PHOTO: telegram.InputMediaPhoto, Kind.DOCUMENT: telegram.InputMediaDocument}
 
@@ -52,19 +56,8 @@ class Telegram:
         logging.getLogger("telegram").setLevel(logging.CRITICAL)
         self.retry_pause = 0.2
         self._on_time = on_time
-        self._request = HTTPXRequest(
-            connection_pool_size=32,
-            read_timeout=READ_TIMEOUT,
-            write_timeout=READ_TIMEOUT,
-            media_write_timeout=2 * READ_TIMEOUT,
-            pool_timeout=READ_TIMEOUT,
-            proxy=settings.proxy,
-            httpx_kwargs={
-                "trust_env": False,
-                "verify": httpx.create_ssl_context(),
-                "event_hooks": {"response": [self._read_clock]},
-            },
-        )
+        self._is_self_hosted = settings.api_url != TELEGRAM_URL
+        self._request = Connection(settings.proxy, READ_TIMEOUT, self._read_clock)
         self._bot = telegram.Bot(
             settings.token.get_secret_value(),
             base_url=f"{settings.api_url}/bot",
@@ -175,12 +168,18 @@ class Telegram:
 
     async def download(self, file_id: str) -> bytes:
         async def attempt() -> bytes:
-            file = await self._bot.get_file(file_id)
-            # Not PTB's download, which would read a local file if the server named one.
-            url = file.file_path or ""
-            if not url.startswith(self._bot.base_file_url):
+            # Not PTB's download, which would read any local file that the server named.
+            path = (await self._bot.do_api_request("getFile", {"file_id": file_id})).get("file_path")
+            if not path:
                 raise ChatError(Failure.REFUSED, "the file has no address")
-            return await self._request.retrieve(url)
+            if self._is_self_hosted and path.startswith("/"):
+                return await asyncio.to_thread(read_local_file, path, self._bot.token)
+            try:
+                return await self._request.retrieve(f"{self._bot.base_file_url}/{quote(path)}")
+            except InvalidToken:
+                # PTB's name for any 404.
+                cause = _NO_FILES_SERVED if self._is_self_hosted else "it is gone"
+                raise ChatError(Failure.REFUSED, cause) from None
 
         return await self._call(attempt, repeatable=True)
 
@@ -193,7 +192,11 @@ class Telegram:
             wait=wait_random_exponential(self.retry_pause),
             reraise=True,
         )
-        result: T = await retrying(_classified, call)
+        try:
+            result: T = await retrying(_classified, call)
+        except ChatError as error:
+            error.may_have_posted = error.failure is Failure.UNKNOWN and not repeatable
+            raise
         return result
 
     async def _read_clock(self, response: httpx.Response) -> None:

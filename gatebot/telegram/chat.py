@@ -1,6 +1,7 @@
 """What the loops that talk to Telegram share."""
 
 from gatebot.core.message import Place
+from gatebot.runtime.faults import Faults
 from gatebot.settings import Settings
 from gatebot.store.database import Store
 from gatebot.telegram.api import Identity, Telegram
@@ -11,6 +12,7 @@ class Chat:
     def __init__(self, api: Telegram, wording: Wording, settings: Settings, store: Store) -> None:
         self.api = api
         self.wording = wording
+        self.faults = Faults()
         self._settings = settings
         self._store = store
         # None until Telegram has taken the token.

@@ -1,5 +1,7 @@
 """Following the chat when it moves."""
 
+from dataclasses import replace
+
 from gatebot.core.packet import OPEN
 from gatebot.service.cards import bring_back
 from gatebot.service.unit import Unit
@@ -26,6 +28,8 @@ async def follow_destination(unit: Unit) -> None:
     """Open cards go again to a new chat, where the old ones cannot be seen."""
     if (destination := unit.tx.meta.card_place(unit.settings)) != unit.tx.meta.destination:
         await unit.tx.remember(destination=destination)
+        for card in await unit.tx.cards.partly_sent():
+            await unit.tx.cards.put(replace(card, parts_sent=0, undelivered=()))
         for packet in await unit.tx.packets.in_state(*OPEN):
             if packet.sent_at is not None:
                 await bring_back(unit.tx, packet, wanted=False)

@@ -1,5 +1,8 @@
 """What a failed call means. PTB's own classes mix permanent failures with passing ones."""
 
+import re
+import ssl
+from collections.abc import Iterator
 from datetime import timedelta
 from enum import Enum, auto
 
@@ -39,25 +42,50 @@ ADVICE = {
         "Stop it, or give gatebot a bot of its own. Trying again meanwhile."
     ),
 }
-_NO_CHAT = (
-    "chat not found",
-    "thread not found",
-    "topic_closed",
-    "topic_deleted",
-    "not enough rights to send text",
+_NO_RIGHTS_ADVICE = (
+    "The bot may not post in the chat ({detail}). Have an admin give it the right to send messages and "
+    "files. Cards wait until then."
 )
-_NOT_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout, httpx.ProxyError)
+_CERTIFICATE_ADVICE = (
+    "The certificate of the Bot API server or the proxy is not trusted ({detail}). Check this machine's "
+    "clock; for a private authority, set SSL_CERT_FILE to its certificate. Trying again."
+)
+_PROXY_ADVICE = "The proxy refused the connection ({detail}). Check GATEBOT_PROXY. Trying again."
+_NO_CHAT = ("chat not found", "thread not found", "topic_closed", "topic_deleted")
+_NO_RIGHTS = re.compile(
+    r"not enough rights|have no (write access|rights)|need administrator rights"
+    r"|\b\w+_(forbidden|restricted)\b|chat_admin_required|user_banned_in_channel|channel_private"
+)
+_NO_RIGHTS_FOR_FILES = re.compile(r"rights to send (photos|videos|documents)|chat_send_(?!plain)")
+TOO_BIG = "file is too big"
+
+
+class NotSent(ptb.NetworkError):
+    """The call failed before any of its request had left."""
 
 
 class ChatError(GateError):
     def __init__(
-        self, failure: Failure, detail: str = "", *, retry_after: float = 0, new_chat_id: int = 0
+        self,
+        failure: Failure,
+        detail: str = "",
+        *,
+        retry_after: float = 0,
+        new_chat_id: int = 0,
+        advice: str = "",
     ) -> None:
-        super().__init__(ADVICE.get(failure, "Telegram refused a message: {detail}.").format(detail=detail))
+        advice = advice or ADVICE.get(failure, "Telegram refused a message: {detail}.")
+        super().__init__(advice.format(detail=detail))
         self.failure = failure
         self.detail = detail
         self.retry_after = retry_after
         self.new_chat_id = new_chat_id
+        # Whether trying again may put a second copy in the chat.
+        self.may_have_posted = False
+
+    @property
+    def bars_only_files(self) -> bool:
+        return self.failure is Failure.NO_CHAT and bool(_NO_RIGHTS_FOR_FILES.search(self.detail))
 
 
 def classify(error: Exception) -> ChatError:
@@ -67,13 +95,32 @@ def classify(error: Exception) -> ChatError:
             return ChatError(Failure.THROTTLED, retry_after=seconds)
         case ptb.ChatMigrated():
             return ChatError(Failure.MOVED, "the group has moved", new_chat_id=error.new_chat_id)
+        case NotSent():
+            return _not_sent(error)
         case ptb.InvalidToken() | ptb.EndPointNotFound():
             # Its text may hold the token.
             return ChatError(Failure.TOKEN)
     # Less the page that PTB quotes, which may hold the token.
     text = str(error).lower().partition(". parsing the server response")[0]
     detail = text.partition("\n")[0][:120] or type(error).__name__
+    if isinstance(error, ptb.BadRequest | ptb.Forbidden) and _NO_RIGHTS.search(detail):
+        return ChatError(Failure.NO_CHAT, detail, advice=_NO_RIGHTS_ADVICE)
     return ChatError(_failure(error, detail), detail)
+
+
+def _not_sent(error: NotSent) -> ChatError:
+    for cause in _causes(error):
+        if isinstance(cause, ssl.SSLCertVerificationError):
+            return ChatError(Failure.OFFLINE, cause.verify_message.rstrip("."), advice=_CERTIFICATE_ADVICE)
+        if isinstance(cause, httpx.ProxyError):
+            return ChatError(Failure.OFFLINE, str(cause)[:120].rstrip("."), advice=_PROXY_ADVICE)
+    return ChatError(Failure.OFFLINE, "no connection")
+
+
+def _causes(error: BaseException) -> Iterator[BaseException]:
+    yield error
+    if cause := error.__cause__ or error.__context__:
+        yield from _causes(cause)
 
 
 def _failure(error: Exception, detail: str) -> Failure:
@@ -83,8 +130,6 @@ def _failure(error: Exception, detail: str) -> Failure:
         return Failure.NO_CHAT
     if isinstance(error, ptb.BadRequest):
         return Failure.NO_CHAT if any(sign in detail for sign in _NO_CHAT) else Failure.REFUSED
-    if isinstance(error.__cause__, _NOT_SENT):
-        return Failure.OFFLINE
     if "too large" in detail or "(413)" in detail or isinstance(error.__cause__, UnicodeError):
         return Failure.REFUSED
     return Failure.UNKNOWN

@@ -95,6 +95,7 @@ class TestUpdates:
         tg.say(OWNER, "one")
         tg.say(OWNER, "two")
         (first,) = await bot.get_updates(limit=1)
+        tg.clock.now += 1
         assert await heard(bot) == ["one", "two"]
         await bot.get_updates(first.update_id + 1)
         assert await heard(bot) == ["two"]
@@ -480,3 +481,45 @@ class TestFaults:
         faults.clear()
         await bot.get_me()
         assert (set(faults.injected), faults.injected.total()) == ({"429", "502", "stall", "drop"}, 20)
+
+
+class TestLimitsAndRights:
+    async def test_a_quick_repeat_of_a_poll_gets_one_update(self, tg, bot):
+        for text in ("one", "two"):
+            tg.say(OWNER, text)
+        assert [await heard(bot), await heard(bot)] == [["one", "two"], ["one"]]
+
+    async def test_a_repeat_within_three_seconds_is_made_to_wait(self, tg, bot):
+        tg.updates.waits_on_repeats = True
+        assert await heard(bot) == []
+        tg.clock.now += 2
+        poll = asyncio.create_task(heard(bot))
+        await until(lambda: tg.calls["getUpdates"] == 2)
+        tg.say(OWNER, "late")
+        assert await poll == ["late"]
+
+    async def test_sends_and_edits_share_a_groups_allowance(self, tg, bot):
+        tg.create_group(GROUP, [OWNER])
+        for _ in range(10):
+            await (await bot.send_message(GROUP, "one")).edit_text("two")
+        with pytest.raises(RetryAfter):
+            await bot.send_message(GROUP, "three")
+        tg.clock.now += 60
+        await bot.send_message(GROUP, "three")
+
+    async def test_a_right_can_be_missing_for_one_kind(self, tg, bot):
+        tg.create_group(GROUP, [OWNER])
+        tg.chats[GROUP].barred = {"photos"}
+        await bot.send_document(GROUP, png())
+        with refused("not enough rights to send photos"):
+            await bot.send_photo(GROUP, png())
+
+    async def test_an_owner_can_quote_write_blocks_and_react(self, tg, bot, card):
+        tg.updates.allow(["message", "message_reaction"])
+        blocks = [{"type": "paragraph", "text": "Shorter"}]
+        tg.say(OWNER, reply_to=card, quote="ard", blocks=blocks)
+        tg.react(OWNER, card, "👍")
+        said, reacted = await bot.get_updates()
+        assert (said.message.text, said.message.api_kwargs["rich_message"]) == (None, {"blocks": blocks})
+        assert (said.message.quote.text, said.message.quote.position) == ("ard", 1)
+        assert reacted.message_reaction.new_reaction[0].emoji == "👍"

@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from gatebot.core.times import DAY, HOUR, MINUTE
+from gatebot.core.times import DAY, HOUR, MINUTE, utc_text
 from gatebot.workspace.check_ins import check_in
 from tests.owner.moves import choose, drop_all, live_until, saying
 from tests.support.world import OWNER, labels
@@ -41,18 +41,46 @@ async def test_past_the_hourly_cap_cards_queue_behind_one_summary(stopped_world)
     assert not saying(world, "held back")
 
 
-async def test_an_urgent_card_is_first_in_the_queue(stopped_world):
+async def test_urgent_cards_pass_the_cap_within_a_small_one_of_their_own(stopped_world):
     world = stopped_world
     await world.start(cards_per_hour=1)
     await drop_all(world, "a", "b")
-    await world.drop("fire", urgent=True)
+    fires = [f"fire-{number}" for number in range(6)]
+    for name in fires:
+        await world.drop(name, urgent=True)
     await world.wait(10)
+    assert open_cards(world) == ["a", *fires[:5]]
     assert "The next one is urgent" in world.last.text
     assert not world.last.silent
     await world.live_through(HOUR)
 
-    assert open_cards(world) == ["a", "fire"]
-    assert world.card("fire").text.startswith("🔴 Urgent")
+    assert open_cards(world) == ["a", *fires]
+    assert world.card("fire-5").text.startswith("🔴 Urgent")
+
+
+async def test_a_card_whose_deadline_comes_before_its_turn_passes_the_cap(stopped_world):
+    world = stopped_world
+    await world.start(cards_per_hour=1)
+    await drop_all(world, "a", "b", "c", "d")
+    assert not await world.drop("tomorrow", deadline=utc_text(world.now + DAY))
+    assert await world.drop("soon", deadline=utc_text(world.now + 10 * MINUTE))
+    assert await world.drop("later", deadline=utc_text(world.now + 3 * HOUR))
+    await world.live_through(HOUR)
+    assert world.cards("b")
+
+
+async def test_the_owner_hears_once_of_cards_that_expired_unsent(stopped_world):
+    world = stopped_world
+    await world.start(cards_per_hour=1)
+    await world.drop("a")
+    for number in range(7):
+        await world.drop(f"deal-{number}", deadline=utc_text(world.now + 10 * MINUTE))
+    await world.live_through(20 * MINUTE, every=2 * MINUTE)
+    await world.start()
+
+    (notice,) = saying(world, "expired before I could send")
+    assert [number for number in range(7) if f"deal-{number}" in notice.text] == [5, 6]
+    assert not world.cards("deal-6")
 
 
 async def test_the_cap_does_not_hold_a_revision_that_the_owner_asked_for(stopped_world):

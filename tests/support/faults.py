@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from aiohttp import web
 
-from gatebot.demo.botapi.errors import ApiError, TooLarge
+from gatebot.demo.botapi.errors import TooLarge, TooManyRequests
 from gatebot.demo.botapi.server import refusal
 
 KINDS = ("429", "502", "413", "stall", "drop", "refuse", "slow")
@@ -71,8 +71,7 @@ class Faults:
 async def _inject(fault, request, handler):
     match fault.kind:
         case "429":
-            wait = math.ceil(fault.seconds)
-            return refusal(ApiError(429, f"Too Many Requests: retry after {wait}", retry_after=wait))
+            return refusal(TooManyRequests(math.ceil(fault.seconds)))
         case "502":
             return web.Response(
                 status=502, text=BAD_GATEWAY.format(path=request.path), content_type="text/html"

@@ -1,14 +1,18 @@
 """A chat: its history, its topics, and what the bot may see and do in it."""
 
 from dataclasses import dataclass, field
+from math import ceil
 from typing import Any, Literal
 
 from gatebot.demo.botapi.entities import COMMAND
-from gatebot.demo.botapi.errors import BadRequest, Forbidden
+from gatebot.demo.botapi.errors import BadRequest, Forbidden, TooManyRequests
 from gatebot.demo.botapi.model import BOT_USERNAME, Message, Person
 
 # A topic's id is the id of the message that opened it, so small numbers are left free for topics.
 FORUM_IDS_START_AFTER = 1000
+GENERAL_TOPIC = 1
+# Sends and edits together, in a minute.
+GROUP_ALLOWANCE = 20
 
 
 @dataclass
@@ -28,6 +32,31 @@ class Chat:
     topics: set[int] = field(default_factory=set)
     deleted_topics: set[int] = field(default_factory=set)
     history: dict[int, Message] = field(default_factory=dict)
+    # What the bot may not send: any of "text messages", "photos", "videos" and "documents".
+    barred: set[str] = field(default_factory=set)
+    # The words in which every call is refused, such as CHAT_WRITE_FORBIDDEN.
+    refusal: str = ""
+    allowance: int | None = None
+    spent: list[float] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        if self.type != "private":
+            self.allowance = GROUP_ALLOWANCE
+
+    def mute_bot(self) -> None:
+        self.barred = {"text messages", "photos", "videos", "documents"}
+
+    def check_right(self, kind: str) -> None:
+        if f"{kind}s" in self.barred:
+            raise BadRequest(f"not enough rights to send {kind}s to the chat")
+
+    def spend(self, now: float, count: int = 1) -> None:
+        if self.allowance is None:
+            return
+        self.spent = [at for at in self.spent if now - at < 60]
+        if self.spent and len(self.spent) + count > self.allowance:
+            raise TooManyRequests(ceil(self.spent[0] + 60 - now))
+        self.spent += [now] * count
 
     def next_id(self) -> int:
         self.last_id = max(self.last_id, FORUM_IDS_START_AFTER if self.forum else 0) + 1
@@ -57,13 +86,16 @@ class Chat:
             raise Forbidden("bot was blocked by the user")
         if self.kicked:
             raise Forbidden(f"bot was kicked from the {self.type} chat")
+        if self.refusal:
+            raise BadRequest(self.refusal)
         if not self.started:
             raise Forbidden("bot can't initiate conversation with a user")
 
     def check_topic(self, thread_id: int | None) -> None:
         if thread_id is None:
             return
-        if thread_id in self.deleted_topics or not (self.forum or thread_id in self.topics):
+        is_general = self.forum and thread_id == GENERAL_TOPIC
+        if is_general or thread_id in self.deleted_topics or not (self.forum or thread_id in self.topics):
             raise BadRequest("message thread not found")
 
     def reaches_bot(self, message: Message) -> bool:

@@ -58,6 +58,7 @@ def _editable(tg: LocalTelegram, params: Params) -> Message:
     message = _find(tg, params, "edit")
     if message.sender or message.force_reply:
         raise BadRequest("message can't be edited")
+    tg.chats[message.chat_id].spend(tg.clock())
     return message
 
 

@@ -36,6 +36,11 @@ class Conflict(ApiError):
         super().__init__(409, f"Conflict: {reason}")
 
 
+class TooManyRequests(ApiError):
+    def __init__(self, seconds: int) -> None:
+        super().__init__(429, f"Too Many Requests: retry after {seconds}", retry_after=seconds)
+
+
 class TooLarge(ApiError):
     def __init__(self) -> None:
         super().__init__(413, "Request Entity Too Large")

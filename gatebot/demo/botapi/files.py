@@ -2,7 +2,7 @@
 
 import mimetypes
 import re
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from gatebot.demo.botapi.errors import BadRequest
 from gatebot.demo.botapi.model import Attachment, AttachmentKind, Json
@@ -16,6 +16,7 @@ THUMBNAIL = Attachment("photo", "thumbnail.jpg", b"thumbnail")
 
 class Files:
     def __init__(self) -> None:
+        self.folder: Path | None = None
         self._ids: dict[Attachment, str] = {}
         self._by_id: dict[str, Attachment] = {}
         self._by_path: dict[str, Attachment] = {}
@@ -60,13 +61,18 @@ class Files:
         file = self._by_id.get(file_id)
         if file is None:
             raise BadRequest("invalid file_id")
-        if len(file.data) > MAX_DOWNLOAD_BYTES:
+        if len(file.data) > MAX_DOWNLOAD_BYTES and not self.folder:
             raise BadRequest("file is too big")
         suffix = FIXED_SUFFIXES.get(file.kind) or re.sub(
             r"[^.A-Za-z0-9]", "", PurePosixPath(file.name).suffix
         )
         path = f"{file.kind}s/{file_id}{suffix}"
         self._by_path[path] = file
+        if self.folder:
+            on_disk = self.folder / path
+            on_disk.parent.mkdir(parents=True, exist_ok=True)
+            on_disk.write_bytes(file.data)
+            path = str(on_disk)
         return {**self._handle(file), "file_path": path}
 
     def download(self, path: str) -> Attachment | None:

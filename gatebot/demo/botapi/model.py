@@ -57,6 +57,8 @@ class Message:
     forwarded: bool = False
     deleted: bool = False
     seen_by_bot: bool = True
+    quote: str = ""
+    blocks: list[Json] = field(default_factory=list, repr=False)
 
 
 @dataclass(eq=False)

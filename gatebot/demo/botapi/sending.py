@@ -27,12 +27,17 @@ class Destination:
 def send_message(tg: LocalTelegram, params: Params) -> Json:
     content = read_text(params, too_long="message is too long")
     markup = read_markup(params)
-    return _post(tg, _destination(tg, params), content, markup, link_preview=wants_preview(params))
+    destination = _destination(tg, params)
+    destination.chat.check_right("text message")
+    destination.chat.spend(tg.clock())
+    return _post(tg, destination, content, markup, link_preview=wants_preview(params))
 
 
 def send_file(kind: AttachmentKind, tg: LocalTelegram, params: Params) -> Json:
     destination = _destination(tg, params)
     attachment = tg.files.read(params, kind, kind)
+    destination.chat.check_right(kind)
+    destination.chat.spend(tg.clock())
     return _post(tg, destination, read_caption(params), read_markup(params), attachment=attachment)
 
 
@@ -46,6 +51,8 @@ def send_media_group(tg: LocalTelegram, params: Params) -> list[Json]:
     items = [_album_item(tg, Params(item, params.uploads), number) for number, item in enumerate(media, 1)]
     if len({file.kind == "document" for file, _ in items}) > 1:
         raise BadRequest("document can't be mixed with other media types")
+    destination.chat.check_right(items[0][0].kind)
+    destination.chat.spend(tg.clock(), len(items))
     if params.text("reply_markup"):
         tg.violations.append("an album was sent with buttons, which are dropped")
     if len(items) == 1:

@@ -51,7 +51,7 @@ class BotApiServer:
     async def _download(self, request: web.Request) -> web.Response:
         self._check_token(request)
         file = self._tg.files.download(request.match_info["path"])
-        if file is None:
+        if file is None or self._tg.is_self_hosted:
             raise ApiError(404, "Not Found")
         return web.Response(body=file.data, content_type="application/octet-stream")
 
@@ -63,7 +63,10 @@ class BotApiServer:
             raise ApiError(401, "Unauthorized")
 
     async def _stamp_date(self, request: web.Request, response: web.StreamResponse) -> None:
-        response.headers["Date"] = formatdate(self._tg.clock(), usegmt=True)
+        if self._tg.is_self_hosted:
+            response.headers.popall("Date", None)
+        else:
+            response.headers["Date"] = formatdate(self._tg.clock(), usegmt=True)
 
     async def _end_poll(self, app: web.Application) -> None:
         self._tg.updates.end_wait(ApiError(500, "Internal Server Error: restart"))

@@ -4,6 +4,7 @@ import copy
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable
+from pathlib import Path
 
 from gatebot.demo.botapi.chat import Chat
 from gatebot.demo.botapi.entities import with_commands
@@ -20,6 +21,7 @@ class LocalTelegram:
     def __init__(self, token: str, clock: Callable[[], float] = time.time) -> None:
         self.token = token
         self.clock = clock
+        self.is_self_hosted = False
         self.answer_window = 15.0
         self.chats: dict[int, Chat] = {}
         self.taps: dict[str, Tap] = {}
@@ -74,13 +76,18 @@ class LocalTelegram:
         attach: Attachment | None = None,
         anonymous: bool = False,
         forwarded: bool = False,
+        quote: str = "",
+        blocks: Iterable[Json] = (),
+        entities: Iterable[Json] = (),
     ) -> Message:
+        """`quote` is a passage selected in `reply_to`. `blocks` make a rich message, which has no text."""
         if chat_id is None or chat_id == person.id:
             chat_id = person.id
             self.open_chat(person)
         chat = self.chats[chat_id]
         message = chat.post(self.now(), thread_id, reply_to, sender=person, attachment=attach)
-        message.text, message.entities = text, with_commands(text, [])
+        message.text, message.entities = text, with_commands(text, list(entities))
+        message.quote, message.blocks = quote, list(blocks)
         message.anonymous, message.forwarded = anonymous, forwarded
         message.seen_by_bot = chat.reaches_bot(message)
         self._deliver("message", message)
@@ -91,6 +98,18 @@ class LocalTelegram:
         message.edits += 1
         message.edit_date = self.now()
         self._deliver("edited_message", message)
+
+    def react(self, person: Person, message: Message, emoji: str) -> None:
+        chat = self.chats[message.chat_id]
+        if chat.type == "private" or chat.bot_is_admin:
+            about = {"chat": chat_json(chat), "message_id": message.id, "user": user_json(person)}
+            change = {"old_reaction": [], "new_reaction": [{"type": "emoji", "emoji": emoji}]}
+            self.updates.offer("message_reaction", {**about, "date": self.now(), **change})
+
+    def self_host(self, local_folder: Path | None = None) -> None:
+        """Acts as a self-hosted server: with a folder, as one that runs with --local."""
+        self.is_self_hosted = True
+        self.files.folder = local_folder / self.token if local_folder else None
 
     def delete(self, message: Message) -> None:
         self.chats[message.chat_id].remove(message)

@@ -1,6 +1,7 @@
 """The update queue: expiry, confirmation by offset, and the one waiting poll."""
 
 import asyncio
+import time
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,6 +12,9 @@ from gatebot.demo.botapi.model import Json
 TAP_LIFETIME = 150
 MESSAGE_LIFETIME = 86_400
 OFFSET_SLACK = 10
+# Seconds within which a poll with the same offset gets one update, and within which it is made to wait.
+ONE_UPDATE_WITHIN = 0.5
+REPEAT_WAIT = 3
 FIRST_ID = 700_000_001
 
 DEFAULT_KINDS = frozenset({"message", "edited_message", "callback_query", "my_chat_member"})
@@ -26,6 +30,9 @@ class Queued:
 class UpdateQueue:
     def __init__(self, clock: Callable[[], float]) -> None:
         self.history: list[Json] = []
+        # On a clock that a test moves, no real time can be spent waiting.
+        self.waits_on_repeats = clock is time.time
+        self._last_poll: tuple[int, float] | None = None
         self._clock = clock
         self._queue: deque[Queued] = deque()
         self._next_id = FIRST_ID
@@ -63,6 +70,14 @@ class UpdateQueue:
         return [queued.update for queued in alive]
 
     async def poll(self, offset: int, limit: int, timeout: float) -> list[Json]:
+        now = self._clock()
+        if self._last_poll and self._last_poll[0] == offset:
+            since = now - self._last_poll[1]
+            if since < ONE_UPDATE_WITHIN:
+                limit = 1
+            if since < REPEAT_WAIT and self.waits_on_repeats:
+                timeout = max(timeout, REPEAT_WAIT)
+        self._last_poll = (offset, now)
         self._confirm(offset)
         if not self.pending(1) and timeout > 0:
             await self._wait(timeout)

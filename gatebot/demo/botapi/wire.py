@@ -1,6 +1,7 @@
 """Chats and messages as the Bot API writes them."""
 
 from gatebot.demo.botapi.chat import Chat
+from gatebot.demo.botapi.entities import utf16_length
 from gatebot.demo.botapi.files import Files
 from gatebot.demo.botapi.model import BOT_USERNAME, Button, Json, Message, Person
 
@@ -33,6 +34,7 @@ class Wire:
         optional = {
             "sender_chat": message.anonymous and chat_json(chat),
             "forward_origin": message.forwarded and _hidden_origin(message),
+            "quote": _quote(message),
             "edit_date": message.edit_date,
             "media_group_id": message.album,
             "message_thread_id": message.thread_id or _reply_thread(chat, message),
@@ -51,6 +53,8 @@ class Wire:
         if file := message.attachment:
             caption = {"caption": message.text, "caption_entities": message.entities}
             return {file.kind: self._files.describe(file), **caption}
+        if message.blocks:
+            return {"rich_message": {"blocks": message.blocks}}
         preview = not message.link_preview and {"is_disabled": True}
         return {"text": message.text, "entities": message.entities, "link_preview_options": preview}
 
@@ -83,6 +87,13 @@ def _reply_thread(chat: Chat, message: Message) -> int | None:
     while root.reply_to and root.reply_to.chat_id == chat.id:
         root = root.reply_to
     return None if root is message else root.id
+
+
+def _quote(message: Message) -> Json | None:
+    if not message.quote or not message.reply_to:
+        return None
+    before = message.reply_to.text[: message.reply_to.text.index(message.quote)]
+    return {"text": message.quote, "position": utf16_length(before), "is_manual": True}
 
 
 def _hidden_origin(message: Message) -> Json:

@@ -7,7 +7,7 @@ from gatebot.core.times import utc_text
 from gatebot.runtime.worker import IDLE
 from gatebot.service.unit import Service
 from gatebot.telegram.chat import Chat
-from gatebot.telegram.failures import ChatError, Failure
+from gatebot.telegram.failures import TOO_BIG, ChatError, Failure
 from gatebot.telegram.inbound.exchange import Exchange
 from gatebot.telegram.inbound.messages import on_message
 from gatebot.telegram.inbound.router import Router
@@ -33,18 +33,21 @@ class AttachmentDownloader(Sender):
             files: tuple[str, ...] = (await self._save(said),)
             refusal = ""
         except ChatError as error:
-            # A file that is gone is a 404, which looks like a wrong token.
+            # A 404 looks like a wrong token.
             if error.failure not in (Failure.REFUSED, Failure.TOKEN):
                 await self.next_try(error, said.place.chat_id, 0)
                 raise
             files, refusal = (), error.detail or "it is gone"
 
         async def take(exchange: Exchange) -> None:
-            if refusal:
+            if TOO_BIG in refusal:
                 await exchange.refuse("not_fetched", cause=refusal)
+            elif refusal:
+                await exchange.say(exchange.message("delivery.not_fetched", cause=refusal))
             if files or said.text:
                 await on_message(exchange, said, files)
 
+        self.note_success()
         await self._router.handle(said, take, is_deferred=True)
         return 0
 

@@ -7,7 +7,7 @@ from datetime import date
 from math import ceil
 from typing import Any
 
-from gatebot.core.times import local_day
+from gatebot.core.times import HOUR, local_day
 from gatebot.runtime.faults import CannotStart, Fault, Faults, cause_of
 from gatebot.runtime.worker import Worker
 from gatebot.service.outage import after_outage
@@ -27,6 +27,8 @@ LONG_POLL = 25
 _TOO_LATE = 1.0
 _RIVAL = "have the token to itself"
 _RIVAL_GONE_AFTER = 120
+# A restart or a dropped connection can cause a conflict or two. This many in an hour is another program.
+_CONFLICTS_OF_A_RIVAL = 3
 
 
 class Poller(Worker):
@@ -54,7 +56,7 @@ class Poller(Worker):
         self._show_link = show_link
         # Kept only until it is confirmed, and never stored: Telegram may start its numbering again.
         self._offset: int | None = None
-        self._rival_at = 0.0
+        self._conflicts: list[float] = []
         self._day: date | None = None
         self._has_menu = False
         self._fetch: asyncio.Task[list[dict[str, Any]]] | None = None
@@ -70,13 +72,11 @@ class Poller(Worker):
                 await self._set_menu()
         except ChatError as error:
             if error.failure is Failure.RIVAL:
-                # The next poll will succeed, so this fault is kept apart from the loop's own.
-                self._rival_at = self._clock()
-                self._faults.note(_RIVAL, Fault(cause_of(error), self._rival_at, can_be_told=True))
+                self._note_conflict(error)
             elif error.failure is not Failure.THROTTLED:
                 raise
             await asyncio.sleep(min(error.retry_after or 3, self.longest_wait))
-        if self._clock() - self._rival_at > _RIVAL_GONE_AFTER:
+        if self._conflicts and self._clock() - self._conflicts[-1] > _RIVAL_GONE_AFTER:
             self._faults.clear(_RIVAL)
         return 0
 
@@ -84,6 +84,13 @@ class Poller(Worker):
         """Ends a poll that is waiting. That confirms nothing, so nothing is lost."""
         if self._fetch:
             self._fetch.cancel()
+
+    def _note_conflict(self, error: ChatError) -> None:
+        now = self._clock()
+        self._conflicts = [*(at for at in self._conflicts if now - at < HOUR), now]
+        if len(self._conflicts) >= _CONFLICTS_OF_A_RIVAL:
+            # The next poll will succeed, so this fault is kept apart from the loop's own.
+            self._faults.note(_RIVAL, Fault(cause_of(error), now, can_be_told=True))
 
     def _end_poll_by(self, moment: float) -> None:
         if self._fetch_ends_at > max(moment, self._clock()) + _TOO_LATE:

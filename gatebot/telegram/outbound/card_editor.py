@@ -2,14 +2,26 @@
 
 from dataclasses import replace
 
+from gatebot.core.message import Message
 from gatebot.service.cards import note_shown
+from gatebot.store.cards import Card
+from gatebot.store.conversation import Link
 from gatebot.telegram.failures import ChatError, Failure
-from gatebot.telegram.outbound.card import render_card
+from gatebot.telegram.outbound.card import CardView, render_card
 from gatebot.telegram.outbound.card_views import view_of
 from gatebot.telegram.outbound.sender import Sender
 
 # The owner deleted the message, or it was left behind in a group that moved.
 _BEYOND_REACH = (Failure.REFUSED, Failure.MOVED)
+
+
+def cap_standing(view: CardView) -> str:
+    """Each cap, and whether the amount fits it. A change in this is worth an edit."""
+    if not (caps := view.caps):
+        return ""
+    if caps.uncapped:
+        return "uncapped"
+    return ", ".join(f"{cap.period} {cap.limit} {cap.allows(caps.amount)}" for cap in caps.budgets)
 
 
 class CardEditor(Sender):
@@ -21,18 +33,14 @@ class CardEditor(Sender):
             tx = unit.tx
             if not (card := await tx.cards.next_stale(now)):
                 return self.wait_until(await tx.cards.next_retry_at(now))
-            message = render_card(self.chat.wording, await view_of(unit, card))
+            view = await view_of(unit, card)
+            if card.shown >= card.needed and card.cap_standing == cap_standing(view):
+                await note_shown(unit, card)
+                return 0
+            card = replace(card, cap_standing=cap_standing(view))
+            message = render_card(self.chat.wording, view)
             copies = await tx.links.copies_of(card.ref)
-        next_try = None
-        for copy in copies:
-            try:
-                await self.chat.api.edit(copy.chat_id, copy.message_id, message)
-            except ChatError as error:
-                is_elsewhere = not self.chat.destination or copy.chat_id != self.chat.destination.chat_id
-                is_left_behind = error.failure is Failure.NO_CHAT and is_elsewhere
-                if error.failure not in _BEYOND_REACH and not is_left_behind:
-                    next_try = await self.next_try(error, copy.chat_id, card.attempts)
-                    break
+        next_try = await self._edit(card, copies, message)
         async with self.service.begin() as unit:
             tx = unit.tx
             latest = await tx.cards.require(card.ref)
@@ -41,3 +49,18 @@ class CardEditor(Sender):
             elif await tx.links.copies_of(card.ref) == copies:
                 await note_shown(unit, card)
         return 0
+
+    async def _edit(self, card: Card, copies: list[Link], message: Message) -> float | None:
+        """When to try again, if that is needed."""
+        for copy in copies:
+            if not self.chat.is_ours(copy.chat_id):
+                continue
+            try:
+                await self.chat.api.edit(copy.chat_id, copy.message_id, message)
+            except ChatError as error:
+                is_elsewhere = not self.chat.destination or copy.chat_id != self.chat.destination.chat_id
+                is_left_behind = error.failure is Failure.NO_CHAT and is_elsewhere
+                if error.failure not in _BEYOND_REACH and not is_left_behind:
+                    return await self.next_try(error, copy.chat_id, card.attempts)
+        self.note_success()
+        return None

@@ -6,7 +6,6 @@ from functools import partial
 from gatebot.core.message import Message, Place
 from gatebot.core.packet import State
 from gatebot.core.times import MINUTE
-from gatebot.runtime.faults import Fault, Faults, cause_of
 from gatebot.runtime.worker import IDLE
 from gatebot.service.cards import mark_posted, note_shown
 from gatebot.service.unit import Service, Unit
@@ -16,25 +15,26 @@ from gatebot.telegram.api import Sent
 from gatebot.telegram.chat import Chat
 from gatebot.telegram.failures import ChatError, Failure
 from gatebot.telegram.outbound.card import CardView, render_card
+from gatebot.telegram.outbound.card_editor import cap_standing
 from gatebot.telegram.outbound.card_views import view_of
-from gatebot.telegram.outbound.hourly_cap import sum_up, time_to_room
+from gatebot.telegram.outbound.hourly_cap import next_card, sum_up, tell_of_missed
 from gatebot.telegram.outbound.parts import Kind, Part, Upload, plan_parts
-from gatebot.telegram.outbound.sender import Sender
+from gatebot.telegram.outbound.sender import Sender, fault_of
 
-# After this many failures in a row, a card lets the next ones go first.
-_STEPS_ASIDE_AFTER = 3
 # A file that fails this often while polling works is too much for the line, and its card goes without.
-_GIVE_UP_ON_FILE_AFTER = 12
-_DELIVERY = "deliver cards"
+_GIVE_UP_ON_FILE_AFTER = 4
+_RETRY = 10
 
 
 class CardSender(Sender):
     job = "send a card"
 
-    def __init__(self, service: Service, chat: Chat, faults: Faults) -> None:
+    def __init__(self, service: Service, chat: Chat) -> None:
         super().__init__(service, chat)
-        self._faults = faults
         self._resume_at = 0.0
+        # The cards whose last try failed. Each has a fault of its own, which another's success leaves.
+        self._failing: set[str] = set()
+        self._sending = ""
 
     async def send_next(self) -> float:
         now = self.clock()
@@ -43,21 +43,35 @@ class CardSender(Sender):
         if now < self._resume_at:
             return self._resume_at - now
         async with self.service.begin() as unit:
-            card = await unit.tx.cards.next_queued(now)
-            hold = await time_to_room(unit) if card and not card.wanted else 0
+            await self._clear_faults(unit)
+            next_notice = await tell_of_missed(unit)
+            card, hold = await next_card(unit)
             if hold or not card:
-                wait = hold or self.wait_until(await unit.tx.cards.next_retry_at(now))
-                return min(wait, await sum_up(unit, card))
+                wait = self.wait_until(await unit.tx.cards.next_retry_at(now))
+                return min(wait, hold or IDLE, next_notice, await sum_up(unit, card))
+            if card.attempts and not self.service.hearing.is_working:
+                # Tries made while Telegram is down would only lengthen the wait once it is back.
+                return _RETRY
             view = await view_of(unit, card)
+        self._sending = card.ref
         try:
             await self._deliver(place, card, view)
         except ChatError as error:
             await self._put_off(card.ref, place, error)
-        else:
-            self._faults.clear(_DELIVERY)
         return 0
 
+    def note_failure(self, error: ChatError) -> None:
+        self._failing.add(self._sending)
+        self.chat.faults.note((self, self._sending), fault_of(error, self.clock()))
+
+    async def _clear_faults(self, unit: Unit) -> None:
+        for ref in list(self._failing):
+            if not (await unit.tx.cards.require(ref)).queued:
+                self._failing.remove(ref)
+                self.chat.faults.clear((self, ref))
+
     async def _deliver(self, place: Place, card: Card, view: CardView) -> None:
+        jumped = card.jumped
         needs_files = view.packet.state is State.WAITING or view.packet.sent_at is None
         parts = plan_parts(self.chat.wording, view, self.service.snapshots) if needs_files else []
         for part in parts[card.parts_sent :]:
@@ -71,6 +85,7 @@ class CardSender(Sender):
                 return
         silent = not card.may_ring or (self.chat.is_quiet and not card.urgent)
         message = await self.chat.api.send(place, render_card(self.chat.wording, view), silent=silent)
+        card = replace(card, jumped=jumped, cap_standing=cap_standing(view))
         await self.note_sent(partial(_card_sent, card, place, message))
 
     async def _send_part(self, place: Place, part: Part, card: Card) -> tuple[list[Sent], list[str]]:
@@ -101,18 +116,20 @@ class CardSender(Sender):
         next_try = await self.next_try(error, place.chat_id, attempts)
         if error.failure in (Failure.THROTTLED, Failure.MOVED):
             return
-        self._faults.note(_DELIVERY, Fault(cause_of(error), self.clock(), error.failure is Failure.REFUSED))
-        if error.failure not in (Failure.UNKNOWN, Failure.REFUSED):
+        if error.bars_only_files:
+            # Cards without files can go meanwhile.
+            due_at = self.clock() + _RETRY
+        elif error.failure not in (Failure.UNKNOWN, Failure.REFUSED):
             # No other card would fare better.
-            self._resume_at = self.clock() + 10
+            self._resume_at = self.clock() + _RETRY
             return
-        steps_aside = attempts + 1 >= _STEPS_ASIDE_AFTER
-        self._resume_at = self.clock() + 1 if steps_aside else next_try
+        elif attempts:
+            # It lets the next ones go first.
+            self._resume_at, due_at, attempts = self.clock() + 1, next_try + 1, attempts + 1
+        else:
+            self._resume_at, due_at, attempts = next_try, 0, 1
         async with self.service.store.transaction() as tx:
-            card = await tx.cards.require(ref)
-            await tx.cards.put(
-                replace(card, attempts=attempts + 1, due_at=next_try + 1 if steps_aside else 0)
-            )
+            await tx.cards.put(replace(await tx.cards.require(ref), attempts=attempts, due_at=due_at))
 
 
 async def _part_sent(ref: str, place: Place, sent: list[Sent], undelivered: list[str], unit: Unit) -> None:
@@ -129,6 +146,8 @@ async def _part_sent(ref: str, place: Place, sent: list[Sent], undelivered: list
 
 async def _card_sent(card: Card, place: Place, message: Sent, unit: Unit) -> None:
     copy = Link(place.chat_id, message.message_id, Role.CARD, card.ref)
+    if card.jumped:
+        await unit.tx.cards.put(replace(await unit.tx.cards.require(card.ref), jumped=True))
     await mark_posted(unit.tx, copy, message.date)
     await note_shown(unit, card)
 
