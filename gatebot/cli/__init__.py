@@ -28,6 +28,7 @@ _SECTIONS = {
         "check": "Show a packet's state.",
         "claim": "Take up an approval, once.",
         "done": "Report on an approval.",
+        "tidy": "Give shelved and expired packets that status.",
         "schema": "Print the manifest's JSON Schema.",
     },
 }

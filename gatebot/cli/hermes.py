@@ -8,16 +8,19 @@ from gatebot.client.client import Client
 from gatebot.core.errors import GateError
 from gatebot.core.times import MINUTE, parse_duration
 from gatebot.folder import Folder
-from gatebot.harnesses.hermes.home import find_hermes
+from gatebot.harnesses.hermes.gateway import gateway_problems
+from gatebot.harnesses.hermes.home import Job, find_hermes
 from gatebot.harnesses.hermes.install import (
     DEFAULT_MINUTES,
     Setup,
     Step,
+    bot_is_another_user,
     install_steps,
     uninstall_steps,
     wake_setting,
 )
 from gatebot.workspace.layout import WorkspaceError, require_packets
+from gatebot.workspace.wakes import write_wakes
 
 _EXAMPLES = """\
 Examples:
@@ -70,15 +73,24 @@ def _install(arguments: Arguments) -> None:
     )
     hermes, job = setup.hermes, setup.job
     if job and not arguments.dry_run:
-        print(f"Hermes lists it as job {job.id}. To run it on each answer, add to the bot's settings:")
-        print(f"  GATEBOT_ON_DECISION={json.dumps(wake_setting(hermes, job), ensure_ascii=False)}")
-    program = f"hermes --profile {hermes.profile}"
+        # Whatever kept the job from working may be mended now, so it need not wait a day.
+        write_wakes(Folder(setup.workspace), arguments.agent, {})
+        print(f"Hermes lists it as job {job.id}.")
+        _print_wake_setting(setup, job)
     if job and not job.enabled:
-        print(f"The job is paused. Resume it with `{program} cron resume {job.id}`.")
-    if not hermes.gateway_is_running:
-        print(f"Hermes's gateway is not running, so no job fires. Start it: `{program} gateway install`.")
+        print(f"The job is paused. Resume it with `{hermes.program} cron resume {job.id}`.")
+    for problem in gateway_problems(hermes, setup.workspace):
+        print(problem)
     if hermes.env.get("GATEBOT_TOKEN"):
         print(f"Remove GATEBOT_TOKEN from {hermes.home / '.env'}: the agent can read it there.")
+
+
+def _print_wake_setting(setup: Setup, job: Job) -> None:
+    if bot_is_another_user(setup.workspace):
+        print("The bot runs in Docker or as another user, so it cannot start the job: the schedule does.")
+        return
+    print("To run it on each answer, give this setting to a bot that runs as this user, outside Docker:")
+    print(f"  GATEBOT_ON_DECISION={json.dumps(wake_setting(setup.hermes, job), ensure_ascii=False)}")
 
 
 def _uninstall(arguments: Arguments) -> None:

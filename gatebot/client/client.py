@@ -7,7 +7,17 @@ from pathlib import Path
 from typing import Any
 
 from gatebot.client.channel import Channel, Timer
-from gatebot.client.results import Claim, Inbox, InboxText, NotApproved, Reported, Status, Submitted, Wake
+from gatebot.client.results import (
+    Claim,
+    Inbox,
+    InboxText,
+    NotApproved,
+    Reported,
+    Status,
+    Submitted,
+    Tidied,
+    Wake,
+)
 from gatebot.core.errors import GateError, PacketError
 from gatebot.folder import Folder
 from gatebot.workspace.heartbeat import is_beating
@@ -81,9 +91,25 @@ class Client:
         """The same, as GATE.md words it."""
         return InboxText(self._ask("inbox", agent=agent, as_text=True))
 
-    def wake(self, agent: str = "") -> Wake:
-        """Whether a scheduler should start the agent."""
-        return Wake(self._ask("wake", agent=agent))
+    def wake(self, agent: str = "", last_error: str = "") -> Wake:
+        """Whether a scheduler should start the agent. `last_error` is why its previous run failed."""
+        return Wake(self._ask("wake", agent=agent, last_error=last_error[:MAX_NOTE]))
+
+    def tidy(self) -> Tidied:
+        """Writes `shelved` or `expired` as the status of the packets that are so, and unchanged."""
+        answer = self._ask("tidy")
+        tidied, failed = [], []
+        for change in answer.pop("changes"):
+            from gatebot.client.filing import set_status
+
+            try:
+                # A submit may be revising it.
+                with self._folder.locked(PACKETS, wait=True):
+                    if set_status(self._folder, change["id"], change["status"], change["sha256"]):
+                        tidied.append({"id": change["id"], "status": change["status"]})
+            except OSError as error:
+                failed.append({"id": change["id"], "error": str(error.strerror)})
+        return Tidied(answer | {"tidied": tidied, "failed": failed})
 
     def check(self, packet_id: str, wait: float = 0) -> Status:
         """The packet's state, after up to `wait` seconds of waiting for the owner. It changes nothing."""

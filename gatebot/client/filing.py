@@ -1,5 +1,6 @@
 """The agent's own writes under `packets/`, made so that the bot never sees half of a packet."""
 
+import hashlib
 import os
 import stat
 from collections.abc import Sequence
@@ -79,11 +80,16 @@ def share(folder: Folder, packet_id: str) -> None:
                     os.chmod(path, stat.S_IMODE(mode) | wanted)
 
 
-def set_status(folder: Folder, packet_id: str, status: str) -> None:
+def set_status(folder: Folder, packet_id: str, status: str, sha256: str | None = None) -> bool:
+    """Whether it was written. With `sha256`, only a manifest that has that hash is."""
     path = f"{PACKETS}/{packet_id}/{MANIFEST}"
     try:
-        fields = parse_object(folder.read(path, MAX_MANIFEST_BYTES))
+        manifest = folder.read(path, MAX_MANIFEST_BYTES)
+        fields = parse_object(manifest)
     except (FileNotFoundError, PacketError):
         # A folder that is gone or broken has no status to give.
-        return
+        return False
+    if sha256 and sha256 != hashlib.sha256(manifest).hexdigest():
+        return False
     folder.write(path, dumps(with_status(fields, status)).encode())
+    return True

@@ -85,6 +85,15 @@ class Wake(Result):
     served: bool
 
 
+class Tidied(Result):
+    """`tidied` has an `id` and the `status` written for each packet, and `failed` an `id` and an `error`."""
+
+    tidied: list[dict[str, str]]
+    failed: list[dict[str, str]]
+    bot_running: bool
+    served: bool
+
+
 class NotApproved(Exception):
     """A claim was refused. `status` says why, and what to do next."""
 

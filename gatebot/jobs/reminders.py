@@ -1,12 +1,19 @@
-"""The one daily reminder, and word of packets that stay broken."""
+"""The one daily reminder, and word of packets that stay broken or that the agent's runs do not move."""
 
+import asyncio
+from contextlib import suppress
+
+from gatebot.core.errors import GateError
 from gatebot.core.packet import Packet, State
+from gatebot.core.secrets import mask
 from gatebot.core.times import DAY, HOUR
 from gatebot.jobs.digest import is_digest_due
 from gatebot.runtime.worker import IDLE, Worker
 from gatebot.service.outbox import post
 from gatebot.service.unit import Service, Unit
+from gatebot.service.workspaces import Workspace
 from gatebot.workspace.check_ins import CheckIn
+from gatebot.workspace.wakes import Stall, stalls, standing
 
 
 class ReminderSender(Worker):
@@ -16,17 +23,38 @@ class ReminderSender(Worker):
     def __init__(self, service: Service) -> None:
         super().__init__()
         self._service = service
+        # Stalls that were over when looked at, so that their folders are not read at every step.
+        self._over: set[Stall] = set()
 
     async def step(self) -> float:
         service = self._service
         # By the last poll, so that nothing is listed that the owner has already answered.
         now, after = service.hearing.heard_at, service.settings.remind_after
         if now and service.store.meta.owner_ids(service.settings):
+            stalled = {
+                workspace.id: await self._new_stalls(workspace) for workspace in service.workspaces.open
+            }
             async with service.begin() as unit:
                 await _tell_of_broken(unit, now)
+                for workspace, found in stalled.items():
+                    await _tell_of_stalls(unit, workspace, found)
                 if after is not None and _may_remind(unit, now):
                     await _remind(unit, now, after)
         return IDLE
+
+    async def _new_stalls(self, workspace: Workspace) -> list[Stall]:
+        """Each is told of once, and in at most one message an hour."""
+        now = self._service.clock.trusted_time()
+        told_at = self._service.store.meta.told_at.get(_stall_subject(workspace.id), 0)
+        found = stalls(workspace.folder)
+        news = [one for one in found if told_at < one.wakes.stalled_at <= now and one not in self._over]
+        if news and now - told_at >= HOUR:
+            # If the bot's own files are damaged, it is about to write them again.
+            with suppress(GateError, OSError):
+                left = await asyncio.to_thread(standing, workspace.folder, news, now)
+                self._over |= set(news) - set(left)
+                return left
+        return []
 
 
 def _may_remind(unit: Unit, now: float) -> bool:
@@ -43,6 +71,26 @@ async def _tell_of_broken(unit: Unit, now: float) -> None:
         await unit.tx.note_told("invalid", packets[-1].since)
 
 
+async def _tell_of_stalls(unit: Unit, workspace: str, news: list[Stall]) -> None:
+    if not news:
+        return
+    packets = await unit.tx.packets.named(workspace, {stall.packet_id for stall in news})
+    errors = (stall.wakes.error for stall in news)
+    message = unit.message(
+        "reminders.stalled",
+        workspace=workspace,
+        agents=sorted({stall.agent for stall in news}),
+        packets=list(packets.values()),
+        errors=sorted({mask(error, unit.service.secrets) for error in errors if error}),
+    )
+    await post(unit.tx, message)
+    await unit.tx.note_told(_stall_subject(workspace), unit.now)
+
+
+def _stall_subject(workspace: str) -> str:
+    return f"stalls {workspace}".strip()
+
+
 async def _remind(unit: Unit, now: float, after: float) -> None:
     tx = unit.tx
 
@@ -52,19 +100,22 @@ async def _remind(unit: Unit, now: float, after: float) -> None:
         return [] if is_listed else await tx.packets.sent_before(state, now - after)
 
     waiting, unconfirmed = await overdue(State.WAITING), await overdue(State.UNCONFIRMED)
-    unclaimed = [packet for packet in await overdue(State.APPROVED) if packet.wants_claim]
+    approved = await overdue(State.APPROVED)
+    held = [packet for packet in approved if packet.hold]
+    unclaimed = [packet for packet in approved if packet.wants_claim and not packet.hold]
     # An agent that was retired on purpose is named once, not every day.
     silent = [
         (workspace, agent)
         for workspace, agent in unit.workspaces.check_ins()
         if agent.is_overdue(now, after) and agent.at > tx.meta.told_at.get(_subject(workspace, agent), 0)
     ]
-    if not (waiting or unconfirmed or unclaimed or silent):
+    if not (waiting or unconfirmed or held or unclaimed or silent):
         return
     message = unit.message(
         "reminders.reminder",
         waiting=waiting,
         unconfirmed=unconfirmed,
+        held=held,
         unclaimed=unclaimed,
         silent_agents=silent,
     )

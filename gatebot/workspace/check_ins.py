@@ -1,14 +1,16 @@
 """Each agent's sign of life: when it last read its inbox."""
 
 import json
+import zlib
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from gatebot.core.text import slug
+from gatebot.core.text import one_line, slug
 from gatebot.folder import Folder
 from gatebot.workspace.layout import CHECK_INS
 
 _MAX_AGENTS = 50
+_UNNAMED = "agent"
 
 
 @dataclass(frozen=True)
@@ -23,24 +25,55 @@ class CheckIn:
 
 
 def agent_file(agent: str) -> str:
-    return slug(agent.lower(), 60) or "agent"
+    """A file name of the agent's own. Names that differ only in letter case are one agent."""
+    name = agent.casefold()
+    if not name:
+        return _UNNAMED
+    if name == _slug(name) != _UNNAMED:
+        return name
+    return f"{_slug(name)}-{zlib.crc32(name.encode(errors='surrogatepass')):08x}"
+
+
+def agent_files(folder: Folder, path: str) -> list[str]:
+    return [name for name in sorted(folder.names(path))[:_MAX_AGENTS] if name == slug(name, 80)]
+
+
+def agent_name(folder: Folder, file: str) -> str:
+    found = _read(folder, file)
+    return found.agent if found and found.agent else file
 
 
 def check_in(folder: Folder, agent: str, now: float) -> None:
-    last = _read(folder, agent_file(agent))
+    file = agent_file(agent)
+    last = _read(folder, file) or _take_over(folder, _slug(agent.lower()))
     gaps = [*last.gaps[-9:], now - last.at] if last else []
-    record = json.dumps({"at": now, "gaps": gaps}).encode()
-    folder.write(f"{CHECK_INS}/{agent_file(agent)}", record, durable=False)
+    record = {"at": now, "gaps": gaps, "agent": one_line(agent.lower(), 60) or _UNNAMED}
+    folder.write(f"{CHECK_INS}/{file}", json.dumps(record).encode(), durable=False)
 
 
 def check_ins(folder: Folder) -> list[CheckIn]:
-    names = sorted(folder.names(CHECK_INS))[:_MAX_AGENTS]
-    return [found for name in names if name == agent_file(name) and (found := _read(folder, name))]
+    found = ((file, _read(folder, file)) for file in agent_files(folder, CHECK_INS))
+    return [replace(last, agent=last.agent or file) for file, last in found if last]
 
 
-def _read(folder: Folder, name: str) -> CheckIn | None:
+def _slug(name: str) -> str:
+    return slug(name, 60) or _UNNAMED
+
+
+def _take_over(folder: Folder, file: str) -> CheckIn | None:
+    """An older gatebot named the file by the slug alone. Left there, it would look like a silent agent."""
+    last = _read(folder, file)
+    if last is None or last.agent:
+        return None
+    folder.unlink(f"{CHECK_INS}/{file}")
+    return last
+
+
+def _read(folder: Folder, file: str) -> CheckIn | None:
+    """`agent` is empty if an older gatebot wrote the file."""
     with suppress(OSError, ValueError, LookupError, TypeError, OverflowError, RecursionError):
-        record = json.loads(folder.read(f"{CHECK_INS}/{name}", 4096))
+        record = json.loads(folder.read(f"{CHECK_INS}/{file}", 4096))
         if 0 < float(record["at"]) < 2**35:
-            return CheckIn(name, float(record["at"]), tuple(map(float, record["gaps"])))
+            agent = one_line(str(record.get("agent", "")), 60)
+            return CheckIn(agent, float(record["at"]), tuple(map(float, record["gaps"])))
     return None

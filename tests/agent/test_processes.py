@@ -4,14 +4,16 @@ import asyncio
 import os
 import re
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
 
-from tests.support.process import GATEBOT
+from tests.support.process import GATEBOT, until
 from tests.support.world import OWNER
 
 PAGE = (Path(__file__).parents[2] / "docs/agents.md").read_text()
+SCRIPTS = re.findall(r"```(?:sh|crontab)\n(.*?)```", PAGE, re.DOTALL)
 # Each rival loads its modules first, so that all of them reach the workspace together.
 ON_SIGNAL = "import gatebot.cli.claim, gatebot.cli.submit; print(flush=True); input(); gatebot.cli.main()"
 
@@ -19,7 +21,8 @@ ON_SIGNAL = "import gatebot.cli.claim, gatebot.cli.submit; print(flush=True); in
 async def start(scene, *command):
     path = f"{scene.workspace}:{Path(sys.executable).parent}:{os.defpath}"
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), asyncio.subprocess.PIPE)
-    return await asyncio.create_subprocess_exec(*command, cwd=scene.workspace, env={"PATH": path}, **pipes)
+    env = {"PATH": path, "HOME": str(scene.workspace.parent)}
+    return await asyncio.create_subprocess_exec(*command, cwd=scene.workspace, env=env, **pipes)
 
 
 async def run(scene, *command):
@@ -55,7 +58,7 @@ async def test_of_racing_submits_for_one_id_exactly_one_is_filed(running):
 
 
 @pytest.mark.parametrize(
-    "command", ["submit ad --title T", "inbox --wake", "check ad", "claim ad", "done ad"]
+    "command", ["submit ad --title T", "inbox --wake", "check ad", "claim ad", "done ad", "tidy"]
 )
 async def test_a_command_imports_nothing_of_the_bots(running, command):
     output = await run(running, sys.executable, "-X", "importtime", *GATEBOT[1:], *command.split())
@@ -64,19 +67,93 @@ async def test_a_command_imports_nothing_of_the_bots(running, command):
     assert not imported & {"telegram", "aiosqlite", "jinja2", "gatebot.settings", "pydantic_settings"}
 
 
-async def test_the_shell_script_in_the_docs_sends_once(running):
-    script = re.search(r"#!/bin/sh\n.*?(?=```)", PAGE, re.DOTALL)[0]
-    (running.workspace / "newsletter.md").write_text("Hello\n")
-    (running.workspace / "send-newsletter").write_text('#!/bin/sh\ncat "$1" >> sent\n')
-    (running.workspace / "send-newsletter").chmod(0o755)
+def printed(words):
+    """The one script in the docs that holds these words."""
+    [script] = (block for block in SCRIPTS if words in block)
+    return script
+
+
+def program(running, name, body):
+    (running.workspace / name).write_text(f"#!/bin/sh\n{body}\n")
+    (running.workspace / name).chmod(0o755)
+
+
+@pytest.fixture
+async def newsletter(running):
+    """Runs the docs' script, which has asked once already."""
+    (running.workspace / "newsletter.md").write_text("Helo\n")
+    program(running, "send-newsletter", 'cat "$1" >> sent')
     running.env["GATEBOT_UNDO_WINDOW"] = "0"
     await running.start()
-    assert await run(running, "sh", "-c", script) == ""
-    assert not (running.workspace / "sent").exists()
+    script = partial(run, running, "sh", "-c", printed("send-newsletter"))
+    assert await script() == ""
     [folder] = (running.workspace / "packets").iterdir()
-    await approve(running, folder.name)
+    await running.card_of(folder.name)
+    return script, folder.name
+
+
+def test_every_script_in_the_docs_is_run_by_a_test():
+    here = ("send-newsletter", "run-my-agent", "ad.png", "submit plan", "submit ads-plan")
+    in_the_hermes_story = ("hermes install", "--name heartbeat", "--name weekly-plan")
+    assert set(SCRIPTS) == set(map(printed, (*here, *in_the_hermes_story)))
+
+
+async def test_the_cron_script_asks_about_a_mended_text_and_sends_that_once(running, newsletter):
+    script, packet_id = newsletter
+    (running.workspace / "newsletter.md").write_text("Hello\n")
+    await script()
+    await until(lambda: len(running.cards(packet_id)) == 2)
+    assert not (running.workspace / "sent").exists()
+    await approve(running, packet_id)
     for _ in range(2):
-        await run(running, "sh", "-c", script)
-    await running.card_of(folder.name, "Sent")
+        await script()
+    await running.card_of(packet_id, "Sent")
     assert (running.workspace / "sent").read_text() == "Hello\n"
-    assert len(running.cards(folder.name)) == 1
+    assert len(running.cards(packet_id)) == 2
+
+
+async def test_the_cron_script_sends_no_text_that_was_changed_or_removed_since(running, newsletter):
+    script, packet_id = newsletter
+    await approve(running, packet_id)
+    (running.workspace / "newsletter.md").unlink()
+    assert "newsletter.md does not exist" in await script()
+    (running.workspace / "newsletter.md").write_text("Hello\n")
+    await script()
+    await until(lambda: len(running.cards(packet_id)) == 2)
+    assert not (running.workspace / "sent").exists()
+
+
+async def test_the_cron_script_leaves_a_send_in_doubt_to_the_owner(running, newsletter):
+    script, packet_id = newsletter
+    program(running, "send-newsletter", 'cat "$1" >> sent; exit 124')
+    await approve(running, packet_id)
+    for _ in range(2):
+        await script()
+    status = await running.command("check", packet_id)
+    assert (status.state, status.note) == ("unconfirmed", "send-newsletter exited 124")
+    assert (running.workspace / "sent").read_text() == "Helo\n"
+
+
+async def test_the_crontab_line_starts_the_agent_only_for_work(running):
+    line = printed("run-my-agent").split(maxsplit=5)[5]
+    (running.workspace.parent / "marketing").symlink_to(running.workspace)
+    program(running, "run-my-agent", "echo started")
+    assert await run(running, "sh", "-c", line) == ""
+    running.write("ad", "{")
+    assert await run(running, "sh", "-c", line) == "started\n"
+    program(running, "gatebot", "exit 127")
+    assert await run(running, "sh", "-c", line) == ""
+
+
+async def test_the_examples_of_a_claim_and_of_plans(running):
+    running.write("spring-ad", files={"ad.png": "A candle"})
+    (running.workspace / "plan.md").write_text("Sell candles\n")
+    program(running, "publish", 'cat "$1"')
+    running.env["GATEBOT_UNDO_WINDOW"] = "0"
+    await running.start()
+    assert "A candle" not in await run(running, "sh", "-c", printed("ad.png"))
+    await approve(running, "spring-ad")
+    assert await run(running, "sh", "-c", printed("ad.png")) == "A candle"
+    for packet_id in ("plan", "ads-plan"):
+        assert f"{packet_id}: waiting" in await run(running, "sh", "-ec", printed(f"submit {packet_id}"))
+        await running.card_of(packet_id)

@@ -1,6 +1,13 @@
+import json
 import shutil
 
+import pytest
+
+from gatebot.core.packet import Event, Hold
 from gatebot.core.times import DAY
+from gatebot.service import ledger
+from gatebot.workspace.check_ins import check_ins
+from tests.support.world import TOKEN
 
 ASLEEP = '{"wakeAgent": false}'
 
@@ -75,3 +82,68 @@ async def test_a_missing_workspace_is_named_and_not_made(stopped_world, gatebot)
     assert not await wakes(gatebot)
     assert "packets is missing" in (await gatebot("inbox", "--wake", "--json")).json["error"]
     assert list(stopped_world.workspace.iterdir()) == []
+
+
+def told(world):
+    return [message.text for message in world.messages if "move nothing" in message.text]
+
+
+@pytest.mark.parametrize(
+    ("error", "shown"), [("", "gave no error"), (f"<b>No credit</b> for {TOKEN}", "<b>No credit</b> for")]
+)
+async def test_the_owner_hears_once_that_wakes_move_nothing(approved, error, shown):
+    for _ in range(3):
+        await approved.command("wake", last_error=error)
+    await approved.settle()
+    assert not told(approved)
+    await approved.command("wake", last_error=error)
+    # Hermes has no error to give after a tick that it skipped.
+    await approved.command("wake")
+    await approved.settle()
+    [text] = told(approved)
+    assert ("Title of ad" in text, shown in text) == (True, True)
+    assert TOKEN not in text
+    await approved.wait(DAY)
+    await approved.command("wake")
+    await approved.start()
+    assert len(told(approved)) == 1
+
+
+async def test_an_item_that_has_moved_since_is_not_reported(world):
+    await world.drop("ad")
+    await world.modify("ad", "Shorter")
+    await world.stop()
+    for _ in range(4):
+        await world.command("wake")
+    world.write("ad", title="Short")
+    await world.start()
+    assert world.state("ad") == "waiting"
+    assert not told(world)
+
+
+@pytest.mark.parametrize("names", [("продажи", "реклама"), ("c++", "c#"), ("a" * 70, "a" * 71)])
+async def test_agents_with_different_names_are_kept_apart(world, gatebot, names):
+    for number, name in enumerate(names):
+        await world.drop(f"ad-{number}", agent=name)
+        await world.tap(f"ad-{number}", "Approve")
+    rounds = [[await wakes(gatebot, "--agent", name.upper()) for name in names] for _ in range(4)]
+    assert rounds == [[True, True]] * 3 + [[False, False]]
+    assert sorted(found.agent[:50] for found in check_ins(world.folder)) == sorted(n[:50] for n in names)
+
+
+@pytest.mark.parametrize(("name", "file"), [("Ads", "ads"), ("Ads Team", "ads-team"), ("", "agent")])
+async def test_a_check_in_of_the_released_version_is_carried_on(world, gatebot, name, file):
+    world.folder.write(f".gatebot/check-ins/{file}", json.dumps({"at": world.now - 60, "gaps": [7]}).encode())
+    assert [found.agent for found in check_ins(world.folder)] == [file]
+    await wakes(gatebot, "--agent", name)
+    [found] = check_ins(world.folder)
+    assert (found.agent, found.gaps[0], len(found.gaps)) == (name.lower() or "agent", 7, 2)
+
+
+async def test_the_reminder_says_that_an_approval_on_hold_waits_for_the_owner(approved):
+    async with approved.bot.service.begin() as unit:
+        await ledger.apply(unit, await unit.tx.packets.require("", "ad"), Event.HOLD, hold=Hold.QUESTION)
+    await approved.live_through(DAY + 6 * 3600)
+    [text] = (message.text for message in approved.messages if "Reminder" in message.text)
+    assert "On hold, waiting for your tap: 1\n• Title of ad" in text
+    assert "not picked up" not in text

@@ -5,6 +5,8 @@ import os
 import shutil
 import subprocess
 import sys
+import time
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
@@ -56,6 +58,32 @@ class Machine:
 
     def gatebot(self, *arguments):
         return self.run(sys.executable, "-m", "gatebot", *arguments)
+
+    def cron_run(self, job):
+        self.run("hermes", "cron", "run", job["id"])
+
+    def gateway_run(self, job):
+        """The gateway ticks as it starts and then once a minute, so each run has a new one."""
+        jobs, last_run = self.jobs(), self.job(job)["last_run_at"]
+        next(one for one in jobs if one["id"] == job["id"])["next_run_at"] = datetime.now(UTC).isoformat()
+        (self.home / "cron" / "jobs.json").write_text(json.dumps({"jobs": jobs}))
+        log = self.home.parent / "gateway.log"
+        with log.open("w") as output:
+            streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
+            gateway = subprocess.Popen(["hermes", "gateway", "run"], env=self.env, cwd=log.parent, **streams)
+        try:
+            give_up_at = time.monotonic() + 180
+            while self.job(job)["last_run_at"] == last_run:
+                assert gateway.poll() is None, log.read_text()
+                assert time.monotonic() < give_up_at, log.read_text()
+                time.sleep(0.05)
+        finally:
+            gateway.kill()
+            gateway.wait()
+
+    def job(self, job):
+        """The job as it is now."""
+        return next(one for one in self.jobs() if one["id"] == job["id"])
 
     def jobs(self, home=None):
         return json.loads(((home or self.home) / "cron" / "jobs.json").read_text())["jobs"]

@@ -1,10 +1,13 @@
 import json
 import os
+import shlex
+import sys
 import time
 
 import pytest
 
 from gatebot.harnesses.hermes.home import find_hermes, job_name
+from gatebot.harnesses.hermes.install import gatebot_command
 
 
 @pytest.fixture
@@ -159,3 +162,34 @@ def test_the_job_is_found_in_the_profile_that_hermes_home_names(tmp_path, worksp
     job = find_hermes().job_for(workspace)
     assert (job.id, job.last_status) == ("b", "error")
     assert find_hermes("default").home == tmp_path / "data"
+
+
+@pytest.mark.hermes
+async def test_the_pre_run_script_tidies_and_prints_nothing_of_it(machine, world):
+    await world.drop("ad", status="awaiting_owner")
+    await world.tap("ad", "Shelve")
+    await world.stop()
+    machine.gatebot("hermes", "install", "--workspace", world.workspace)
+    [script] = (machine.home / "scripts").iterdir()
+    output = machine.run("bash", script).stdout
+    assert ("shelved" in output, output.splitlines()[-1]) == (False, '{"wakeAgent": false}')
+    assert world.look("ad").status == "shelved"
+    # Some versions of Hermes block a script that names a binary by its path, or has `python -E`.
+    assert not {sys.executable, "-E"} & set(shlex.split(script.read_text(), comments=True))
+
+
+@pytest.mark.hermes
+@pytest.mark.root
+@pytest.mark.skipif(os.geteuid() != 0, reason="needs root, to give a file away")
+def test_a_bot_in_docker_is_not_told_to_run_a_program_of_the_hosts(hermes, workspace):
+    (workspace / ".gatebot").mkdir()
+    (workspace / ".gatebot/state.json").touch()
+    os.chown(workspace / ".gatebot/state.json", 10001, -1)
+    output = hermes("install").stdout
+    assert ("cannot start the job" in output, "GATEBOT_ON_DECISION" in output) == (True, False)
+
+
+def test_the_command_ignores_the_modules_of_hermes_and_of_the_workspace(machine):
+    for folder in (machine.bin, machine.home.parent):
+        (folder / "argparse.py").write_text("raise SystemExit('the wrong module')")
+    assert machine.run("sh", "-c", f"{gatebot_command()} --version").stdout.startswith("gatebot, version")

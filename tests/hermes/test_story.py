@@ -4,10 +4,12 @@ import asyncio
 import json
 import re
 import shlex
+import time
 from pathlib import Path
 
 import pytest
 
+from gatebot.ops.doctor.agent import check_agents
 from tests.support.process import until
 from tests.support.world import OWNER
 
@@ -29,7 +31,8 @@ def write_ad(prompt, colour):
     yield "write_file", {"path": "packets/ad/ad.txt", "content": f"A {colour} candle"}
     manifest = {"title": f"Run the {colour} ad", "amount": 30, "currency": "USD", "status": "awaiting_owner"}
     yield "write_file", {"path": "packets/ad/manifest.json", "content": json.dumps(manifest)}
-    yield from gatebot(prompt, "check ad", exit_code=3)
+    assert "Run `gatebot submit <id>`, with no options" in prompt
+    assert "ad: waiting" in (yield from gatebot(prompt, "submit ad"))
 
 
 def propose(prompt):
@@ -53,25 +56,33 @@ def carry_out(prompt):
     yield from gatebot(prompt, f'{done} --note "Live as campaign 8841"')
 
 
-async def run_job(machine, job, script):
+async def run_job(machine, fire, job, script):
     machine.model.follow(script)
-    result = await asyncio.to_thread(machine.run, "hermes", "cron", "run", job["id"])
+    last_run = machine.job(job)["last_run_at"]
+    await asyncio.to_thread(getattr(machine, fire), job)
     if machine.model.failure:
         raise machine.model.failure
-    assert "succeeded" in result.stdout, result.stdout + result.stderr
+    job = machine.job(job)
+    assert (job["last_status"], job["last_error"]) == ("ok", None)
+    assert job["last_run_at"] != last_run
 
 
-async def test_four_runs_propose_revise_act_and_rest(machine, running):
+@pytest.mark.parametrize("fire", ["cron_run", "gateway_run"])
+async def test_four_runs_propose_revise_act_and_rest(machine, running, fire):
+    running.workspace.chmod(0o750)
+    running.env["GATEBOT_UNDO_WINDOW"] = "0"
     (machine.home.parent / "marketing").symlink_to(running.workspace)
     for command in re.findall(r"```sh\n(hermes cron create .*?)```", PAGE, re.DOTALL):
         machine.run("bash", "-c", command)
-    installed = machine.gatebot("hermes", "install", "--workspace", "~/marketing")
+    installed = machine.gatebot(*shlex.split(re.search(r"```sh\ngatebot (hermes install .*)", PAGE)[1]))
     heartbeat, weekly_plan, answers = machine.jobs()
     assert weekly_plan["schedule"]["kind"] == "cron"
     await running.start()
 
-    await run_job(machine, heartbeat, propose)
+    await run_job(machine, fire, heartbeat, propose)
     assert machine.model.finished
+    # Hermes writes with mode 600, which a bot under another user could not read.
+    assert [path.stat().st_mode & 0o040 for path in running.workspace.glob("packets/ad/*")] == [0o040] * 2
     running.tg.tap(OWNER, await running.card_of("ad", "red ad"), "Modify")
     await until(lambda: running.last not in running.cards("ad"))
     prompt = running.last
@@ -81,23 +92,60 @@ async def test_four_runs_propose_revise_act_and_rest(machine, running):
     running.tg.say(OWNER, NOTE, reply_to=prompt)
     await running.card_of("ad", NOTE)
 
-    await run_job(machine, answers, revise)
+    await run_job(machine, fire, answers, revise)
     assert machine.model.finished
     card = await running.card_of("ad", "blue ad")
 
-    # The bot itself starts the third run, with the setting that install printed.
-    await running.stop()
-    (running.home / ".env").write_text(re.search("GATEBOT_ON_DECISION=.*", installed.stdout)[0])
-    running.env |= machine.env | {"GATEBOT_UNDO_WINDOW": "0"}
-    machine.model.follow(carry_out)
-    last_run = machine.jobs()[-1]["last_run_at"]
-    running.tg.tap(OWNER, card, "Approve")
-    await running.start()
-    await until(lambda: machine.jobs()[-1]["last_run_at"] != last_run, seconds=180)
+    if fire == "gateway_run":
+        running.tg.tap(OWNER, card, "Approve")
+        await running.card_of("ad", "Approved")
+        await run_job(machine, fire, answers, carry_out)
+    else:
+        # The bot itself starts the third run, with the setting that install printed.
+        await running.stop()
+        (running.home / ".env").write_text(re.search("GATEBOT_ON_DECISION=.*", installed.stdout)[0])
+        running.env |= machine.env
+        machine.model.follow(carry_out)
+        last_run = machine.job(answers)["last_run_at"]
+        running.tg.tap(OWNER, card, "Approve")
+        await running.start()
+        await until(lambda: machine.job(answers)["last_run_at"] != last_run, seconds=180)
     assert (machine.model.failure, machine.model.finished) == (None, True)
     await running.card_of("ad", "Live as campaign 8841")
 
-    await run_job(machine, answers, carry_out)
+    await run_job(machine, fire, answers, carry_out)
     assert machine.model.calls == 0
     assert (running.workspace / "published.txt").read_text() == "A blue candle"
     assert (running.decisions(), running.state("ad")) == (["modify", "approved"], "done")
+
+
+async def test_the_owner_and_doctor_hear_why_a_job_refuses_to_run(machine, stopped_world):
+    world = stopped_world
+    # The pre-run script goes by the machine's clock.
+    world.now = time.time()
+    await world.start()
+    await world.drop("ad")
+    await world.modify("ad", "Shorter")
+    await world.stop()
+    machine.gatebot("hermes", "install", "--workspace", world.workspace)
+    [job] = machine.jobs()
+    config = machine.home / "config.yaml"
+    config.write_text(config.read_text().replace('"default": "scripted"', '"default": "dearer"'))
+    # Two of the three wakes, without the wait for Hermes.
+    for _ in range(2):
+        await world.command("wake")
+    for status in ("error", "ok"):
+        await asyncio.to_thread(machine.cron_run, job)
+        assert machine.job(job)["last_status"] == status
+    assert machine.model.calls == 0
+
+    [finding] = (found for found in check_agents(world.settings, world.workspace) if "woken" in found.text)
+    assert "'scripted' -> 'dearer'" in finding.text
+    world.now = max(world.now, time.time())
+    await world.start()
+    [told] = (message for message in world.messages if "move nothing" in message.text)
+    assert "'scripted' -> 'dearer'" in told.text
+
+    assert not (await world.command("wake")).wakeAgent
+    machine.gatebot("hermes", "install", "--workspace", world.workspace)
+    assert (await world.command("wake")).wakeAgent

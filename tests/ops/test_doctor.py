@@ -1,8 +1,11 @@
 import json
+import os
+import subprocess
 import time
 
 import pytest
 
+from gatebot.client.client import Client
 from gatebot.folder import Folder
 from gatebot.harnesses.hermes.home import job_name
 from gatebot.store.database import open_store
@@ -164,3 +167,60 @@ async def test_a_hermes_job_that_will_not_act_is_a_warning_with_its_fix(doctor, 
     add_job(hermes, workspace, **job)
     code, (line,) = await doctor()
     assert (code, fix in line) == (0, True)
+
+
+@pytest.mark.parametrize(
+    ("status", "is_failure"),
+    [("blocked_config", True), ("ok", False), ("delivery_failed", False), ("delivery_queued", False)],
+)
+async def test_newer_statuses_of_a_job(doctor, hermes, workspace, status, is_failure):
+    add_job(hermes, workspace, last_status=status)
+    _, lines = await doctor()
+    assert [f"failed: {status}" in line for line in lines] == [True] * is_failure
+
+
+async def test_hermes_pause_is_a_warning(doctor, hermes, workspace):
+    add_job(hermes, workspace)
+    (hermes / "ESTOP").touch()
+    _, (line,) = await doctor()
+    assert line.endswith("Run: hermes resume")
+
+
+async def test_a_named_profile_is_checked_without_being_named(doctor, hermes, workspace):
+    profile = hermes / "profiles/ads"
+    (profile / "cron").mkdir(parents=True)
+    add_job(profile, workspace, gateway=False)
+    (profile / ".env").write_text(f"TELEGRAM_BOT_TOKEN={TOKEN}")
+    _, (gateway, token) = await doctor()
+    assert "hermes --profile ads gateway install" in gateway
+    assert "hermes --profile default gateway install" in gateway
+    assert "profile ads uses the same Telegram bot" in token
+
+
+@pytest.mark.root
+@pytest.mark.skipif(os.geteuid() != 0, reason="needs root, to switch users")
+@pytest.mark.parametrize("has_group", [True, False])
+async def test_a_gateway_that_lacks_the_workspaces_group_is_a_warning(doctor, hermes, workspace, has_group):
+    add_job(hermes, workspace)
+    groups = [workspace.stat().st_gid] * has_group
+    with subprocess.Popen(
+        ["cat"], stdin=subprocess.PIPE, user=61001, group=61001, extra_groups=groups
+    ) as run:
+        (hermes / "gateway.pid").write_text(json.dumps({"pid": run.pid}))
+        _, lines = await doctor()
+    assert ["restart user@61001.service" in line for line in lines] == [True] * (not has_group)
+
+
+@pytest.mark.parametrize(("error", "shown"), [("", "gave no error"), ("no credit", "failed: no credit")])
+async def test_wakes_that_move_nothing_are_a_warning_with_no_hermes_in_sight(doctor, workspace, error, shown):
+    manifest = workspace / "packets/ad/manifest.json"
+    manifest.parent.mkdir()
+    manifest.write_text("{")
+    for _ in range(4):
+        assert await doctor() == (0, [])
+        Client(workspace).wake("writer", error)
+    Client(workspace).wake("writer")
+    _, (line,) = await doctor()
+    assert ('"writer" was woken 3 times for ad' in line, shown in line) == (True, True)
+    manifest.write_text('{"title": "Mended"}')
+    assert await doctor() == (0, [])

@@ -1,6 +1,8 @@
 """The steps that give a Hermes profile the skill, the pre-run script and the job, or take them away."""
 
+import os
 import shlex
+import site
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -12,6 +14,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from gatebot.core.errors import GateError
 from gatebot.harnesses.hermes.cron import cron_command, run_cron
 from gatebot.harnesses.hermes.home import Hermes, Job, job_name
+from gatebot.workspace.layout import STATE
 
 SKILL = "gatebot"
 DEFAULT_MINUTES = 15
@@ -21,8 +24,6 @@ _PROMPT = (
     "The owner has answered, or a packet needs mending. Follow the gatebot skill: run its inbox command and "
     'deal with each item under "Do now". Propose nothing new in this run. If nothing is left, reply [SILENT].'
 )
-# Hermes's PATH may lack gatebot. The flags keep Hermes's modules, and the workspace's, out of it.
-_GATEBOT = shlex.join([sys.executable, "-E", "-P", "-m", "gatebot"])
 
 
 @dataclass(frozen=True)
@@ -57,10 +58,14 @@ class Setup:
 
 
 def install_steps(setup: Setup, *, minutes: int | None, deliver: str | None, agent: str) -> list[Step]:
-    wake = ["inbox", "--wake", f"--workspace={setup.workspace}", *([f"--agent={agent}"] if agent else [])]
+    workspace = f"--workspace={setup.workspace}"
+    wake = ["inbox", "--wake", workspace, f"--hermes-home={setup.hermes.home}"]
+    if agent:
+        wake.append(f"--agent={agent}")
+    script = _render("wake.sh.jinja", tidy=shlex.join(["tidy", workspace]), wake=shlex.join(wake))
     return [
         _file_step("the skill", setup.skill, _render("SKILL.md.jinja")),
-        _file_step("the pre-run script", setup.script, _render("wake.sh.jinja", wake=shlex.join(wake))),
+        _file_step("the pre-run script", setup.script, script),
         _job_step(setup, minutes, deliver),
     ]
 
@@ -87,11 +92,30 @@ def wake_setting(hermes: Hermes, job: Job) -> str:
     return shlex.join(["env", f"HERMES_HOME={hermes.root}", *cron_command(hermes, "run", job.id)])
 
 
+def bot_is_another_user(workspace: Path) -> bool:
+    """As it is in Docker. Only the bot writes this file."""
+    state = workspace / STATE
+    return state.exists() and state.stat().st_uid != os.geteuid()
+
+
+def gatebot_command() -> str:
+    """Runs this gatebot whatever Hermes's PATH is, and keeps Hermes's modules and the workspace's out of it.
+
+    Hermes 0.19.1 and 0.20.0 block a binary that is named by its path, and 0.18.2 takes `-E` for `-e`.
+    """
+    folder, python = os.path.split(sys.executable)
+    isolated = [python, "-I"]
+    if Path(__file__).is_relative_to(site.getusersitepackages()):
+        # -I would hide gatebot itself.
+        isolated = ["PYTHONPATH=", "PYTHONHOME=", python, "-P"]
+    return shlex.join(["env", f"PATH={folder}", *isolated, "-m", "gatebot"])
+
+
 def _render(template: str, **values: str) -> str:
     environment = Environment(
         loader=PackageLoader(__package__, "."), undefined=StrictUndefined, keep_trailing_newline=True
     )
-    return environment.get_template(template).render(gatebot=_GATEBOT, mark=_MARK, **values)
+    return environment.get_template(template).render(gatebot=gatebot_command(), mark=_MARK, **values)
 
 
 def _is_ours(path: Path) -> bool:

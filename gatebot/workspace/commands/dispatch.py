@@ -10,17 +10,21 @@ from gatebot.workspace.commands.check import CheckRequest, ClaimRequest, check
 from gatebot.workspace.commands.inbox import InboxRequest, inbox
 from gatebot.workspace.commands.report import ReportRequest, report
 from gatebot.workspace.commands.submit import SubmitRequest, submit
+from gatebot.workspace.commands.tidy import TidyRequest, tidy
 from gatebot.workspace.commands.wake import WakeRequest, wake
 from gatebot.workspace.requests import PROTOCOL
 from gatebot.workspace.view import View
 
-Request = CheckRequest | ClaimRequest | InboxRequest | ReportRequest | SubmitRequest | WakeRequest
+Request = (
+    CheckRequest | ClaimRequest | InboxRequest | ReportRequest | SubmitRequest | TidyRequest | WakeRequest
+)
 _REQUEST: TypeAdapter[Request] = TypeAdapter(Annotated[Request, Field(discriminator="command")])
 _COMMANDS: dict[str, Callable[[View, Any], dict[str, Any]]] = {
     "check": check,
     "inbox": inbox,
     "done": report,
     "submit": submit,
+    "tidy": tidy,
     "wake": wake,
 }
 

@@ -1,24 +1,24 @@
 """Whether a scheduler should wake the agent, without paying for a run that changes nothing."""
 
-import json
-from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from gatebot.core.packet import Packet, State
+from gatebot.core.secrets import mask
+from gatebot.core.text import one_line
 from gatebot.core.times import DAY
-from gatebot.workspace.check_ins import agent_file
 from gatebot.workspace.commands.inbox import briefing_for
-from gatebot.workspace.layout import WAKES
 from gatebot.workspace.view import View
-
-FREE_WAKES = 3
+from gatebot.workspace.wakes import FREE_WAKES, MAX_ERROR, Wakes, item_key, read_wakes, write_wakes
 
 
 @dataclass(frozen=True)
 class WakeRequest:
+    """`last_error` is the scheduler's word on why its previous run failed, if it has one."""
+
     command: Literal["wake"]
     agent: str = ""
+    last_error: str = ""
 
 
 def wake(view: View, request: WakeRequest) -> dict[str, Any]:
@@ -27,30 +27,28 @@ def wake(view: View, request: WakeRequest) -> dict[str, Any]:
         if packet.state is not State.APPROVED or view.can_claim(packet):
             to_do.append(packet)
     return {
-        "wakeAgent": _should_wake(view, request.agent, to_do),
+        "wakeAgent": _should_wake(view, request, to_do),
         "to_do": [{"id": packet.id, "state": packet.state.value} for packet in to_do],
     }
 
 
-def _key(packet: Packet) -> str:
-    """Changes whenever the item moves, or the owner adds to it."""
-    said = [instruction.words.text for instruction in packet.instructions]
-    return json.dumps([packet.id, packet.state, packet.turn, packet.unsent, packet.error, said])
-
-
-def _should_wake(view: View, agent: str, to_do: list[Packet]) -> bool:
+def _should_wake(view: View, request: WakeRequest, to_do: list[Packet]) -> bool:
     """An item that three wakes did not move wakes the agent once a day."""
-    path, now = f"{WAKES}/{agent_file(agent)}", view.now
-    past: dict[str, tuple[int, float]] = {}
-    with suppress(OSError, ValueError, TypeError, AttributeError, OverflowError, RecursionError):
-        past = {
-            key: (int(n), float(at)) for key, (n, at) in json.loads(view.folder.read(path, 2**24)).items()
-        }
-    wakes = {key: past.get(key, (0, 0.0)) for key in map(_key, to_do)}
-    is_due = any(count < FREE_WAKES or abs(now - last) >= DAY for count, last in wakes.values())
+    now, past = view.now, read_wakes(view.folder, request.agent)
+    wakes = {key: _unmoved(past.get(key, Wakes()), request.last_error, now) for key in map(item_key, to_do)}
+    is_due = any(item.count < FREE_WAKES or abs(now - item.last_at) >= DAY for item in wakes.values())
     if is_due:
-        wakes = {key: (count + 1, now) for key, (count, _) in wakes.items()}
+        wakes = {key: replace(item, count=item.count + 1, last_at=now) for key, item in wakes.items()}
     if wakes != past:
-        with suppress(OSError):
-            view.folder.write(path, json.dumps(wakes).encode(), durable=False)
+        write_wakes(view.folder, request.agent, wakes)
     return is_due
+
+
+def _unmoved(wakes: Wakes, error: str, now: float) -> Wakes:
+    """Only the tick after a wake has that run's error: Hermes clears it when a tick is skipped."""
+    if wakes.in_vain == wakes.count:
+        return wakes
+    wakes = replace(wakes, in_vain=wakes.count, error=one_line(mask(error), MAX_ERROR))
+    if wakes.in_vain >= FREE_WAKES and not wakes.stalled_at:
+        return replace(wakes, stalled_at=now)
+    return wakes
