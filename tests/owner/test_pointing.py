@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.owner.moves import choose, drop_all, open_prompt, record, reply, send_raw
-from tests.support.world import labels
+from tests.owner.moves import choose, drop_all, edit, open_prompt, record, reply, send_raw
+from tests.support.world import OWNER, PARTNER, labels
 
 
 @pytest.mark.parametrize("closing", ["Use blue", "cancel"])
@@ -73,3 +73,23 @@ async def test_a_change_of_mind_on_a_shelved_card_is_offered_reopen(world):
     await world.say("approve ad")
     await choose(world, "Reopen")
     assert world.decisions() == ["shelved", "reopened"]
+
+
+async def test_an_edit_does_not_record_words_that_were_in_doubt(world):
+    await world.drop("ad")
+    await world.tap("ad", "Shelve")
+    await edit(world, await reply(world, "ad", "actually ok"), "let us have it")
+    assert world.decisions() == ["shelved"]
+
+
+async def test_a_reply_that_waited_does_not_go_to_a_former_owner(world):
+    await world.drop("ad")
+    world.faults.fail("sendMessage", "502", times=None)
+    await world.say("/pending")
+    await world.stop()
+    world.faults.clear()
+    world.tg.open_chat(PARTNER)
+    before = world.tg.messages(OWNER.id)
+    await world.start(owner_ids=(PARTNER.id,))
+    await world.wait(60)
+    assert world.tg.messages(OWNER.id) == before

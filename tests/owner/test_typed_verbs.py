@@ -46,7 +46,7 @@ async def test_modify_with_no_words_asks_for_them(world):
     await world.drop("ad")
     await world.say("modify ad")
     assert world.last.force_reply
-    await world.say("Use blue")
+    await world.say("Use blue", reply_to=world.last)
     assert record(world) == [("ad", "modify", "Use blue")]
 
 
@@ -67,7 +67,7 @@ async def test_a_bare_undo_offers_the_answer_just_given(world, text):
     await world.tap("post", "Shelve")
     await world.tap("ad", "Approve")
     await world.say(text)
-    assert world.state("ad") == "approved"
+    assert world.state("ad") == "paused"
     await choose(world, "Undo")
     assert record(world)[2:] == [("ad", "reopened", "")]
 

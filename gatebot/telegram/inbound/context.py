@@ -33,6 +33,11 @@ class Context:
             return False
         return not self.prompt.is_open or self.prompt.targets != (Target.of(self.packet),)
 
+    @property
+    def edits_words_in_doubt(self) -> bool:
+        """An edit does not settle whether words go with the answer that stands."""
+        return self.pending is not None and self.pending.topic is Topic.UNDO
+
     def is_outdated_for(self, packet: Packet) -> bool:
         return bool(
             self.card and self.card.packet_key == packet.key and self.card.revision != packet.revision

@@ -77,7 +77,7 @@ async def _interpret(exchange: Exchange, words: Words, context: Context) -> None
         await _point_to(exchange, context.question)
     elif await _taken_as_a_verb(exchange, verb, words, context):
         return
-    elif context.packet and context.is_on_closed_prompt:
+    elif context.packet and (context.is_on_closed_prompt or context.edits_words_in_doubt):
         await free_text.ask_about(exchange, context.packet, words, context)
     elif context.packet:
         await free_text.take_typed_words(exchange, context.packet, words, context)
@@ -114,9 +114,10 @@ async def _just_asked(exchange: Exchange) -> Question | None:
 
 async def _point_to(exchange: Exchange, question: Question) -> None:
     if question.topic is Topic.UNDO:
-        # Even a "yes" now casts doubt on the approval.
         packet = await exchange.packet(question.targets[0].key)
-        await hold_for_question(exchange.unit, packet, exchange.intent.by)
+        # Even a "yes" now casts doubt on the approval.
+        if (await hold_for_question(exchange.unit, packet, exchange.intent.by)).hold:
+            await exchange.tx.questions.put(replace(question, holds=True))
     await exchange.point_to(question)
 
 
