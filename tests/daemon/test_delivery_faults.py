@@ -1,5 +1,7 @@
 """Lost replies, missing rights, a group's allowance, and what the owner is told of each."""
 
+from itertools import pairwise
+
 import pytest
 
 from gatebot.core.times import HOUR
@@ -35,7 +37,7 @@ async def test_lost_replies_leave_two_copies_in_a_minute_and_then_ever_fewer(wor
 
     await world.live_through(600, every=20)
     dates = [card.date for card in world.cards("ad")]
-    waits = [later - earlier for earlier, later in zip(dates, dates[1:], strict=False)]
+    waits = [later - earlier for earlier, later in pairwise(dates)]
     assert len(waits) in (4, 5)
     assert waits == sorted(waits)
     world.faults.clear()
@@ -143,7 +145,7 @@ async def test_an_approval_edits_its_own_card_first_and_others_only_as_they_cros
     (world.home / "actions.toml").write_text("[caps]\nUSD = { monthly = 100 }")
     await start_in_group(world)
     # Unlike titles, as a card that names one it resembles is edited with it.
-    for number, title in enumerate(["Ads", "Books", "Chairs", "Desks", "Email", "Fuel", "Games", "Hosting", "Ink"]):
+    for number, title in enumerate(("Ads", "Art", "Tea", "Desks", "Email", "Fuel", "Gas", "Web", "Ink")):
         world.write(f"p{number}", title=title, amount=10, currency="USD")
     large = await world.drop("a-large", amount=65, currency="USD")
     for number in range(4):

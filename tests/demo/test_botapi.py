@@ -483,6 +483,7 @@ class TestFaults:
         assert (set(faults.injected), faults.injected.total()) == ({"429", "502", "stall", "drop"}, 20)
 
 
+@pytest.mark.filterwarnings("ignore::telegram.warnings.PTBDeprecationWarning")
 class TestLimitsAndRights:
     async def test_a_quick_repeat_of_a_poll_gets_one_update(self, tg, bot):
         for text in ("one", "two"):
@@ -512,7 +513,7 @@ class TestLimitsAndRights:
         tg.chats[GROUP].barred = {"photos"}
         await bot.send_document(GROUP, png())
         with refused("not enough rights to send photos"):
-            await bot.send_photo(GROUP, png())
+            await bot.send_photo(GROUP, png(), filename="ad.png")
 
     async def test_an_owner_can_quote_write_blocks_and_react(self, tg, bot, card):
         tg.updates.allow(["message", "message_reaction"])
