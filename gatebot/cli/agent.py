@@ -92,6 +92,8 @@ def _lines(facts: dict[str, Any]) -> list[str]:
     for answer in facts["instructions"] if facts["state"] == "modify" else [facts]:
         if answer["owner_words"] or answer["owner_files"]:
             lines.append(f"The owner, on revision {answer['revision']}:")
+        if answer["quoted"]:
+            lines += ["About this passage, which is not the owner's own:", prefixed(answer["quoted"], "| ")]
         if answer["owner_words"]:
             lines.append(prefixed(answer["owner_words"], "> "))
         lines += (f"> (attached: {file})" for file in answer["owner_files"])

@@ -8,6 +8,7 @@ _EPILOG = """\
 Examples:
   gatebot done spring-ad --note "Live as campaign 8841"
   gatebot done spring-ad --failed --note "The card was declined"
+  gatebot done newsletter --unknown --note "The send timed out"
 
 Exits 0 once the report is recorded. With no approval to report on, it exits 3, 4 or 5, as check does."""
 
@@ -15,7 +16,14 @@ Exits 0 once the report is recorded. With no approval to report on, it exits 3, 
 def add_arguments(parser: Parser) -> None:
     parser.epilog = _EPILOG
     add_id(parser)
-    parser.add_flag("--failed", "It did not happen. The owner can approve another try.")
+    outcome = parser.add_mutually_exclusive_group()
+    for name, help in (
+        ("failed", "You know that it did not happen. The owner can approve another try."),
+        ("unknown", "You cannot tell whether it happened, as after a timeout. The owner is asked to check."),
+    ):
+        outcome.add_argument(
+            f"--{name}", dest="outcome", action="store_const", const=name, default="done", help=help
+        )
     parser.add_argument("--note", default="", help="What happened. The owner sees it on the card.")
     parser.add_argument(
         "--approval", metavar="ID", help="The approval that claim printed. Default: the one taken up."
@@ -24,9 +32,8 @@ def add_arguments(parser: Parser) -> None:
 
 
 def run(arguments: Arguments) -> int:
-    outcome = "failed" if arguments.failed else "done"
     result = Client(arguments.workspace).done(
-        arguments.id, outcome=outcome, note=arguments.note, approval=arguments.approval
+        arguments.id, outcome=arguments.outcome, note=arguments.note, approval=arguments.approval
     )
     if result.refusal:
         print_status(result, arguments.json, f"Not recorded. {result.refusal}")

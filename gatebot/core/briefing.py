@@ -7,11 +7,10 @@ from dataclasses import dataclass, field
 from gatebot.core.evidence import SHELF_LIFE
 from gatebot.core.packet import LIVE, Packet, State
 from gatebot.core.plan import Plan, special_step
-from gatebot.core.status import Status, classify
-from gatebot.core.times import DAY
+from gatebot.core.status import OVER, Status, classify
+from gatebot.core.times import DAY, utc_text
 
 NOTICE_LIFE = 7 * DAY
-MAX_SHELVED = 8
 MAX_NOTICES = 6
 
 
@@ -48,6 +47,13 @@ class Briefing:
     other_ids: list[str] = field(default_factory=list)
 
 
+def listed_for(state: State) -> float:
+    """How long a packet in this state stays in a briefing."""
+    if state in LIVE:
+        return float("inf")
+    return SHELF_LIFE if state is State.SHELVED else NOTICE_LIFE
+
+
 def brief(overview: Overview, packets: Iterable[Packet], now: float) -> Briefing:
     """Sorts packets, each as `as_of_now` gave it, into the sections of GATE.md."""
     briefing = Briefing(overview, now - (overview.restored_at or 0) < NOTICE_LIFE)
@@ -57,13 +63,14 @@ def brief(overview: Overview, packets: Iterable[Packet], now: float) -> Briefing
         elif packet.state in (*LIVE, State.CHANGED, State.PAUSED):
             if packet.state is not State.APPROVED:
                 briefing.leave_alone.append(packet)
+        elif now - packet.noticed_at >= listed_for(packet.state):
+            continue
         elif packet.state is State.SHELVED:
-            if now - packet.noticed_at < SHELF_LIFE:
-                briefing.shelved.append(packet)
-        elif packet.present and now - packet.noticed_at < NOTICE_LIFE:
+            briefing.shelved.append(packet)
+        elif packet.present and (packet.misplaced or not packet.is_group):
             briefing.notices.append(packet)
     briefing.to_do.sort(key=lambda packet: (not packet.urgent, packet.state is not State.APPROVED))
-    briefing.shelved = briefing.shelved[::-1][:MAX_SHELVED]
+    briefing.shelved.reverse()
     # Finished work is the least pressing news, so it gives way first.
     notices = sorted(briefing.notices, key=lambda packet: (_is_finished(packet), -packet.noticed_at))
     briefing.notices = notices[:MAX_NOTICES]
@@ -72,18 +79,20 @@ def brief(overview: Overview, packets: Iterable[Packet], now: float) -> Briefing
 
 
 def _is_finished(packet: Packet) -> bool:
-    return classify(packet.status) is Status.FINISHED and not (packet.unsent and packet.revision)
+    return classify(packet.status) in (Status.FINISHED, Status.CANCELLED, Status.CLOSED) and not (
+        packet.unsent and packet.revision
+    )
 
 
 _STEPS = {
     State.WAITING: "No answer yet. Do not act on it or submit it again; a later run gets the answer.",
     State.APPROVED: (
         "Run `gatebot claim {id}`. Only if it exits 0, do the work, with the files and limits that it names. "
-        "Then run `gatebot done {id}`, adding --failed if it did not happen."
+        "Then run `gatebot done {id}`, adding --failed if it did not happen, or --unknown if you cannot tell."
     ),
     State.MODIFY: (
         "Edit {folder} as asked: files first, then manifest.json, with the status awaiting_owner. "
-        "Then run `gatebot check {id}`, and stop once it says waiting."
+        "Then run `gatebot submit {id}`, and stop once it says waiting."
     ),
     State.SHELVED: "Do not do it, and do not ask again.",
     State.EXPIRED: "Do not do it. If it still matters, run `gatebot submit {id} --again`.",
@@ -91,8 +100,11 @@ _STEPS = {
     State.UNCONFIRMED: "It may have happened, and the owner is being asked. Do not do it again.",
     State.DONE: "Do not do it again. If it should happen once more, ask with `gatebot submit {id} --again`.",
     State.FAILED: "Do not retry it. The owner can approve another try, or you can revise the packet.",
-    State.INVALID: "Mend {folder}, then run `gatebot check {id}`. It goes to the owner once mended.",
-    State.DUPLICATE: "Not sent: it repeats another packet. Run `gatebot check {original}` instead.",
+    State.INVALID: "Mend {folder}, then run `gatebot submit {id}`. It goes to the owner once mended.",
+    State.DUPLICATE: (
+        "Not sent: it repeats another packet. Run `gatebot check {original}`. "
+        "If that is over and it should happen again, run `gatebot submit {id} --again`."
+    ),
     State.IDLE: "Not sent, because of its status. To ask the owner, run `gatebot submit {id}`.",
     State.CHANGED: "It changed after approval, which voids it. Do not act; the owner must answer again.",
     State.PAUSED: "It is approved, but on hold. Do not act; a later run finds it if it may go ahead.",
@@ -105,17 +117,39 @@ def next_step(packet: Packet) -> str:
         return step
     if packet.state is State.CLAIMED and packet.action:
         return "The bot runs this action itself. Do not claim it or do it."
-    if packet.state is State.IDLE and classify(packet.status) in (Status.FINISHED, Status.FAILED):
+    if packet.state is State.IDLE and classify(packet.status) in OVER:
         return "Its status says that it is over, so the owner is not asked. Nothing to do."
+    if packet.is_group:
+        return _step_for_group(packet)
+    again = f"run `gatebot submit {shlex.quote(packet.id)} --again`"
+    if packet.state is State.EXPIRED and packet.sent_at is None:
+        cause = "Its deadline passed before it reached the owner."
+        return f"{cause} Do not do it. If it still matters, {again} with a later --expires."
+    if packet.state is State.SHELVED and packet.shelved_until:
+        until = utc_text(packet.shelved_until)
+        return f"Do not do it. The owner refused it for that day only; after {until} you may {again}."
     step = _STEPS[packet.state].format(
         id=shlex.quote(packet.id), folder=f"packets/{packet.id}/", original=shlex.quote(packet.duplicate_of)
     )
     is_held = packet.state in (State.MODIFY, State.SHELVED, State.EXPIRED, State.DONE, State.FAILED)
     if packet.unsent and is_held:
-        return f"{step} Its folder has changed, but was not sent because of its status."
+        submit = f"gatebot submit {shlex.quote(packet.id)}"
+        return f"{step} Its folder has changed, but was not sent; `{submit}` sends it."
     return step
+
+
+def _step_for_group(packet: Packet) -> str:
+    if not packet.misplaced:
+        return "It is a folder of packets, and no packet itself. Nothing to do."
+    paths = ", ".join(f"packets/{packet.id}/{path}/" for path in packet.misplaced[:5])
+    return (
+        f"Never sent, since a packet must lie directly in packets/: {paths}. To ask the owner, move it there."
+    )
 
 
 def step_after_claim(packet: Packet) -> str:
     done = f"gatebot done {shlex.quote(packet.id)}"
-    return f"Do it once, from the files in path. Then run `{done}`, or `{done} --failed` if it failed."
+    return (
+        f"Do it once, from the files in path. Then run `{done}`, "
+        "adding --failed if it did not happen, or --unknown if you cannot tell."
+    )

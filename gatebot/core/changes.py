@@ -1,56 +1,77 @@
 """What changed between two revisions, in lines that read well on a phone."""
 
-from collections.abc import Callable, Iterator
-from difflib import SequenceMatcher
+from collections.abc import Callable, Iterator, Sequence
 from itertools import takewhile
+from typing import NamedTuple
+
+from patiencediff import PatienceSequenceMatcher
 
 from gatebot.core.content import Content, File
 from gatebot.core.fields import by_standard_name
 from gatebot.core.jsontext import canonical, outline
+from gatebot.core.secrets import mask
 
-# Comparing is quadratic, so longer texts are only said to have changed.
+# Longer texts are only said to have changed.
 MAX_LINES = 2000
 _SHORT = 44
 _CONTEXT_WORDS = 4
 
 
-def describe_changes(old: Content, new: Content, read_text: Callable[[File], str | None]) -> str:
-    return "\n".join(
-        [*_field_changes(old, new), *_note_changes(old, new), *_file_changes(old, new, read_text)]
-    )
+class _Change(NamedTuple):
+    name: str
+    was: str
+    now: str
+    is_file: bool = False
 
 
-def _field_changes(old: Content, new: Content) -> Iterator[str]:
+def describe_changes(
+    old: Content, new: Content, read_text: Callable[[File], str | None], secrets: Sequence[str] = ()
+) -> str:
+    lines: list[str] = []
+    for change in (*_field_changes(old, new), *_note_changes(old, new), *_file_changes(old, new, read_text)):
+        if isinstance(change, str):
+            lines.append(change)
+            continue
+        # Masked first, since a part of a secret is not known for one.
+        was, now = mask(change.was, secrets), mask(change.now, secrets)
+        if was == now and change.was != change.now:
+            lines.append(f"{change.name}: a secret in it changed")
+        elif not change.is_file and len(was + now) <= _SHORT and "\n" not in was + now:
+            lines.append(f"{change.name}: {was or '(none)'} → {now or '(none)'}")
+        else:
+            lines += _text_changes(change.name, was, now)
+    return "\n".join(lines)
+
+
+def _field_changes(old: Content, new: Content) -> Iterator[_Change]:
     before, after = by_standard_name(old.fields), by_standard_name(new.fields)
     for name in after | before:
         if name != "files" and canonical(before.get(name)) != canonical(after.get(name)):
-            yield from _value_changes(name, outline(before.get(name, "")), outline(after.get(name, "")))
+            yield _Change(name, outline(before.get(name, "")), outline(after.get(name, "")))
 
 
-def _note_changes(old: Content, new: Content) -> Iterator[str]:
-    before, after = (
-        {file.name: file.note for file in content.manifest.files or ()} for content in (old, new)
-    )
-    for name in after:
-        if before.get(name, "") != after[name]:
-            yield from _value_changes(f"note on {name}", before.get(name, ""), after[name])
+def _note_changes(old: Content, new: Content) -> Iterator[_Change]:
+    before = {file.name: file.note for file in old.manifest.files or ()}
+    for file in new.manifest.files or ():
+        if before.get(file.name, "") != file.note:
+            yield _Change(f"note on {file.name}", before.get(file.name, ""), file.note)
 
 
-def _value_changes(name: str, was: str, now: str) -> Iterator[str]:
-    if len(was + now) <= _SHORT and "\n" not in was + now:
-        yield f"{name}: {was or '(none)'} → {now or '(none)'}"
-    else:
-        yield from _text_changes(name, was, now)
-
-
-def _file_changes(old: Content, new: Content, read_text: Callable[[File], str | None]) -> Iterator[str]:
+def _file_changes(
+    old: Content, new: Content, read_text: Callable[[File], str | None]
+) -> Iterator[_Change | str]:
     before, after = ({file.path: file for file in content.files} for content in (old, new))
     for path in after | before:
-        if path not in before or path not in after:
-            yield f"{path}: {'added' if path in after else 'removed'}"
+        if path not in before:
+            yield f"{path}: added"
+        elif path not in after:
+            yield f"{path}: removed"
         elif before[path] != after[path]:
             was, now = read_text(before[path]), read_text(after[path])
-            yield from [f"{path}: replaced"] if was is None or now is None else _text_changes(path, was, now)
+            if was is None or now is None:
+                yield f"{path}: replaced"
+            else:
+                yield _Change(path, was, now, is_file=True)
 
 
 def _text_changes(name: str, was: str, now: str) -> Iterator[str]:
@@ -59,7 +80,7 @@ def _text_changes(name: str, was: str, now: str) -> Iterator[str]:
         yield f"{name}: {'spacing only' if before == after else 'changed; too long to compare'}"
         return
     yield f"{name}:"
-    for kind, start, end, new_start, new_end in SequenceMatcher(None, before, after).get_opcodes():
+    for kind, start, end, new_start, new_end in PatienceSequenceMatcher(None, before, after).get_opcodes():
         if kind != "equal":
             yield from _marked(before[start:end], after[new_start:new_end])
 

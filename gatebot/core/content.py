@@ -4,7 +4,7 @@ import hashlib
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-from gatebot.core.fields import by_standard_name, covered
+from gatebot.core.fields import by_standard_name, covered, stated_id
 from gatebot.core.jsontext import canonical, dumps
 from gatebot.core.manifest import Manifest
 
@@ -25,6 +25,12 @@ def digest_of(value: Any) -> str:
     return "sha256:" + hashlib.sha256(canonical(value).encode()).hexdigest()
 
 
+def _fingerprint(fields: dict[str, Any], files: tuple[File, ...]) -> str:
+    return digest_of(
+        {"manifest": by_standard_name(fields), "files": {file.path: file.sha256 for file in files}}
+    )
+
+
 @dataclass(frozen=True)
 class Content:
     manifest: Manifest
@@ -32,13 +38,18 @@ class Content:
     files: tuple[File, ...]
     fingerprint: str
     version: int = FINGERPRINT_VERSION
+    # If the manifest's id is not its folder's name: that id, and the fingerprint in a folder of that name.
+    as_named: tuple[str, str] | None = None
 
     @classmethod
-    def of(cls, manifest: Manifest, fields: dict[str, Any], files: tuple[File, ...], version: int) -> Self:
-        fields = covered(fields)
-        hashes = {file.path: file.sha256 for file in files}
-        fingerprint = digest_of({"manifest": by_standard_name(fields), "files": hashes})
-        return cls(manifest, fields, files, fingerprint, version)
+    def of(
+        cls, packet_id: str, manifest: Manifest, fields: dict[str, Any], files: tuple[File, ...], version: int
+    ) -> Self:
+        fields = covered(fields, packet_id, version)
+        as_named = None
+        if other_id := stated_id(fields):
+            as_named = other_id, _fingerprint(covered(fields, other_id, version), files)
+        return cls(manifest, fields, files, _fingerprint(fields, files), version, as_named)
 
     def only_adds_to(self, approved: "Content") -> bool:
         """Whether all that was approved still stands, and the rest is notes, such as where it was posted."""
@@ -66,6 +77,15 @@ class Reading:
     command: tuple[str, ...] | None = None
     # The fingerprint of content whose error only the bot can see, or ANY_CONTENT.
     refused: str = ""
+    manifest_stamp: str = ""
+    # Not None for a folder of packets: the paths of those in it that are recent and ask for an answer.
+    nested: tuple[str, ...] | None = None
+    # How the content differs from an earlier revision's, worked out ahead: that fingerprint, and the text.
+    changes: tuple[str, str] | None = None
+
+    @property
+    def is_packet(self) -> bool:
+        return self.present and self.nested is None
 
     @property
     def command_hash(self) -> str | None:

@@ -61,6 +61,7 @@ def answer_fields(answer: Answer | None) -> Entry:
         return {"owner_words": "", "choice": None, "owner_files": [], "by": None}
     return {
         "owner_words": answer.words.text,
+        **({"quoted": answer.words.quote} if answer.words.quote else {}),
         "choice": answer.choice,
         "owner_files": list(answer.words.files),
         "by": {"id": answer.by.id, "name": answer.by.name},

@@ -2,13 +2,13 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, timedelta, tzinfo
 from decimal import Decimal
 from statistics import median
 
 from gatebot.core.caps import Budget
-from gatebot.core.packet import Event, Packet
+from gatebot.core.packet import Event, Packet, PacketKey
 from gatebot.core.plan import Plan, is_plan_topic
 from gatebot.core.times import local_day
 
@@ -60,11 +60,13 @@ class Digest:
     budgets: list[Budget]
     # Each with its workspace.
     plans: list[tuple[str, Plan]]
+    # How many were not sent, by the packet that they repeat.
+    repeats: dict[PacketKey, int] = field(default_factory=dict)
 
     @property
     def has_news(self) -> bool:
         lists = (self.waiting, self.not_carried_out, self.failed, self.unconfirmed, self.invalid)
-        return bool(self.counts) or any(lists)
+        return bool(self.counts or self.repeats) or any(lists)
 
     @property
     def down_days(self) -> list[date]:

@@ -4,12 +4,13 @@ The bot applies these events to its record. The agent's commands apply the same 
 copy, so both reach the same state whether or not the bot is running.
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
-from gatebot.core.content import ANY_CONTENT, Reading
+from gatebot.core.content import ANY_CONTENT, Content, Reading
 from gatebot.core.lifecycle import advance, allows, differs, with_content
 from gatebot.core.packet import Attempt, Event, Outcome, Packet, Report, State
-from gatebot.core.status import Status, classify
+from gatebot.core.status import OVER, Status, classify
 from gatebot.core.times import DAY, HOUR
 
 SILENCE_LIMIT = 2 * HOUR
@@ -17,6 +18,7 @@ SHELF_LIFE = 30 * DAY
 
 REPORT_EVENTS = {Outcome.DONE: Event.SUCCEED, Outcome.FAILED: Event.FAIL, Outcome.UNKNOWN: Event.DOUBT}
 REPORTED_STATES = {Outcome.DONE: State.DONE, Outcome.FAILED: State.FAILED, Outcome.UNKNOWN: State.UNCONFIRMED}
+_ENDED = (State.DONE, State.FAILED, State.UNCONFIRMED, State.EXPIRED, State.SHELVED)
 _OPEN = (State.WAITING, State.MODIFY, State.APPROVED, State.CLAIMED, State.UNCONFIRMED)
 
 
@@ -46,10 +48,17 @@ def step(packet: Packet, event: Event, evidence: Evidence, now: float) -> Packet
     if event is Event.REPEAT:
         return replace(moved, duplicate_of=_original(packet, evidence, now))
     report = evidence.report or Report(packet.approval)
+    if event is Event.WITHDRAW and evidence.reading and not evidence.reading.is_packet:
+        may_return = packet.state in (State.WAITING, State.MODIFY)
+        return replace(moved, before_missing=packet.state if may_return else None)
+    if event in REPORT_EVENTS.values() and packet.state is State.APPROVED:
+        moved = replace(moved, was_unclaimed=report.approval == packet.approval)
     if event in (Event.SUCCEED, Event.FAIL):
         return replace(without_attempt(moved, report.approval), note=report.note)
     if event is Event.DOUBT:
-        return replace(moved, note=report.note)
+        # The status is noted now, or it would settle the very doubt that it raised.
+        status = evidence.reading.status if evidence.reading else None
+        return replace(moved, note=report.note, status=status or packet.status)
     return moved
 
 
@@ -69,8 +78,32 @@ def having_read(packet: Packet, reading: Reading | None, now: float) -> Packet:
         unsent="" if found == packet.fingerprint else found,
         error=reading.error if packet.state is State.INVALID else "",
         refused=reading.refused if packet.state is State.INVALID else "",
+        is_group=reading.nested is not None,
+        misplaced=reading.nested or (),
     )
-    return replace(noted, noticed_at=now) if reading.present and noted != packet else noted
+    # A status that only says what the record does is no news.
+    news = replace(noted, status=packet.status) if noted.status == packet.state else noted
+    if reading.present and news != packet:
+        noted = replace(noted, noticed_at=now)
+    if reading.manifest_stamp and reading.content and not noted.unsent:
+        noted = replace(noted, manifest_stamp=reading.manifest_stamp)
+    return noted
+
+
+def is_answered(packet: Packet, reading: Reading) -> bool:
+    """Whether the folder holds content that the owner has already had their say on."""
+    is_same = reading.content is not None and reading.content.fingerprint == packet.fingerprint
+    return is_same and packet.state not in (State.WAITING, State.IDLE, State.INVALID)
+
+
+def nested_ids(reading: Reading) -> list[str]:
+    return [path.rpartition("/")[2] for path in reading.nested or ()]
+
+
+def with_only_new(reading: Reading, known_ids: Collection[str]) -> Reading:
+    """A packet that the owner has seen, and that was then moved into a folder, was put away on purpose."""
+    pairs = zip(reading.nested or (), nested_ids(reading), strict=True)
+    return replace(reading, nested=tuple(path for path, name in pairs if name not in known_ids))
 
 
 def next_due(packet: Packet) -> tuple[float, Event] | None:
@@ -110,7 +143,7 @@ def from_report(packet: Packet, report: Report | None) -> Event | None:
     if not allows(packet, event):
         return None
     if report.approval == packet.approval and packet.state is not State.EXPIRED:
-        return event
+        return None if needs_a_claim_first(packet) else event
     # An earlier try that worked after all ends the packet, unless another run has taken it up since.
     was_tried = Attempt(report.approval, packet.revision) in packet.attempts
     if event is Event.SUCCEED and was_tried and packet.state is not State.CLAIMED:
@@ -118,40 +151,68 @@ def from_report(packet: Packet, report: Report | None) -> Event | None:
     return None
 
 
+def needs_a_claim_first(packet: Packet) -> bool:
+    """Where runs claim, a report on an unclaimed approval is likely an earlier run repeating itself."""
+    return packet.uses_claims and packet.state in (State.APPROVED, State.PAUSED)
+
+
 def from_folder(packet: Packet, reading: Reading, original: str = "") -> Event | None:
     state = packet.state
-    # A status counts when it changes. The owner's Reopen or Try again overrides the one that stands.
-    new_status = classify(reading.status) if reading.status not in (None, packet.status) else None
-    if new_status in (Status.FINISHED, Status.FAILED):
-        if state in (State.APPROVED, State.CLAIMED, State.UNCONFIRMED) and not packet.action:
-            return Event.FAIL if new_status is Status.FAILED else Event.SUCCEED
-        if state in (State.APPROVED, State.MODIFY):
-            return Event.WITHDRAW
+    if event := _from_new_status(packet, reading):
+        return event
     if state is State.CLAIMED:
         return None
-    asks = reading.present and _asks(packet, reading)
-    is_broken = reading.present and reading.content is None and (asks or state is State.APPROVED)
+    asks = reading.is_packet and _asks(packet, reading)
+    is_broken = reading.is_packet and reading.content is None and (asks or state is State.APPROVED)
     if state is State.INVALID:
         return None if is_broken else Event.MEND
     if is_broken:
         return Event.BREAK
-    if not reading.present:
+    if not reading.is_packet:
         return Event.WITHDRAW if allows(packet, Event.WITHDRAW) else None
     is_new = differs(packet, reading, by_command=state in (State.WAITING, State.APPROVED))
     if state is State.APPROVED:
         return Event.CHANGE if is_new else None
+    if packet.before_missing and not original and not differs(packet, reading, by_command=True):
+        return Event.RETURN
     if not asks:
         return Event.WITHDRAW if state in (State.WAITING, State.DUPLICATE) else None
     if not is_new and state not in (State.IDLE, State.DUPLICATE):
+        return None
+    if state in _ENDED and _only_unlisted_files_differ(packet, reading):
         return None
     if not original:
         return Event.ASK
     return None if state is State.DUPLICATE and original == packet.duplicate_of else Event.REPEAT
 
 
+def _from_new_status(packet: Packet, reading: Reading) -> Event | None:
+    """A status counts when it changes. The owner's Reopen or Try again overrides the one that stands."""
+    if reading.status in (None, packet.status) or (status := classify(reading.status or "")) not in OVER:
+        return None
+    if packet.state is State.MODIFY:
+        return Event.WITHDRAW
+    if packet.state is State.APPROVED and (packet.action or status is Status.CANCELLED):
+        return Event.WITHDRAW
+    if packet.action or packet.state not in (State.APPROVED, State.CLAIMED, State.UNCONFIRMED):
+        return None
+    if status is Status.CLOSED or needs_a_claim_first(packet):
+        return Event.DOUBT if packet.is_work and allows(packet, Event.DOUBT) else None
+    return Event.SUCCEED if status is Status.FINISHED else Event.FAIL
+
+
+def _only_unlisted_files_differ(packet: Packet, reading: Reading) -> bool:
+    """Such as a result that was written beside the manifest."""
+    has_no_list = reading.content is not None and reading.content.manifest.files is None
+    return has_no_list and bool(packet.manifest_stamp) and reading.manifest_stamp == packet.manifest_stamp
+
+
 def _asks(packet: Packet, reading: Reading) -> bool:
     status = classify(reading.status or "")
     state = packet.before_invalid or packet.state
+    # `gatebot tidy` may have written this just before the owner's Reopen.
+    if packet.event is Event.REOPEN and reading.status in (State.SHELVED, State.EXPIRED):
+        return True
     if state is State.WAITING and reading.status == packet.status:
         return True
     return status is Status.WAITING or (state is State.MODIFY and status is Status.IDLE)
@@ -162,16 +223,24 @@ def may_be_a_repeat(packet: Packet, fingerprint: str) -> bool:
     return fingerprint != packet.fingerprint or packet.state in (State.IDLE, State.DUPLICATE, State.INVALID)
 
 
+def named_twins(packet: Packet, content: Content) -> list[str]:
+    """The packet that this one is known to repeat, and the one whose id its manifest gives."""
+    return [name for name in (packet.duplicate_of, content.as_named[0] if content.as_named else "") if name]
+
+
 def _original(packet: Packet, evidence: Evidence, now: float) -> str:
     """The id of the packet that this folder's content repeats, or ""."""
     if not evidence.reading or not evidence.reading.content:
         return ""
-    fingerprint = evidence.reading.content.fingerprint
-    still_same = packet.state is State.DUPLICATE and fingerprint == (packet.unsent or packet.fingerprint)
+    content = evidence.reading.content
+    still_same = packet.state is State.DUPLICATE and content.fingerprint == (
+        packet.unsent or packet.fingerprint
+    )
     for twin in evidence.twins:
         if twin.id == packet.id or not keeps_duplicates(twin, now):
             continue
-        if twin.fingerprint == fingerprint and twin.state in (*_OPEN, State.SHELVED):
+        is_same = twin.fingerprint == content.fingerprint or (twin.id, twin.fingerprint) == content.as_named
+        if is_same and (twin.before_invalid or twin.state) in (*_OPEN, State.SHELVED):
             return twin.id
         # A duplicate stays one while its original moves on, or finishing the work would ask again.
         if still_same and twin.id == packet.duplicate_of:
@@ -180,6 +249,13 @@ def _original(packet: Packet, evidence: Evidence, now: float) -> str:
 
 
 def keeps_duplicates(original: Packet, now: float) -> bool:
-    if original.state is State.SHELVED and now - original.since > SHELF_LIFE:
-        return False
+    """An answer is about the content, so it stands though the original's folder is renamed or deleted."""
+    if original.state is State.SHELVED:
+        return now < refused_until(original)
+    if original.state in (State.CLAIMED, *_ENDED):
+        return original.present or original.state is not State.EXPIRED
     return original.present and original.state not in (State.IDLE, State.DUPLICATE)
+
+
+def refused_until(shelved: Packet) -> float:
+    return shelved.shelved_until or shelved.since + SHELF_LIFE

@@ -19,8 +19,18 @@ _SPELLINGS = {name.replace("_", ""): name for name in (*FIELDS, "packet_id", "id
     "deadline": "expires_utc",
     "notauthorised": "not_authorized",
 }
-_STAMP_NAME = re.compile(r"(last|date)?(created|updated|modified)(at|on|time|date)?(utc)?")
-_STAMP = re.compile(r"(?=.*(\d{4}|\d[-/.:]\d)).*")
+_IDS = ("packet_id", "id")
+# For each version of the fingerprint: the names of time stamps, and what their values look like.
+_STAMPS = {
+    1: (r"(last|date)?(created|updated|modified)(at|on|time|date)?(utc)?", r".*(\d{4}|\d[-/.:]\d).*"),
+    2: (
+        r"(last|date)?(created|updated|modified|generated|submitted)(at|on|time|date|timestamp)?(utc)?"
+        # "requested_date" may be the day that is asked for.
+        r"|requested(at|on|atutc|utc)|generation(time|date|timestamp)",
+        r"\d{10,13}(\.\d+)?|20\d{6}(T[\d+Z-]+)?|.*(\d[-/.]\d\d?[-/.]\d|\d:\d\d).*"
+        r"|(?i:.*\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\b.*\b20\d\d)",
+    ),
+}
 
 
 def _letters(name: str) -> str:
@@ -40,17 +50,29 @@ def by_standard_name(fields: dict[str, Any]) -> dict[str, Any]:
     return {standard: fields[name] for standard, name in spelled.items()}
 
 
-def covered(fields: dict[str, Any]) -> dict[str, Any]:
-    """What an approval covers: all but the status, ids and time stamps."""
-    return {name: value for name, value in fields.items() if value is not None and not _is_aside(name, value)}
+def covered(fields: dict[str, Any], packet_id: str, version: int) -> dict[str, Any]:
+    """What an approval covers: all but the status, the packet's own id, and time stamps."""
+    kept = {}
+    for name, value in fields.items():
+        is_own_id = standard_name(name) in _IDS and (version == 1 or outline(value) == packet_id)
+        is_aside = is_own_id or standard_name(name) == "status" or _is_stamp(name, value, version)
+        if value is not None and not is_aside:
+            kept[name] = value
+    return kept
 
 
-def _is_aside(name: str, value: Any) -> bool:
-    if not _STAMP_NAME.fullmatch(_letters(name)):
-        return standard_name(name) in ("status", "packet_id", "id")
+def stated_id(fields: dict[str, Any]) -> str:
+    named = by_standard_name(fields)
+    return next((named[name] for name in _IDS if isinstance(named.get(name), str)), "")
+
+
+def _is_stamp(name: str, value: Any, version: int) -> bool:
+    names, values = _STAMPS[version]
+    if not re.fullmatch(names, _letters(name)):
+        return False
     # "updated": "doubled the budget" is news for the owner, not a time stamp.
     text = outline(value)
-    return len(text) <= 40 and bool(_STAMP.fullmatch(text))
+    return len(text) <= 40 and bool(re.fullmatch(values, text))
 
 
 def status_of(fields: dict[str, Any]) -> str:

@@ -6,6 +6,7 @@ from enum import StrEnum, auto
 from gatebot.core.content import Reading
 from gatebot.core.packet import Answer, Attempt, Event, Instruction, Packet, State
 from gatebot.core.plan import is_plan_topic
+from gatebot.core.secrets import mask
 from gatebot.core.text import one_line
 
 
@@ -20,7 +21,7 @@ class Decision(StrEnum):
 
 @dataclass(frozen=True)
 class Rule:
-    """`to` is None for "as before it broke". `entry` is what the event adds to decisions.json."""
+    """`to` is None for "as before it broke or went missing". `entry` goes into decisions.json."""
 
     to: State | None
     entry: Decision | None = None
@@ -45,6 +46,7 @@ _TABLE = (
     (_UNCOMMITTED,                       E.REPEAT,      Rule(S.DUPLICATE)),
     (_UNCOMMITTED,                       E.BREAK,       Rule(S.INVALID)),
     ((S.INVALID,),                       E.MEND,        Rule(None)),
+    ((S.IDLE,),                          E.RETURN,      Rule(None)),
     ((S.WAITING, S.MODIFY, S.DUPLICATE), E.WITHDRAW,    Rule(S.IDLE)),
     ((S.WAITING,),                       E.APPROVE,     Rule(S.APPROVED, D.APPROVED)),
     ((S.WAITING,),                       E.SHELVE,      Rule(S.SHELVED, D.SHELVED)),
@@ -108,9 +110,13 @@ def advance(packet: Packet, event: Event, now: float) -> Packet:
     """The packet after the event."""
     if event in _KEEP_THE_TURN:
         return replace(packet, noticed_at=now)
-    state = RULES[packet.state, event].to or packet.before_invalid or State.IDLE
+    state = RULES[packet.state, event].to or packet.before_invalid or packet.before_missing or State.IDLE
     moved = replace(packet, state=state, event=event, turn=packet.turn + 1, since=now, noticed_at=now)
     moved = replace(moved, before_invalid=None, undo_shown_at=None, hold=None)
+    if event not in (Event.BREAK, Event.MEND):
+        moved = replace(moved, before_missing=None)
+    if event is Event.CLAIM:
+        moved = replace(moved, claimed_at=now, uses_claims=packet.uses_claims or not packet.action)
     if packet.state is State.APPROVED and event is not Event.UNDO:
         moved = replace(moved, instructions=())
     match event:
@@ -122,11 +128,16 @@ def advance(packet: Packet, event: Event, now: float) -> Packet:
             attempts = (*packet.attempts, Attempt(packet.approval, packet.revision))
             return replace(moved, attempts=attempts[-_MAX_ATTEMPTS:])
         case Event.ASK:
-            unanswered = replace(moved, answer=None, reasons=(), note="", strayed=False)
-            return replace(unanswered, approval="", lapses_at=None, sent_at=None)
+            unanswered = replace(moved, answer=None, reasons=(), strayed=False)
+            return replace(_without_approval(unanswered), sent_at=None)
         case Event.UNDO | Event.REOPEN | Event.RETRY:
-            return replace(moved, note="", approval="", lapses_at=None)
+            return _without_approval(moved)
     return moved
+
+
+def _without_approval(packet: Packet) -> Packet:
+    packet = replace(packet, approval="", lapses_at=None, shelved_until=None)
+    return replace(packet, note="", claimed_at=None, was_unclaimed=False)
 
 
 def with_content(packet: Packet, reading: Reading) -> Packet:
@@ -141,7 +152,7 @@ def with_content(packet: Packet, reading: Reading) -> Packet:
         fingerprint=reading.content.fingerprint,
         fingerprint_version=reading.content.version,
         command_hash=reading.command_hash,
-        title=one_line(manifest.title, 200) or packet.id,
+        title=one_line(mask(manifest.title), 200) or packet.id,
         agent=one_line(manifest.agent, 100),
         action=manifest.action,
         is_plan=is_plan_topic(manifest.topic),

@@ -17,9 +17,10 @@ from pydantic import (
 )
 
 from gatebot.core.errors import PacketError, validation_cause
-from gatebot.core.fields import by_standard_name, covered, standard_name
+from gatebot.core.fields import by_standard_name, standard_name
 from gatebot.core.jsontext import outline
 from gatebot.core.money import parse_currency, parse_price, stands_for
+from gatebot.core.secrets import mask
 from gatebot.core.text import one_line
 from gatebot.core.times import DAY, LATEST, parse_deadline, parse_duration
 
@@ -124,7 +125,7 @@ class Manifest(BaseModel):
             problem = error.errors()[0]
             standard = str(problem["loc"][0]) if problem["loc"] else "amount"
             name = next((name for name in fields if standard_name(name) == standard), standard)
-            value = one_line(outline(given.get(standard, "")), 60)
+            value = one_line(mask(outline(given.get(standard, ""))), 60)
             raise PacketError(f'{name}: cannot use "{value}": {validation_cause(problem)}') from None
 
     @model_validator(mode="before")
@@ -145,9 +146,5 @@ class Manifest(BaseModel):
 
 
 def own_fields(fields: dict[str, Any]) -> dict[str, Any]:
-    """The covered fields to which gatebot gives no meaning."""
-    return {
-        name: value
-        for name, value in covered(fields).items()
-        if standard_name(name) not in Manifest.model_fields
-    }
+    """Of a content's fields, those to which gatebot gives no meaning."""
+    return {name: value for name, value in fields.items() if standard_name(name) not in Manifest.model_fields}

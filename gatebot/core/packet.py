@@ -34,6 +34,7 @@ class Event(StrEnum):
     REPEAT = auto()
     BREAK = auto()
     MEND = auto()
+    RETURN = auto()
     WITHDRAW = auto()
     CHANGE = auto()
     # From the owner.
@@ -108,11 +109,15 @@ class Person:
 
 @dataclass(frozen=True)
 class Words:
-    """What the owner typed or attached. `source` names the message, so that an edit can replace it."""
+    """What the owner typed or attached. `source` names the message, so that an edit can replace it.
+
+    `quote` is the passage that they selected to reply to. It is not their own words.
+    """
 
     text: str = ""
     files: tuple[str, ...] = ()
     source: str = ""
+    quote: str = ""
 
     def __bool__(self) -> bool:
         return bool(self.text or self.files)
@@ -192,18 +197,31 @@ class Packet:
     error: str = ""
     refused: str = ""
     before_invalid: State | None = None
+    before_missing: State | None = None
     duplicate_of: str = ""
+    # The manifest's time and size when the folder last held the latest revision.
+    manifest_stamp: str = ""
+    # The folder holds packets and is none itself. `misplaced` are those in it that ask for an answer.
+    is_group: bool = False
+    misplaced: tuple[str, ...] = ()
 
     # The owner's word, and the work that followed it.
     answer: Answer | None = None
     instructions: tuple[Instruction, ...] = ()
     reasons: tuple[Words, ...] = ()
+    # Set if shelving refuses its content for less than the usual time.
+    shelved_until: float | None = None
     approval: str = ""
     lapses_at: float | None = None
     # When the card first showed this approval, and so its Undo button.
     undo_shown_at: float | None = None
     hold: Hold | None = None
     attempts: tuple[Attempt, ...] = ()
+    claimed_at: float | None = None
+    # A run has claimed one of its approvals, so each later one needs a claim too.
+    uses_claims: bool = False
+    # It was reported on by a run that had not claimed it.
+    was_unclaimed: bool = False
     note: str = ""
     # Its status says that it is finished, over content other than what was approved.
     strayed: bool = False

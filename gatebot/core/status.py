@@ -5,13 +5,18 @@ from enum import Enum, auto
 
 
 class Status(Enum):
-    """Draft is a kind of idle, and failed a kind of finished."""
+    """Draft is a kind of idle. The last four say that the packet is over, and closed does not say how."""
 
     WAITING = auto()
     IDLE = auto()
     DRAFT = auto()
     FINISHED = auto()
     FAILED = auto()
+    CANCELLED = auto()
+    CLOSED = auto()
+
+
+OVER = (Status.FINISHED, Status.FAILED, Status.CANCELLED, Status.CLOSED)
 
 
 def _words(text: str) -> frozenset[str]:
@@ -34,10 +39,9 @@ _DRAFT = _words("draft drafting wip")
 _REVISING = _words("revision revisions revised change changes edit edits")
 _IDLE = _words("approved shelved rejected declined denied paused hold parked deferred snoozed idle expired")
 _COMPLETE = _words("done finished complete completed")
-_FINISHED = _COMPLETE | _words(
-    "launched published posted sent shipped executed deployed live"
-    " cancelled canceled withdrawn abandoned archived closed superseded obsolete"
-)
+_FINISHED = _COMPLETE | _words("launched published posted sent shipped executed deployed live")
+_CANCELLED = _words("cancelled canceled withdrawn abandoned superseded obsolete aborted")
+_CLOSED = _words("archived closed")
 _FAILED = _words("failed")
 
 
@@ -49,10 +53,15 @@ def classify(status: str) -> Status:
         return Status.WAITING
     if words & _FAILED:
         return Status.FAILED
+    if words & _CANCELLED:
+        # "launched_then_cancelled" may have spent its amount.
+        return Status.CLOSED if words & _FINISHED else Status.CANCELLED
     if words & _FINISHED:
         # "draft_complete" and "changes_done" want reading.
         is_handed_in = words & _DRAFT or (words & _REVISING and words & _FINISHED <= _COMPLETE)
         return Status.WAITING if is_handed_in else Status.FINISHED
+    if words & _CLOSED:
+        return Status.CLOSED
     if words & _DRAFT:
         return Status.DRAFT
     return Status.IDLE if words & _IDLE else Status.WAITING

@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import UTC, date, datetime, time, tzinfo
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 
 MINUTE = 60
 HOUR = 60 * MINUTE
@@ -105,6 +105,10 @@ def from_utc_text(text: str) -> float:
 
 def local_day(moment: float, zone: tzinfo) -> date:
     return datetime.fromtimestamp(moment, zone).date()
+
+
+def day_end(moment: float, zone: tzinfo) -> float:
+    return datetime.combine(local_day(moment, zone) + timedelta(days=1), time(), zone).timestamp()
 
 
 def month_start(moment: float, zone: tzinfo) -> float:

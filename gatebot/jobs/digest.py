@@ -1,11 +1,12 @@
 """Sends the digest, on its schedule and on request."""
 
 import base64
+from collections import Counter
 from pathlib import Path
 
 from gatebot.core.digest import Digest, by_day, count, median_wait
 from gatebot.core.message import Message, Place
-from gatebot.core.packet import Event, State
+from gatebot.core.packet import Event, PacketKey, State
 from gatebot.core.schedule import next_run
 from gatebot.core.times import local_day
 from gatebot.jobs.chart import draw_chart
@@ -55,7 +56,9 @@ class DigestSender(Worker):
             if asked_in:
                 await tx.remember(digest_requests=tx.meta.digest_requests[1:])
             else:
-                await tx.remember(digest_at=digest.end)
+                # More may have come while the chart was drawn.
+                told = Counter({"/".join(key): number for key, number in digest.repeats.items()})
+                await tx.remember(digest_at=digest.end, repeats=dict(Counter(tx.meta.repeats) - told))
                 if digest.has_news:
                     await tx.note_told("digest", digest.end)
 
@@ -88,4 +91,5 @@ async def gather(unit: Unit, start: float, end: float) -> Digest:
         money=await tx.approvals.committed(unit.workspaces, start, end),
         budgets=await all_budgets(unit),
         plans=await all_plans(unit),
+        repeats={PacketKey(*subject.split("/")): number for subject, number in tx.meta.repeats.items()},
     )

@@ -21,5 +21,5 @@ async def overview(unit: Unit, workspace: Workspace) -> Overview:
 
 
 async def briefed_packets(unit: Unit, workspace: Workspace) -> list[Packet]:
-    ids = await unit.tx.packets.briefed_ids(workspace.id)
+    ids = await unit.tx.packets.briefed_ids(workspace.id, unit.service.clock.trusted_time())
     return list((await unit.tx.packets.named(workspace.id, ids)).values())

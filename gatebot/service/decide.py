@@ -1,13 +1,14 @@
 """The one way in which an owner's word reaches the record, and all that it is checked against."""
 
 import asyncio
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum, auto
 
 from gatebot.core.caps import CapCheck
 from gatebot.core.evidence import from_folder, having_read
 from gatebot.core.lifecycle import advance, allows, differs, with_answer
 from gatebot.core.packet import OWNERS_EVENTS, Answer, Event, Packet, PacketKey, Words
+from gatebot.core.times import day_end
 from gatebot.service import ledger
 from gatebot.service.caps import check_caps
 from gatebot.service.reading import read_for_approval
@@ -50,6 +51,9 @@ async def decide(unit: Unit, key: PacketKey, turn: int, event: Event, answer: An
         packet = checked
     await deliver_files(unit, unit.workspace_of(packet), answer.words)
     moved = with_answer(advance(packet, event, unit.now), event, answer)
+    if event is Event.SHELVE and await unit.tx.approvals.was_approved(packet):
+        # A no to what is usually a yes, such as a daily top-up, is about today.
+        moved = replace(moved, shelved_until=day_end(unit.now, unit.zone))
     return await ledger.record(unit, packet, moved, event, answer)
 
 

@@ -25,6 +25,7 @@ from gatebot.store.records import Approval, Logged
 
 log = logging.getLogger(__name__)
 
+_MAX_REPEATS_NAMED = 50
 _FIRST_ANSWERS = (Event.APPROVE, Event.SHELVE, Event.MODIFY)
 # The owner must hear of these, and an edit makes no sound.
 _BAD_NEWS = (Event.FAIL, Event.SILENCE, Event.DOUBT, Event.LOSE_TRACK, Event.INTERRUPT, Event.OUTAGE)
@@ -38,7 +39,7 @@ async def settle(
     """Applies every event that follows from the clock, and from what is given."""
     twins: tuple[Packet, ...] = ()
     if reading and reading.content and may_be_a_repeat(packet, reading.content.fingerprint):
-        twins = await unit.tx.packets.twins(packet, reading.content.fingerprint)
+        twins = await unit.tx.packets.twins(packet, reading.content)
     evidence = Evidence(reading, report, twins)
     while event := next_event(packet, evidence, unit.now):
         packet = await record(unit, packet, step(packet, event, evidence, unit.now), event, reading=reading)
@@ -66,6 +67,8 @@ async def record(
         await update_approvals(unit, was, packet, event)
     if event is Event.SUCCEED and reading:
         packet = await _note_straying(unit, packet, reading)
+    if event is Event.REPEAT:
+        await _count_repeat(unit, packet)
     await save_packet(tx, packet)
     await _update_cards(unit, was, packet, event, reading)
     if reading is None and event not in _KEEP_READING:
@@ -128,10 +131,21 @@ async def _update_cards(
             await touch(unit.tx, card)
 
 
+async def _count_repeat(unit: Unit, packet: Packet) -> None:
+    """For the digest, so that nothing is kept from the owner without their knowing."""
+    counts = dict(unit.tx.meta.repeats)
+    subject = f"{packet.workspace}/{packet.duplicate_of}"
+    if subject not in counts and len(counts) >= _MAX_REPEATS_NAMED:
+        subject = f"{packet.workspace}/"
+    await unit.tx.remember(repeats=counts | {subject: counts.get(subject, 0) + 1})
+
+
 async def _note_straying(unit: Unit, packet: Packet, reading: Reading) -> Packet:
     approved = await unit.latest_content(packet)
     if not reading.content or reading.content.only_adds_to(approved):
         return packet
-    changes = await asyncio.to_thread(describe_changes, approved, reading.content, lambda _: None)
+    changes = await asyncio.to_thread(
+        describe_changes, approved, reading.content, lambda _: None, unit.service.own_secrets
+    )
     await post(unit.tx, unit.message("notices.strayed", packet=packet, changes=changes))
     return replace(packet, strayed=True)

@@ -6,8 +6,10 @@ from dataclasses import replace
 from gatebot.core.actions import shown_command
 from gatebot.core.content import Reading
 from gatebot.core.errors import PacketError
+from gatebot.core.evidence import is_answered
 from gatebot.core.fields import MANIFEST
 from gatebot.core.packet import Packet, State
+from gatebot.core.unstated_money import under_caps
 from gatebot.service.unit import Unit
 from gatebot.service.workspaces import Workspace
 from gatebot.store.policy import Policy
@@ -20,12 +22,12 @@ _UNDECIDED = (State.WAITING, State.APPROVED, State.IDLE, State.INVALID)
 
 
 def with_command(policy: Policy, workspace: Workspace, packet: Packet, reading: Reading) -> Reading:
-    """The reading with its action's command, or with the reason why it can have none."""
+    """The reading with its action's command, or with the reason why the bot cannot take it."""
     is_past = reading.content is not None and reading.content.fingerprint == packet.fingerprint
     # An action that the owner has since removed does not break the packets that once used it.
     if is_past and (packet.before_invalid or packet.state) not in _UNDECIDED:
         return reading
-    return _with_command(policy, workspace, packet.id, reading)
+    return _checked(policy, workspace, packet, reading)
 
 
 async def read_for_approval(unit: Unit, packet: Packet) -> Reading | None:
@@ -43,12 +45,18 @@ async def read_for_approval(unit: Unit, packet: Packet) -> Reading | None:
             return None
         content = None if packet.unsent else await unit.latest_content(packet)
         reading = Reading(status=packet.status, content=content)
-    return _with_command(unit.service.policy, workspace, packet.id, reading)
+    return _checked(unit.service.policy, workspace, packet, reading)
 
 
 def keep_snapshot(snapshots: Snapshots, workspace: Workspace, packet_id: str, reading: Reading) -> None:
     if reading.content:
         snapshots.keep(reading.content, lambda file, target: workspace.packets.copy(packet_id, file, target))
+
+
+def _checked(policy: Policy, workspace: Workspace, packet: Packet, reading: Reading) -> Reading:
+    if policy.caps_for(workspace.name) and not is_answered(packet, reading):
+        reading = under_caps(packet.id, reading)
+    return _with_command(policy, workspace, packet.id, reading)
 
 
 def _with_command(policy: Policy, workspace: Workspace, packet_id: str, reading: Reading) -> Reading:

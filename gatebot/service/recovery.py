@@ -41,6 +41,7 @@ async def adopt(unit: Unit, workspace: Workspace, texts: list[str]) -> None:
             last_seq = entry["seq"]
             position = max(last_seq, position + 1)
             logged = Logged(position, text, entry["packet_id"], at=from_utc_text(entry["at_utc"]))
+            logged = replace(logged, by_owner=bool(entry["by"]))
             await store_entry(unit, replace(logged, workspace=workspace.id))
             event = await _replay(unit, workspace, entry)
             await unit.tx.entries.put(replace(logged, workspace=workspace.id, event=event))
@@ -106,7 +107,7 @@ async def _replay(unit: Unit, workspace: Workspace, entry: Entry) -> Event | Non
         return None
     packet = advance(before, event, at)
     if entry["by"]:
-        words = Words(entry["owner_words"], tuple(entry["owner_files"]))
+        words = Words(entry["owner_words"], tuple(entry["owner_files"]), quote=entry.get("quoted", ""))
         packet = with_answer(packet, event, Answer(Person(**entry["by"]), at, words, entry["choice"]))
     if packet.state is State.APPROVED:
         lapses_at = from_utc_text(entry["expires_utc"]) if entry["expires_utc"] else None

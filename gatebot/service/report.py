@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
-from gatebot.core.evidence import REPORTED_STATES, without_attempt
+from gatebot.core.evidence import REPORTED_STATES, needs_a_claim_first, without_attempt
 from gatebot.core.packet import Event, Outcome, Packet, Report, State
+from gatebot.core.secrets import mask
 from gatebot.core.text import clip
 from gatebot.service import ledger
 from gatebot.service.cards import follow
@@ -19,10 +20,12 @@ async def take_report(unit: Unit, workspace: Workspace, report: Report) -> None:
     approval = await unit.tx.approvals.get(report.approval)
     if not approval or approval.workspace != workspace.id:
         return
-    report = replace(report, note=clip(report.note, MAX_NOTE))
+    report = replace(report, note=clip(mask(report.note, unit.service.own_secrets), MAX_NOTE))
     was = await unit.tx.packets.require(*approval.packet_key)
     if was.action or approval.outcome is report.outcome:
         await _add_note(unit, was, report)
+        return
+    if report.approval == was.approval and needs_a_claim_first(was):
         return
     if was.state is State.INVALID and was.approval == report.approval:
         # The folder is read again afterwards, and breaks again if it still asks for anything.

@@ -1,7 +1,7 @@
 """Taking in what a packet's folder holds, and what the clock brings."""
 
 from gatebot.core.content import Reading
-from gatebot.core.evidence import keeps_duplicates
+from gatebot.core.evidence import keeps_duplicates, nested_ids, with_only_new
 from gatebot.core.packet import Packet, PacketKey, State
 from gatebot.service import ledger
 from gatebot.service.unit import Unit
@@ -16,6 +16,9 @@ async def take_in(
     """`known` is the packet as the record has it."""
     if known is None and reading.present:
         known = await save_packet(unit.tx, Packet(key.id, key.workspace))
+    if reading.nested:
+        nested = await unit.tx.packets.named(key.workspace, nested_ids(reading))
+        reading = with_only_new(reading, [name for name, packet in nested.items() if packet.revision])
     if known:
         await ledger.settle(unit, known, reading)
     if reading.present and watch:

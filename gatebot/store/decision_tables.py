@@ -10,10 +10,14 @@ from pydantic import TypeAdapter
 from gatebot.core import plan
 from gatebot.core.digest import Happening
 from gatebot.core.money import total
-from gatebot.core.packet import LIVE, Event, PacketKey
+from gatebot.core.packet import LIVE, Event, Packet, PacketKey
 from gatebot.store.packet_tables import KEPT_REVISIONS, SERVED
 from gatebot.store.records import Approval, Logged
 from gatebot.store.table import Table, marks
+
+
+def _from_entry(field: str) -> str:
+    return f"json_extract(json_extract(entries.data, '$.text'), '$.{field}')"
 
 
 class EntryTable(Table[Logged]):
@@ -26,13 +30,13 @@ class EntryTable(Table[Logged]):
         return await self._where(clause, workspace, after, last)
 
     async def between(self, start: float, end: float) -> list[Happening]:
-        topic = "coalesce(json_extract(json_extract(data, '$.text'), '$.topic'), '')"
+        topic = f"coalesce({_from_entry('topic')}, '')"
         columns = f"json_extract(data, '$.event'), at, json_extract(data, '$.waited'), {topic}"
         rows = await self._sql(f"SELECT {columns} FROM entries WHERE at >= ? AND at < ?", start, end)
         return [Happening(Event(event), *rest) for event, *rest in rows if event]
 
     async def with_id(self, key: PacketKey, entry_id: str) -> Logged:
-        has_id = "json_extract(json_extract(data, '$.text'), '$.id') = ?"
+        has_id = f"{_from_entry('id')} = ?"
         (logged,) = await self._where(f"workspace = ? AND packet_id = ? AND {has_id} LIMIT 1", *key, entry_id)
         return logged
 
@@ -47,6 +51,10 @@ class EntryTable(Table[Logged]):
         """The last word on a packet from before this record began."""
         logged = await self._first("workspace = ? AND about = ? ORDER BY rowid DESC", *key)
         return str(json.loads(logged.text).get("decision")) if logged else ""
+
+    async def last_answered_revision(self, key: PacketKey) -> int:
+        clause = "workspace = ? AND packet_id = ? AND by_owner"
+        return int(await self._value(f"max({_from_entry('revision')})", clause, *key) or 0)
 
     async def latest_answer(self) -> Logged | None:
         return await self._first(f"by_owner AND packet_id NOT NULL AND +{SERVED} ORDER BY rowid DESC")
@@ -69,6 +77,16 @@ class ApprovalTable(Table[Approval]):
             approval,
         )
         return bool(spent)
+
+    async def was_approved(self, packet: Packet) -> bool:
+        """Whether this content has had an approval in its workspace, under any id, that was not undone."""
+        query = f"""
+            SELECT 1 FROM revisions JOIN entries USING (workspace, packet_id)
+            JOIN approvals ON approvals.id = {_from_entry("id")}
+            WHERE revisions.workspace = ? AND fingerprint = ? AND {_from_entry("revision")} = number
+                AND released_by IS NOT ? LIMIT 1
+        """
+        return bool(await self._sql(query, packet.workspace, packet.fingerprint, Event.UNDO))
 
     async def spent_by(self, workspace: str, claimant: str) -> Approval | None:
         return await self._first("claimed_by = ? AND +workspace = ?", claimant, workspace)

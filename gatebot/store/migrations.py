@@ -93,13 +93,14 @@ MIGRATIONS = (
     ALTER TABLE revisions RENAME TO old;
     CREATE TABLE revisions (
         workspace TEXT, packet_id TEXT, number INTEGER, created_at REAL, fingerprint TEXT, title_key TEXT,
-        files_key TEXT, resembles TEXT, data TEXT, PRIMARY KEY (workspace, packet_id, number)
+        files_key TEXT, resembles TEXT, data TEXT, summary_key TEXT, PRIMARY KEY (workspace, packet_id, number)
     );
-    INSERT INTO revisions SELECT '', * FROM old ORDER BY rowid;
+    INSERT INTO revisions SELECT '', *, NULL FROM old ORDER BY rowid;
     DROP TABLE old;
     CREATE INDEX revisions_by_fingerprint ON revisions (workspace, fingerprint, created_at);
     CREATE INDEX revisions_by_title ON revisions (workspace, title_key, created_at);
     CREATE INDEX revisions_by_files ON revisions (workspace, files_key, created_at);
+    CREATE INDEX revisions_by_summary ON revisions (workspace, summary_key, created_at);
     CREATE INDEX revisions_by_likeness ON revisions (workspace, resembles);
 
     ALTER TABLE entries RENAME TO old;

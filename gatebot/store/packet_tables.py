@@ -5,8 +5,9 @@ from collections.abc import Collection
 
 from pydantic import TypeAdapter
 
-from gatebot.core.briefing import MAX_NOTICES, MAX_SHELVED
-from gatebot.core.evidence import next_due
+from gatebot.core.briefing import MAX_NOTICES, listed_for
+from gatebot.core.content import Content
+from gatebot.core.evidence import named_twins, next_due
 from gatebot.core.packet import LIVE, Packet, PacketKey, State
 from gatebot.store.records import Revision, Watched
 from gatebot.store.table import ReadOnlyTable, Table, marks
@@ -78,14 +79,14 @@ class PacketTable(ReadOnlyTable[Packet]):
         ids = [name for (name,) in rows if name.casefold() == typed.casefold()]
         return list((await self.named(workspace, ids)).values())
 
-    async def twins(self, packet: Packet, fingerprint: str) -> tuple[Packet, ...]:
+    async def twins(self, packet: Packet, content: Content) -> tuple[Packet, ...]:
         """The packets that this content may repeat, starting with the one that it is known to."""
+        ids = named_twins(packet, content)
+        named = await self.named(packet.workspace, ids) if ids else {}
         alike = await self._where(
-            "fingerprint = ? AND +workspace = ? ORDER BY rowid", fingerprint, packet.workspace
+            "fingerprint = ? AND +workspace = ? ORDER BY rowid", content.fingerprint, packet.workspace
         )
-        if packet.duplicate_of:
-            return (await self.require(packet.workspace, packet.duplicate_of), *alike)
-        return tuple(alike)
+        return (*(named[name] for name in ids if name in named), *alike)
 
     async def due(self, workspaces: Collection[str], now: float) -> list[Packet]:
         clause = f"due_at <= ? AND +workspace IN {marks(len(workspaces))} ORDER BY due_at LIMIT 100"
@@ -96,19 +97,22 @@ class PacketTable(ReadOnlyTable[Packet]):
         due_at: float | None = await self._value("min(due_at)", clause, *workspaces)
         return due_at
 
-    async def briefed_ids(self, workspace: str) -> list[str]:
-        """The packets of a briefing: all that are live, and enough of the latest at rest for its lists."""
-        query = "SELECT id FROM packets WHERE state = ? AND workspace = ? ORDER BY noticed_at DESC LIMIT ?"
-        limits = dict.fromkeys(LIVE, -1) | dict.fromkeys(_AT_REST, 2 * (MAX_SHELVED + MAX_NOTICES))
+    async def briefed_ids(self, workspace: str, now: float) -> list[str]:
+        """The packets of a briefing: all that are live, and those that came to rest lately."""
+        clause = "state = ? AND workspace = ? AND noticed_at >= ? ORDER BY noticed_at DESC LIMIT ?"
+        query = f"SELECT id FROM packets WHERE {clause}"
         ids: list[str] = []
-        for state, limit in limits.items():
-            ids += (name for (name,) in await self._sql(query, state, workspace, limit))
+        for state in (*LIVE, *_AT_REST):
+            since = now - listed_for(state)
+            # Finished work that the notices have no room for is not listed at all.
+            limit = MAX_NOTICES if state is State.DONE else -1
+            ids += (name for (name,) in await self._sql(query, state, workspace, since, limit))
         return ids
 
 
 class RevisionTable(Table[Revision]):
     name, key, adapter = "revisions", ("workspace", "packet_id", "number"), TypeAdapter(Revision)
-    columns = ("created_at", "fingerprint", "title_key", "files_key", "resembles")
+    columns = ("created_at", "fingerprint", "title_key", "files_key", "summary_key", "resembles")
 
     async def kept_hashes(self, since: float) -> set[str]:
         """The files of revisions that have not ended, or ended after `since`."""
@@ -117,7 +121,7 @@ class RevisionTable(Table[Revision]):
         return {sha256 for (sha256,) in await self._sql(query, *LIVE, since, since)}
 
     async def resembling(self, revision: Revision, since: float) -> Revision | None:
-        for column in ("fingerprint", "files_key", "title_key"):
+        for column in ("fingerprint", "files_key", "summary_key", "title_key"):
             clause = f"workspace = ? AND {column} = ? AND created_at >= ? AND packet_id != ?"
             values = (revision.workspace, getattr(revision, column), since, revision.packet_id)
             if found := await self._first(f"{clause} ORDER BY created_at DESC", *values):

@@ -28,6 +28,8 @@ class Meta:
 
     digest_at: float | None = None
     digest_requests: tuple[Place, ...] = ()
+    # The repeats that were not sent since the last digest, by "workspace/id" of what they repeat.
+    repeats: dict[str, int] = field(default_factory=dict)
     held_cards: int = 0
     # The first workspace's name as its open cards show it.
     name_on_cards: str = ""
@@ -85,6 +87,8 @@ class Revision:
     manifest_text: str
     files: tuple[File, ...] = ()
     title: str = ""
+    # Only its start, to find what it resembles.
+    summary: str = ""
     command: tuple[str, ...] = ()
     asked: tuple[Words, ...] = ()
     after_shelving: bool = False
@@ -104,12 +108,21 @@ class Revision:
 
     @property
     def title_key(self) -> str | None:
-        return " ".join(re.findall(r"[^\W\d_]+", self.title.casefold())) or None
+        return _words_of(self.title)
+
+    @property
+    def summary_key(self) -> str | None:
+        words = _words_of(self.summary)
+        return digest_of(words) if words else None
 
     @property
     def files_key(self) -> str | None:
         hashes = sorted(file.sha256 for file in self.files if file.size)
         return digest_of(hashes) if hashes else None
+
+
+def _words_of(text: str) -> str | None:
+    return " ".join(re.findall(r"[^\W\d_]+", text.casefold())) or None
 
 
 @dataclass(frozen=True)

@@ -3,15 +3,17 @@
 import asyncio
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from heapq import nsmallest
 
 from gatebot.core.content import ANY_CONTENT, Reading
 from gatebot.core.errors import PacketError
 from gatebot.core.fields import MANIFEST
-from gatebot.core.packet import LIVE, Packet, PacketKey
+from gatebot.core.lifecycle import with_content
+from gatebot.core.packet import LIVE, Packet, PacketKey, State
 from gatebot.core.status import Status, classify
 from gatebot.runtime.worker import Worker
+from gatebot.service.asking import changes_since, revision_to_compare_with
 from gatebot.service.reading import keep_snapshot, with_command
 from gatebot.service.take_in import take_in
 from gatebot.service.unit import Service
@@ -23,6 +25,8 @@ from gatebot.workspace.packets import Watch
 
 QUIET = 1
 GRACE = 10
+# After Modify, an agent that has changed only files may be about to change more.
+QUIET_FOR_FILES_ALONE = 60
 # A folder found different this many times running, which takes five minutes or more, is given up on.
 RESTLESS = 1200
 _RECHECK = 0.25
@@ -39,6 +43,7 @@ class _Change:
     changes: int = 0
     watch: Watch | None = None
     failure: OSError | None = None
+    is_finished: bool = False
 
 
 class Intake(Worker):
@@ -80,6 +85,12 @@ class Intake(Worker):
         self._find_changes(self._timer())
         return set(self.pending)
 
+    def note_finished_editing(self, packet_id: str) -> None:
+        if packet_id in self._scanner.live and not self.is_unchanged(packet_id):
+            self._workspace.rereads.add(packet_id)
+            self._find_changes(self._timer())
+            self.pending[packet_id].is_finished = True
+
     def is_unchanged(self, packet_id: str) -> bool:
         return self._scanner.is_unchanged(packet_id)
 
@@ -109,6 +120,9 @@ class Intake(Worker):
         found = await asyncio.to_thread(self._examine_all, batch, known)
         if not found:
             return
+        found = {
+            name: await self._with_changes(known.get(name), name, reading) for name, reading in found.items()
+        }
         require_packets(workspace.folder)
         async with self._service.begin() as unit:
             current = await unit.tx.packets.named(workspace.id, found)
@@ -121,6 +135,25 @@ class Intake(Worker):
         for name, reading in taken.items():
             watch = self.pending.pop(name).watch
             self._scanner.watch(name, watch if reading.present else None)
+
+    async def _with_changes(self, known: Packet | None, packet_id: str, reading: Reading) -> Reading:
+        """Comparing long files is slow, so it is done before the transaction that needs it."""
+        packet = known or Packet(packet_id, self._workspace.id)
+        if (
+            not reading.content
+            or not reading.content.files
+            or reading.content.fingerprint == packet.fingerprint
+        ):
+            return reading
+        revised = replace(with_content(packet, reading), revision=packet.revision)
+        if revised.is_work and not packet.revision:
+            return reading
+        async with self._service.begin() as unit:
+            base = await revision_to_compare_with(unit, revised)
+        if not base or not base.fingerprint or self._service.snapshots.lacking(reading.content):
+            return reading
+        changes = await asyncio.to_thread(changes_since, self._service, base, reading.content)
+        return replace(reading, changes=(base.fingerprint, changes))
 
     def _examine_all(self, batch: list[str], known: dict[str, Packet]) -> dict[str, Reading]:
         found = {}
@@ -152,6 +185,14 @@ class Intake(Worker):
             cause = f"{packets.path(packet_id)}: it keeps changing; finish writing it"
             return Reading(status=survey.status, error=cause, refused=ANY_CONTENT)
         packet = known or Packet(packet_id)
+        is_half_revised = packet.state is State.MODIFY and survey.manifest_stamp == packet.manifest_stamp
+        if (
+            is_half_revised
+            and quiet < QUIET_FOR_FILES_ALONE
+            and not change.is_finished
+            and not self.is_unchanged(packet_id)
+        ):
+            return None
         reading = with_command(self._service.policy, self._workspace, packet, packets.read(packet, survey))
         if reading.unfinished and quiet < GRACE:
             return None

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
 from gatebot.core.briefing import Overview
-from gatebot.core.content import Reading
+from gatebot.core.content import Content, Reading
 from gatebot.core.evidence import Evidence, as_of_now
 from gatebot.core.packet import Packet, Report, State
 from gatebot.service.briefing import briefed_packets, overview
@@ -40,8 +40,8 @@ class LiveView(View):
         found = self._in_unit(lambda unit: unit.tx.packets.named(self._workspace.id, [packet_id]))
         return found.get(packet_id) or Packet(packet_id, self._workspace.id)
 
-    def twins(self, packet: Packet, fingerprint: str) -> tuple[Packet, ...]:
-        return self._in_unit(lambda unit: unit.tx.packets.twins(packet, fingerprint))
+    def twins(self, packet: Packet, content: Content) -> tuple[Packet, ...]:
+        return self._in_unit(lambda unit: unit.tx.packets.twins(packet, content))
 
     def briefed(self) -> list[Packet]:
         async def fetch(unit: Unit) -> tuple[list[Packet], set[str]]:
@@ -68,6 +68,9 @@ class LiveView(View):
 
     def with_command(self, packet: Packet, reading: Reading) -> Reading:
         return with_command(self._service.policy, self._workspace, packet, reading)
+
+    def note_finished_editing(self, packet_id: str) -> None:
+        self._loop.call_soon_threadsafe(self._intake.note_finished_editing, packet_id)
 
     def _in_unit(self, work: Callable[[Unit], Awaitable[T]]) -> T:
         async def run() -> T:

@@ -101,7 +101,7 @@ class Publisher(Worker):
                 # Taken in the same transaction, so that state.json is never ahead of decisions.json.
                 state = (
                     await overview(unit, workspace),
-                    await unit.tx.packets.briefed_ids(workspace.id),
+                    await unit.tx.packets.briefed_ids(workspace.id, self._service.clock.trusted_time()),
                     list(self._lines.values()),
                 )
                 stale, self._stale = self._stale, set()
@@ -138,10 +138,24 @@ class Publisher(Worker):
         lengths = {self._length_on_disk, len(self._decisions)}
         return any(self._decisions.is_in(self._folder, length) for length in lengths)
 
+    def _file_is_an_older_one(self) -> bool:
+        """As a checkout leaves it, if the file is tracked in git. Nothing in it is forged."""
+        found = DecisionsText()
+        try:
+            data = read_decisions(self._folder)
+            for text in split_entries(data):
+                found.append(text.replace("\r\n", "\n"))
+        except (GateError, OSError):
+            return False
+        return bool(data.strip()) and self._decisions.begins_with(found)
+
     async def _set_aside_edits(self) -> None:
         folder, now = self._folder, self._service.clock()
         stamp = folder.hint(DECISIONS)
         if stamp == self._stamps.get(DECISIONS) or self._file_is_ours():
+            return
+        is_older = await asyncio.to_thread(self._file_is_an_older_one)
+        if is_older:
             return
         copy = set_aside(folder, DECISIONS, utc_label(now)) if stamp else ""
         self._stamps[DECISIONS] = folder.hint(DECISIONS)

@@ -61,6 +61,7 @@ def _standing_words(packet: Packet) -> list[Words]:
 def _word_facts(*said: Words) -> dict[str, Any]:
     return {
         "owner_words": "\n".join(words.text for words in said if words.text),
+        "quoted": "\n".join(words.quote for words in said if words.quote) or None,
         "owner_files": [file for words in said for file in words.files],
     }
 

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import posixpath
+import re
 import stat
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -15,8 +16,10 @@ from gatebot.core.fields import MANIFEST, status_of
 from gatebot.core.jsontext import MAX_NESTING, parse_object
 from gatebot.core.manifest import Manifest
 from gatebot.core.packet import Packet
+from gatebot.core.stray_files import is_stray
 from gatebot.core.text import one_line
 from gatebot.folder import Folder, Stamp
+from gatebot.workspace.groups import asking_lately, nested_packets
 from gatebot.workspace.layout import (
     MAX_FILES,
     MAX_MANIFEST_BYTES,
@@ -27,6 +30,7 @@ from gatebot.workspace.layout import (
 )
 
 _MAX_PATHS = 1000
+_SYSTEM_FOLDERS = ("__MACOSX", "__pycache__", "@eaDir", "$RECYCLE.BIN", "lost+found")
 _BLOCK = 2**18
 _TOO_MANY_FOLDERS = f"over the limit of {MAX_NESTING} folders deep, or {_MAX_PATHS:,} paths in all; zip them"
 _TOO_MANY = f'more than the limit of {MAX_FILES} files; list fewer in "files", or zip them'
@@ -55,6 +59,13 @@ class Survey:
     stamps: dict[str, Stamp] = field(default_factory=dict)
     error: PacketError | None = None
     version: int = FINGERPRINT_VERSION
+    nested: tuple[str, ...] | None = None
+
+    @property
+    def manifest_stamp(self) -> str:
+        """Its size and the time it was written, which a change of mode or owner leaves alone."""
+        stamp = self.stamps.get(MANIFEST)
+        return f"{stamp[1]}:{stamp[2]}" if stamp else ""
 
     @property
     def watch(self) -> Watch:
@@ -91,6 +102,7 @@ class Packets:
                 printable(entry.name): entry.inode()
                 for entry in entries
                 if entry.name[0] != "."
+                and entry.name not in _SYSTEM_FOLDERS
                 and (entry.name.endswith(".json") or not entry.is_file(follow_symlinks=False))
             }
 
@@ -110,10 +122,14 @@ class Packets:
     ) -> Survey:
         """With `manifest`, the packet as it would be if that were its manifest."""
         stamps = {path: self.folder.hint(self.path(packet_id, path)) for path in ("", MANIFEST)}
+        if manifest is not None:
+            stamps[MANIFEST] = ()
         survey = Survey(stamps=stamps, version=version)
         try:
             if problem := id_problem(packet_id):
                 raise PacketError(f"{self.path(one_line(packet_id, 200))}: rename it; {problem}")
+            if manifest is None and not stamps[MANIFEST] and self._is_group(packet_id, survey):
+                return survey
             self._read_manifest(packet_id, survey, manifest)
             self._find_files(packet_id, survey)
         except PacketError as error:
@@ -131,6 +147,8 @@ class Packets:
         return self.read_surveyed(packet.id, survey or self.survey(packet.id))
 
     def read_surveyed(self, packet_id: str, survey: Survey) -> Reading:
+        if survey.nested is not None:
+            return Reading(nested=survey.nested)
         try:
             if survey.error:
                 raise survey.error
@@ -142,9 +160,8 @@ class Packets:
             )
         assert survey.manifest
         assert survey.fields is not None
-        return Reading(
-            status=survey.status, content=Content.of(survey.manifest, survey.fields, files, survey.version)
-        )
+        content = Content.of(packet_id, survey.manifest, survey.fields, files, survey.version)
+        return Reading(status=survey.status, content=content, manifest_stamp=survey.manifest_stamp)
 
     def copy(self, packet_id: str, file: File, target: BinaryIO) -> bool:
         """Copies a file, and says whether it still had the hash that it was read with."""
@@ -181,10 +198,32 @@ class Packets:
     def _shown(self, packet_id: str, path: str) -> str:
         return one_line(self.path(packet_id, path), 400)
 
+    def _is_group(self, packet_id: str, survey: Survey) -> bool:
+        nested = nested_packets(self.folder, self.path(packet_id))
+        if nested:
+            survey.nested = asking_lately(self.folder, self.path(packet_id), nested)
+            watched = {posixpath.dirname(path) for path in nested} | {
+                f"{path}/{MANIFEST}" for path in survey.nested
+            }
+            for path in sorted(watched)[:MAX_FILES]:
+                survey.stamps.setdefault(path, self.folder.hint(self.path(packet_id, path)))
+        return bool(nested)
+
+    def _misnamed_manifest(self, packet_id: str) -> PacketError | None:
+        for name in sorted(self.folder.names(self.path(packet_id))[:_MAX_PATHS]):
+            if name != MANIFEST and re.match(r"manifest\b", name, re.IGNORECASE):
+                cause = (
+                    f"the manifest must be JSON, in a file named {MANIFEST} in lower case, and there is none"
+                )
+                return PacketError(f"{self._shown(packet_id, name)}: {cause}", unfinished=True)
+        return None
+
     def _read_manifest(self, packet_id: str, survey: Survey, data: bytes | None) -> None:
         try:
             if data is None:
                 data = self.folder.read(self.path(packet_id, MANIFEST), MAX_MANIFEST_BYTES)
+        except FileNotFoundError as error:
+            raise self._misnamed_manifest(packet_id) or self._unreadable(packet_id, MANIFEST, error) from None
         except OSError as error:
             raise self._unreadable(packet_id, MANIFEST, error) from None
         try:
@@ -238,7 +277,7 @@ class Packets:
                 yield path, info.st_size if info else 0
                 return
             with self.folder.scan(self.path(packet_id, path)) as entries:
-                names = (entry.name for entry in entries if entry.name[0] != ".")
+                names = (entry.name for entry in entries if not is_stray(entry.name, survey.version))
                 first = sorted(name for name, _ in zip(names, range(MAX_FILES + 2), strict=False))
         except OSError as error:
             raise self._unreadable(packet_id, path, error) from None

@@ -5,12 +5,14 @@ from functools import cached_property
 from zoneinfo import ZoneInfo
 
 from gatebot.core.briefing import Overview
+from gatebot.core.content import Content, Reading
 from gatebot.core.decision import DECISIONS, Entry, is_signed, parse_entries
 from gatebot.core.errors import GateError
-from gatebot.core.evidence import Evidence, from_report, step
+from gatebot.core.evidence import Evidence, from_report, is_answered, named_twins, step
 from gatebot.core.fields import MANIFEST
 from gatebot.core.lifecycle import Decision, advance
 from gatebot.core.packet import Packet, Report, State
+from gatebot.core.unstated_money import under_caps
 from gatebot.folder import Folder
 from gatebot.workspace import version_1
 from gatebot.workspace.layout import HEARTBEAT, MAX_RECORD_BYTES, PUBLIC_KEY, STATE
@@ -52,8 +54,8 @@ class PublishedView(View):
                 packet = step(packet, event, Evidence(report=report), self.now)
         return packet
 
-    def twins(self, packet: Packet, fingerprint: str) -> tuple[Packet, ...]:
-        ids = [*filter(None, [packet.duplicate_of]), *self._by_fingerprint.get(fingerprint, ())]
+    def twins(self, packet: Packet, content: Content) -> tuple[Packet, ...]:
+        ids = [*named_twins(packet, content), *self._by_fingerprint.get(content.fingerprint, ())]
         twins = (self._published.packet(name) for name in ids)
         return tuple(replace(twin, present=self.packets.exists(twin.id)) for twin in twins)
 
@@ -69,6 +71,11 @@ class PublishedView(View):
     def add_report(self, report: Report) -> None:
         leave_report(self.folder, report)
         self._reports.append(report)
+
+    def with_command(self, packet: Packet, reading: Reading) -> Reading:
+        if self.overview().capped_currencies and not is_answered(packet, reading):
+            return under_caps(packet.id, reading)
+        return reading
 
     def can_claim(self, packet: Packet) -> bool:
         return False

@@ -27,6 +27,14 @@ def ticket_event(folder: Folder, approval: str) -> Event | None:
     return Event.LOSE_TRACK
 
 
+def claimed_approvals(folder: Folder) -> list[str]:
+    return [
+        name.removesuffix(".claimed")
+        for name in folder.names(_TICKETS)
+        if name.isascii() and name.endswith(".claimed")
+    ]
+
+
 def receipts(folder: Folder) -> list[Report]:
     """Failures come first, so that a success reported after one has the last word."""
     names = folder.names(_RECEIPTS)

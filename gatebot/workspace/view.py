@@ -3,8 +3,8 @@
 from abc import ABC, abstractmethod
 
 from gatebot.core.briefing import Overview
-from gatebot.core.content import Reading
-from gatebot.core.evidence import Evidence, as_of_now, may_be_a_repeat
+from gatebot.core.content import Content, Reading
+from gatebot.core.evidence import Evidence, as_of_now, may_be_a_repeat, nested_ids, with_only_new
 from gatebot.core.packet import Packet, Report
 from gatebot.workspace.packets import Packets
 
@@ -25,7 +25,7 @@ class View(ABC):
         """The packet as the bot last recorded it, or a blank one."""
 
     @abstractmethod
-    def twins(self, packet: Packet, fingerprint: str) -> tuple[Packet, ...]:
+    def twins(self, packet: Packet, content: Content) -> tuple[Packet, ...]:
         """The packets that this content may repeat."""
 
     @abstractmethod
@@ -39,9 +39,12 @@ class View(ABC):
     def can_claim(self, packet: Packet) -> bool:
         """Whether a claim that began now would get this approval."""
 
+    @abstractmethod
     def with_command(self, packet: Packet, reading: Reading) -> Reading:
-        """The reading, checked against the actions on offer, which only the bot knows in full."""
-        return reading
+        """The reading, checked against the caps and, by the bot, against the actions on offer."""
+
+    def note_finished_editing(self, packet_id: str) -> None:  # noqa: B027
+        """The agent has checked the packet, so the bot need not wait for more of its changes."""
 
     def read(self, packet_id: str) -> Reading:
         packet = self.recorded(packet_id)
@@ -50,7 +53,11 @@ class View(ABC):
     def look(self, packet_id: str, reading: Reading | None = None) -> Packet:
         packet = self.recorded(packet_id)
         reading = reading or self.with_command(packet, self.packets.read(packet))
+        if reading.nested:
+            reading = with_only_new(
+                reading, [name for name in nested_ids(reading) if self.recorded(name).revision]
+            )
         twins: tuple[Packet, ...] = ()
         if reading.content and may_be_a_repeat(packet, reading.content.fingerprint):
-            twins = self.twins(packet, reading.content.fingerprint)
+            twins = self.twins(packet, reading.content)
         return as_of_now(packet, Evidence(reading, twins=twins), self.now)

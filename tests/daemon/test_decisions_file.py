@@ -50,7 +50,7 @@ async def test_a_file_that_cannot_be_parsed_stops_the_first_run_and_is_left_alon
 
 
 @pytest.mark.parametrize("while_running", [True, False])
-@pytest.mark.parametrize("edit", ["[]", "[{", "forged"])
+@pytest.mark.parametrize("edit", ["[1]", "[{", "forged"])
 async def test_an_outside_edit_is_set_aside_and_undone(world, edit, while_running):
     path = await approved(world)
     ours = path.read_text()

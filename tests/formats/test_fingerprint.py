@@ -25,7 +25,8 @@ def test_it_is_the_hash_of_the_documented_text(read):
         json.dumps(FIELDS, indent=4, ensure_ascii=False).replace("\n", "\r\n").encode("utf-8-sig"),
         b'{"targets": {"b": [1.0, 2], "a": 1}, "AMOUNT": 300.00, "Title": "Caf\\u00e9"}',
         FIELDS | {"summary": None},
-        FIELDS | {"Status": "done", "packet_id": "q", "id": 7},
+        FIELDS | {"Status": "done", "packet_id": "p", "ID": "p"},
+        FIELDS | {"generated_at": "2027-01-04 09:00", "requestedAt": "4 Jan 2027", "submitted": "20270104"},
         FIELDS | {"created_at": "2027-01-04T09:00:00Z", "updatedUtc": 1799000000, "last_modified": "4/1/27"},
     ],
 )
@@ -43,6 +44,10 @@ def test_reformatting_and_bookkeeping_change_nothing(read, original, manifest):
         ({"targets": {"a": True, "b": [1, 2]}}, {}),
         ({"targets": {"a": 1, "b": [1, 2], "status": "x"}}, {}),
         ({"updated": "doubled the budget"}, {}),
+        ({"updated": 5000}, {}),
+        ({"id": "customer-17"}, {}),
+        ({"packet_id": 7}, {}),
+        *(({name: "2027-01-04T09:00:00Z"}, {}) for name in ("timestamp", "send_at", "requested_date")),
         ({"note": ""}, {}),
         ({}, {"post.md": "Hello "}),
         ({}, {"more/empty.txt": ""}),
@@ -61,3 +66,20 @@ def test_hidden_and_unlisted_files_are_not_covered(read, original):
     assert read(FIELDS, {".DS_Store": "x", ".git/HEAD": "x"}).content.fingerprint == original
     listed = FIELDS | {"files": ["post.md"]}
     assert read(listed).content.fingerprint == read(listed, {"scratch.txt": "x"}).content.fingerprint
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "post.md~",
+        "#post.md#",
+        "Thumbs.db",
+        "manifest.json.bak",
+        "~$post.docx",
+        "__pycache__/a.pyc",
+        "post.sync-conflict-20270104-A.md",
+    ],
+)
+def test_what_editors_and_systems_leave_is_covered_only_if_listed(read, original, name):
+    assert read(FIELDS, {name: "x"}).content.fingerprint == original
+    assert [file.path for file in read(FIELDS | {"files": [name]}).content.files] == [name]

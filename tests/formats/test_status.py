@@ -11,7 +11,9 @@ STATUSES = {
     ),
     Status.DRAFT: ("draft", "Drafting", "WIP", "draft_v2"),
     Status.IDLE: ("approved", "APPROVED_BY_OWNER", "shelved_by_human", "rejected", "on hold", "paused"),
-    Status.FINISHED: ("done", "Done ✅", "approvedLaunched", "published_to_blog", "canceled", "Cancelled."),
+    Status.FINISHED: ("done", "Done ✅", "approvedLaunched", "published_to_blog", "posted_and_archived"),
+    Status.CANCELLED: ("canceled", "Cancelled.", "withdrawn", "approved_then_abandoned"),
+    Status.CLOSED: ("closed", "archived", "launched_then_cancelled"),
     Status.FAILED: ("failed", "launch_failed", "approved, FAILED"),
 }
 

@@ -106,7 +106,7 @@ async def test_a_revision_of_a_shelved_packet_recalls_why(world):
     await world.drop("ad", amount="500 USD")
     await world.say("shelve ad: too dear")
     card = await world.drop("ad", amount="499 USD")
-    assert "You shelved the last revision:\ntoo dear" in card.text
+    assert "You shelved an earlier revision:\ntoo dear" in card.text
 
 
 async def test_a_new_plan_is_compared_with_the_approved_one(world):

@@ -20,4 +20,5 @@ class ClaimRequest:
 
 
 def check(view: View, request: CheckRequest) -> dict[str, Any]:
+    view.note_finished_editing(request.id)
     return packet_facts(view.look(request.id))

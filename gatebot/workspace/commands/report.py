@@ -3,7 +3,9 @@
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+from gatebot.core.evidence import needs_a_claim_first
 from gatebot.core.packet import Outcome, Packet, Report, State
+from gatebot.core.secrets import mask
 from gatebot.core.text import clip
 from gatebot.workspace.facts import packet_facts
 from gatebot.workspace.layout import CLAIMS
@@ -32,7 +34,7 @@ def report(view: View, request: ReportRequest) -> dict[str, Any]:
     if refusal := _refusal(packet, request, candidates):
         return packet_facts(packet) | {"refusal": refusal, "status": None}
     approval = request.approval or candidates[0]
-    view.add_report(Report(approval, request.outcome, clip(request.note, MAX_NOTE)))
+    view.add_report(Report(approval, request.outcome, clip(mask(request.note), MAX_NOTE)))
     status = None
     if _ends_the_packet(view, packet, request, approval) and not _holds_a_new_question(
         view, packet, approval
@@ -54,6 +56,8 @@ def _reportable(packet: Packet) -> list[str]:
     """The approvals that a report may be about, the likeliest first."""
     attempts = packet.attempts[::-1]
     unreported = [attempt.approval for attempt in attempts]
+    if needs_a_claim_first(packet):
+        return unreported
     if packet.state in _UNSPENT:
         # A run that claimed this content earlier is likelier to be speaking than one that has yet to claim.
         earlier = [attempt.approval for attempt in attempts if attempt.revision == packet.revision]
@@ -66,6 +70,8 @@ def _reportable(packet: Packet) -> list[str]:
 def _refusal(packet: Packet, request: ReportRequest, candidates: list[str]) -> str:
     if packet.action:
         return "The bot runs this packet's action, and reports on it."
+    if needs_a_claim_first(packet) and (not candidates or request.approval == packet.approval):
+        return "This approval has not been claimed. If you are reporting on an earlier one, that is recorded."
     if not candidates:
         return "It has no approval to report on."
     if request.approval not in (None, *candidates):

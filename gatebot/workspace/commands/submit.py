@@ -14,7 +14,6 @@ from gatebot.core.fields import MANIFEST, standard_name
 from gatebot.core.jsontext import dumps, parse_object
 from gatebot.core.packet import Packet, State
 from gatebot.core.plan import effect_of_revising
-from gatebot.core.status import Status, classify
 from gatebot.core.times import utc_text
 from gatebot.workspace.facts import packet_facts
 from gatebot.workspace.layout import MAX_MANIFEST_BYTES, PACKETS, STAGING, id_problem
@@ -43,9 +42,11 @@ def submit(view: View, request: SubmitRequest) -> dict[str, Any]:
     if problem := id_problem(request.id):
         raise PacketError(problem)
     existing = view.read(request.id)
+    if not request.has_files:
+        view.note_finished_editing(request.id)
     packet = view.look(request.id, existing)
     draft = _Draft(view, request, existing)
-    if request.again and packet.state in _OVER:
+    if request.again and _is_over(view, packet):
         while draft.content.fingerprint in (packet.fingerprint, packet.unsent):
             draft.ask_again()
     unchanged = packet_facts(packet) | {"manifest": None, "refusal": None}
@@ -123,11 +124,20 @@ def _amended(fields: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if standard_name(name) not in replaced} | changes
 
 
+def _is_over(view: View, packet: Packet) -> bool:
+    """Whether no answer to this content is awaited or stands."""
+    if packet.state is State.DUPLICATE:
+        packet = view.recorded(packet.duplicate_of)
+    if packet.state is State.SHELVED:
+        return packet.shelved_until is not None and view.now >= packet.shelved_until
+    return packet.state in _OVER
+
+
 def _is_held_back(packet: Packet) -> bool:
-    """Whether only its status keeps the folder's content from the owner."""
-    if packet.state is State.IDLE:
-        return True
-    return bool(packet.unsent) and classify(packet.status) is not Status.WAITING
+    """Whether the folder's content is kept from the owner only until the manifest is written again."""
+    if packet.state is State.DUPLICATE:
+        return False
+    return packet.state is State.IDLE or bool(packet.unsent)
 
 
 def _refusal(packet: Packet, revise: bool) -> str:
