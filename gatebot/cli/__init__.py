@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 
 from gatebot.cli.parser import Parser, UsageError
-from gatebot.core.errors import GateError
+from gatebot.core.errors import GateError, PacketError
 
 _SECTIONS = {
     "For the owner": {
@@ -17,6 +17,7 @@ _SECTIONS = {
         "workspace": "Add, list or remove the folders that the bot serves.",
         "doctor": "Check the set-up, and say how to fix it.",
         "health": "Exit 0 only if the bot is polling.",
+        "export": "Write the approvals as a CSV file.",
         "backup": "Write the record to one file.",
         "restore": "Bring a record back from a backup.",
         "service": "Keep the bot running with systemd.",
@@ -29,6 +30,9 @@ _SECTIONS = {
         "claim": "Take up an approval, once.",
         "done": "Report on an approval.",
         "tidy": "Give shelved and expired packets that status.",
+        "ask": "Ask the owner for words, a number or a choice.",
+        "notify": "Send the owner a message that needs no answer.",
+        "withdraw": "Close a card, or give up an approval.",
         "schema": "Print the manifest's JSON Schema.",
     },
 }
@@ -56,7 +60,7 @@ def _run(name: str, arguments: list[str]) -> int | str:
     command.add_arguments(parser)
     try:
         return command.run(parser.parse_args(arguments)) or 0
-    except UsageError as error:
+    except (UsageError, PacketError) as error:
         parser.error(str(error))
     except GateError as error:
         return f"gatebot: {error}"

@@ -25,9 +25,9 @@ _EXIT_CODES = {
 }
 EXIT_CODES_HELP = """\
 Exit codes:
-  0  approved
+  0  approved; amended, with --accept-edits
   3  waiting, paused
-  4  shelved, modify, expired, changed, invalid, duplicate, idle, missing
+  4  amended, shelved, modify, expired, changed, invalid, duplicate, idle, missing, answered, sent
   5  claimed, unconfirmed, done, failed
   1  a fault; 2  wrong usage"""
 
@@ -56,7 +56,15 @@ def add_agent_options(parser: Parser) -> None:
     parser.add_flag("--json", "Print one JSON object.")
 
 
-def exit_code(status: Status) -> int:
+def add_accept_edits(parser: Parser) -> None:
+    parser.add_flag(
+        "--accept-edits", "Take the owner's amended version, whose amount, text or files may differ."
+    )
+
+
+def exit_code(status: Status, accept_edits: bool = False) -> int:
+    if status.state == "amended" and accept_edits:
+        return 0
     return _EXIT_CODES.get(status.state, REFUSED)
 
 
@@ -83,11 +91,19 @@ def print_status(status: Status, as_json: bool, lead: str = "", **more: Any) -> 
 
 def _lines(facts: dict[str, Any]) -> list[str]:
     lines = [f"{facts['id']}: {facts['state']}"]
-    lines += (f"{name}: {facts[name]}" for name in ("path", "approval", "expires_utc") if facts.get(name))
+    lines += (
+        f"{name}: {facts[name]}"
+        for name in ("path", "approval", "expires_utc", "claimed_utc")
+        if facts.get(name)
+    )
     lines += (f"file: {file}" for file in facts.get("files", ()))
     if facts["amount"]:
         lines.append(f"amount: {facts['amount']} {facts['currency'] or ''}".rstrip())
-    lines += (f"{name}: {quoted(facts[name], 2000)}" for name in ("choice", "error", "note") if facts[name])
+    lines += (
+        f"{name}: {quoted(facts[name], 2000)}"
+        for name in ("answer", "choice", "error", "note")
+        if facts[name]
+    )
     lines += (f"not_authorized: {quoted(limit, 2**20)}" for limit in facts.get("not_authorized", ()))
     for answer in facts["instructions"] if facts["state"] == "modify" else [facts]:
         if answer["owner_words"] or answer["owner_files"]:

@@ -4,7 +4,14 @@ It prints the path of a copy of what was approved, with the owner's words and li
 copy, then report with done. It needs the running bot, and waits up to 30 s while the owner can still undo.
 """
 
-from gatebot.cli.agent import EXIT_CODES_HELP, add_agent_options, add_id, exit_code, print_status
+from gatebot.cli.agent import (
+    EXIT_CODES_HELP,
+    add_accept_edits,
+    add_agent_options,
+    add_id,
+    exit_code,
+    print_status,
+)
 from gatebot.cli.parser import Arguments, Parser
 from gatebot.client.client import Client
 from gatebot.client.results import NotApproved
@@ -18,12 +25,13 @@ Examples:
 def add_arguments(parser: Parser) -> None:
     parser.epilog = f"{_EXAMPLES}\n\n{EXIT_CODES_HELP}"
     add_id(parser)
+    add_accept_edits(parser)
     add_agent_options(parser)
 
 
 def run(arguments: Arguments) -> int:
     try:
-        claim = Client(arguments.workspace).claim(arguments.id)
+        claim = Client(arguments.workspace).claim(arguments.id, accept_edits=arguments.accept_edits)
     except NotApproved as refusal:
         print_status(refusal.status, arguments.json, "Not claimed. Do not act.", path=None)
         return exit_code(refusal.status)

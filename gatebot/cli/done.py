@@ -1,4 +1,4 @@
-"""Report on an approval, and give the manifest a finished status."""
+"""Report on an approval, an answer, or an instruction from the owner."""
 
 from gatebot.cli.agent import REFUSED, add_agent_options, add_id, exit_code, print_status
 from gatebot.cli.parser import Arguments, Parser
@@ -6,7 +6,7 @@ from gatebot.client.client import Client
 
 _EPILOG = """\
 Examples:
-  gatebot done spring-ad --note "Live as campaign 8841"
+  gatebot done spring-ad --note "Live as campaign 8841" --spent 142.50
   gatebot done spring-ad --failed --note "The card was declined"
   gatebot done newsletter --unknown --note "The send timed out"
 
@@ -25,6 +25,7 @@ def add_arguments(parser: Parser) -> None:
             f"--{name}", dest="outcome", action="store_const", const=name, default="done", help=help
         )
     parser.add_argument("--note", default="", help="What happened. The owner sees it on the card.")
+    parser.add_argument("--spent", metavar="AMOUNT", help="What it really cost, in the packet's currency.")
     parser.add_argument(
         "--approval", metavar="ID", help="The approval that claim printed. Default: the one taken up."
     )
@@ -33,7 +34,11 @@ def add_arguments(parser: Parser) -> None:
 
 def run(arguments: Arguments) -> int:
     result = Client(arguments.workspace).done(
-        arguments.id, outcome=arguments.outcome, note=arguments.note, approval=arguments.approval
+        arguments.id,
+        outcome=arguments.outcome,
+        note=arguments.note,
+        approval=arguments.approval,
+        spent=arguments.spent,
     )
     if result.refusal:
         print_status(result, arguments.json, f"Not recorded. {result.refusal}")

@@ -1,4 +1,4 @@
-"""File a packet for the owner to answer, then stop: a later run gets the answer.
+"""File a packet for the owner to answer, and go on to other work: a later run gets the answer.
 
 Repeating the same command is harmless.
 """
@@ -75,7 +75,7 @@ def run(arguments: Arguments) -> int:
 
 def _fields(arguments: Arguments) -> dict[str, Any]:
     own = _pairs("--field", arguments.field)
-    if taken := [name for name in own if standard_name(name) in FIELDS]:
+    if taken := [name for name in own if standard_name(name) in FIELDS and name != "expects"]:
         raise UsageError(f"--field cannot set {taken[0]}, which has a meaning of its own.")
     given = vars(arguments) | {"params": _pairs("--param", arguments.param)}
     return {name: given[name] for name in FIELDS if given.get(name)} | own

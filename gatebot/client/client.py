@@ -30,6 +30,7 @@ _CLAIM_PATIENCE = 5
 # The undo window's last 30 s, and the poll after it.
 _LONGEST_CLAIM = 40
 _DEAF_FOR = 6
+_LONGEST_TITLE = 150
 _NO_BOT = (
     "No bot answered within 5 s, and only a running bot grants a claim. It is stopped, or this folder is a "
     "copy that it does not serve. Nothing was spent. Do not act; a later run can claim."
@@ -83,6 +84,67 @@ class Client:
                 self._folder.remove(STAGING)
         return Submitted(answer | {"written": bool(manifest)})
 
+    def ask(
+        self,
+        packet_id: str,
+        question: str,
+        *,
+        number: bool = False,
+        options: Sequence[str] = (),
+        agent: str = "",
+        wait: float = 0,
+        again: bool = False,
+    ) -> Status:
+        """Asks for words, a number or one of `options`. Once its state is "answered", `answer` has it."""
+        if number and options:
+            raise PacketError("ask for a number or give options, not both")
+        fields: dict[str, Any] = {"title": question, "expects": "number" if number else "text"}
+        if options:
+            fields |= {"expects": "choice", "options": list(options)}
+        filed = self.submit(packet_id, _with_agent(fields, agent), again=again)
+        return filed if filed.refusal or not wait else self.check(packet_id, wait)
+
+    def notify(
+        self,
+        text: str,
+        files: Sequence[str | os.PathLike[str]] = (),
+        *,
+        packet_id: str | None = None,
+        agent: str = "",
+    ) -> Submitted:
+        """Sends the owner a message that needs no answer. With no id, the same one is sent once a day."""
+        from gatebot.client.filing import notice_id
+
+        title, _, rest = text.strip().partition("\n")
+        if not title:
+            raise PacketError("give the text to send")
+        fields = {"title": title, "summary": rest.strip() or None, "expects": "nothing"}
+        if len(title) > _LONGEST_TITLE:
+            fields |= {"title": "A message from the agent", "summary": text}
+        packet_id = packet_id or notice_id(
+            f"{agent}\n{text}", [Path(file) for file in files], self._timer.now()
+        )
+        return self.submit(packet_id, _with_agent(fields, agent), files)
+
+    def withdraw(self, packet_id: str) -> Reported:
+        """Closes a packet's card, or gives up an approval that has not been claimed."""
+        from gatebot.client.filing import set_status
+
+        before = self._ask("check", id=packet_id)
+        if not before["can_withdraw"]:
+            is_over = before["state"] == "idle"
+            return Reported(
+                before
+                | {"refusal": None if is_over else "There is no open card or unclaimed approval to withdraw."}
+            )
+        with self._folder.locked(PACKETS, wait=True):
+            set_status(self._folder, packet_id, "withdrawn")
+        after = self._ask("check", id=packet_id)
+        return Reported(
+            after
+            | {"refusal": None if after["state"] == "idle" else "It moved on before it could be withdrawn."}
+        )
+
     def inbox(self, agent: str = "") -> Inbox:
         """What to do now, and what to leave alone. It counts as the agent's check-in."""
         return Inbox(self._ask("inbox", agent=agent))
@@ -123,13 +185,18 @@ class Client:
             while self._folder.hint(STATE) == stamp and self._timer.monotonic() < look_again_at:
                 self._timer.sleep(0.005)
 
-    def claim(self, packet_id: str) -> Claim:
-        """Takes up an approval, once. Raises NotApproved if it is refused, and GateError on a fault."""
+    def claim(self, packet_id: str, *, accept_edits: bool = False) -> Claim:
+        """Takes up an approval, once. Raises NotApproved if it is refused, and GateError on a fault.
+
+        One that the owner amended is refused unless you `accept_edits`, and so work from their version.
+        """
         self._require_workspace()
         began = heard_at = self._timer.monotonic()
         pause = 0.002
         while True:
-            answer = self._channel.ask({"command": "claim", "id": packet_id}, _CLAIM_PATIENCE)
+            answer = self._channel.ask(
+                {"command": "claim", "id": packet_id, "accept_edits": accept_edits}, _CLAIM_PATIENCE
+            )
             if answer is None:
                 raise GateError(_NO_BOT)
             answer, now = _checked(answer), self._timer.monotonic()
@@ -149,11 +216,22 @@ class Client:
             pause = min(pause * 1.5, 0.25)
 
     def done(
-        self, packet_id: str, *, outcome: str = "done", note: str = "", approval: str | None = None
+        self,
+        packet_id: str,
+        *,
+        outcome: str = "done",
+        note: str = "",
+        approval: str | None = None,
+        spent: str | float | None = None,
     ) -> Reported:
-        """Reports on an approval. `outcome` is "done", "failed" or "unknown"."""
+        """Reports on an approval, an answer or an instruction. `outcome` is "done", "failed" or "unknown"."""
         answer = self._ask(
-            "done", id=packet_id, outcome=outcome, note=note[: 2 * MAX_NOTE], approval=approval
+            "done",
+            id=packet_id,
+            outcome=outcome,
+            note=note[: 2 * MAX_NOTE],
+            approval=approval,
+            spent=None if spent is None else str(spent),
         )
         if status := answer.pop("status"):
             from gatebot.client.filing import set_status
@@ -188,6 +266,10 @@ class Client:
             raise GateError(
                 f"{error}. Run this in the workspace, or give --workspace; to start one, `mkdir packets`."
             ) from None
+
+
+def _with_agent(fields: dict[str, Any], agent: str) -> dict[str, Any]:
+    return fields | {"agent": agent} if agent else fields
 
 
 def _checked(answer: dict[str, Any]) -> dict[str, Any]:

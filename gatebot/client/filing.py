@@ -3,6 +3,7 @@
 import hashlib
 import os
 import stat
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -33,6 +34,15 @@ def check_submission(packet_id: str, files: Sequence[Path]) -> None:
             raise PacketError(f"--file: {path} does not exist, or is not a plain file")
     if len(names) > MAX_FILES or sum(path.stat().st_size for path in files) > MAX_PACKET_BYTES:
         raise PacketError(f"--file: the limit is {MAX_FILES} files and 1 GiB a packet")
+
+
+def notice_id(text: str, files: Sequence[Path], now: float) -> str:
+    check_submission("notice", files)
+    digest = hashlib.sha256(text.encode(errors="surrogatepass"))
+    for path in files:
+        with path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return f"notice-{time.strftime('%Y-%m-%d', time.gmtime(now))}-{digest.hexdigest()[:8]}"
 
 
 def stage(folder: Folder, packet_id: str, fields: dict[str, Any], files: Sequence[Path]) -> None:

@@ -28,13 +28,20 @@ class Status(Result):
     currency: str | None
     approval: str | None
     expires_utc: str | None
+    amended: bool
+    standing: str | None
+    claimed_utc: str | None
+    spent: str | None
+    answer: str | None
     choice: str | None
     owner_words: str
+    quoted: str | None
     owner_files: list[str]
     instructions: list[dict[str, Any]]
     error: str | None
     duplicate_of: str | None
     note: str | None
+    can_withdraw: bool
     next: str
     bot_running: bool
     served: bool
@@ -64,6 +71,9 @@ class Inbox(Result):
     notices: list[dict[str, Any]]
     plan: dict[str, Any] | None
     plans: list[dict[str, Any]]
+    paused: bool
+    owner_instructions: list[dict[str, Any]]
+    rules: list[dict[str, Any]]
     other_ids: list[str]
     actions: list[dict[str, Any]]
     capped_currencies: list[str]

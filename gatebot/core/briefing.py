@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from gatebot.core.evidence import SHELF_LIFE
+from gatebot.core.instruction import Instruction
 from gatebot.core.packet import LIVE, Packet, State
 from gatebot.core.plan import Plan, special_step
 from gatebot.core.status import OVER, Status, classify
@@ -33,6 +34,17 @@ class Overview:
     capped_currencies: tuple[str, ...] = ()
     restored_at: float | None = None
     is_served: bool = True
+    paused_at: float | None = None
+    # Those that are open, and the rules.
+    instructions: tuple[Instruction, ...] = ()
+
+    @property
+    def open_instructions(self) -> list[Instruction]:
+        return [instruction for instruction in self.instructions if instruction.is_open]
+
+    @property
+    def rules(self) -> list[Instruction]:
+        return [instruction for instruction in self.instructions if instruction.is_rule]
 
 
 @dataclass
@@ -58,18 +70,18 @@ def brief(overview: Overview, packets: Iterable[Packet], now: float) -> Briefing
     """Sorts packets, each as `as_of_now` gave it, into the sections of GATE.md."""
     briefing = Briefing(overview, now - (overview.restored_at or 0) < NOTICE_LIFE)
     for packet in sorted(packets, key=lambda packet: (packet.noticed_at, packet.id)):
-        if packet.wants_claim or packet.state in (State.MODIFY, State.INVALID):
+        if packet.wants_claim or packet.state in (State.MODIFY, State.INVALID, State.ANSWERED):
             briefing.to_do.append(packet)
         elif packet.state in (*LIVE, State.CHANGED, State.PAUSED):
             if packet.state is not State.APPROVED:
                 briefing.leave_alone.append(packet)
-        elif now - packet.noticed_at >= listed_for(packet.state):
+        elif packet.state is State.SENT or now - packet.noticed_at >= listed_for(packet.state):
             continue
         elif packet.state is State.SHELVED:
             briefing.shelved.append(packet)
         elif packet.present and (packet.misplaced or not packet.is_group):
             briefing.notices.append(packet)
-    briefing.to_do.sort(key=lambda packet: (not packet.urgent, packet.state is not State.APPROVED))
+    briefing.to_do.sort(key=lambda packet: (not packet.urgent, not packet.wants_claim))
     briefing.shelved.reverse()
     # Finished work is the least pressing news, so it gives way first.
     notices = sorted(briefing.notices, key=lambda packet: (_is_finished(packet), -packet.noticed_at))
@@ -86,17 +98,20 @@ def _is_finished(packet: Packet) -> bool:
 
 _STEPS = {
     State.WAITING: "No answer yet. Do not act on it or submit it again; a later run gets the answer.",
-    State.APPROVED: (
-        "Run `gatebot claim {id}`. Only if it exits 0, do the work, with the files and limits that it names. "
-        "Then run `gatebot done {id}`, adding --failed if it did not happen, or --unknown if you cannot tell."
+    State.APPROVED: ("Run `gatebot claim {id}`. Only if it exits 0, do the work as it says, and report."),
+    State.AMENDED: (
+        "Run `gatebot claim {id} --accept-edits`. Only if it exits 0, do the work from the copy that it "
+        "names, which is the owner's version, and report."
     ),
+    State.ANSWERED: "Use the answer. It approves nothing. Then run `gatebot done {id}`.",
+    State.SENT: "It needs no answer. Nothing to do.",
     State.MODIFY: (
         "Edit {folder} as asked: files first, then manifest.json, with the status awaiting_owner. "
-        "Then run `gatebot submit {id}`, and stop once it says waiting."
+        "Then run `gatebot submit {id}`, and leave it for a later run."
     ),
     State.SHELVED: "Do not do it, and do not ask again.",
     State.EXPIRED: "Do not do it. If it still matters, run `gatebot submit {id} --again`.",
-    State.CLAIMED: "A run has it. Do not do it again; if you are that run, finish with `gatebot done {id}`.",
+    State.CLAIMED: "Claimed at {claimed}. Do not do it again; if it was you, run `gatebot done {id}`.",
     State.UNCONFIRMED: "It may have happened, and the owner is being asked. Do not do it again.",
     State.DONE: "Do not do it again. If it should happen once more, ask with `gatebot submit {id} --again`.",
     State.FAILED: "Do not retry it. The owner can approve another try, or you can revise the packet.",
@@ -107,7 +122,7 @@ _STEPS = {
     ),
     State.IDLE: "Not sent, because of its status. To ask the owner, run `gatebot submit {id}`.",
     State.CHANGED: "It changed after approval, which voids it. Do not act; the owner must answer again.",
-    State.PAUSED: "It is approved, but on hold. Do not act; a later run finds it if it may go ahead.",
+    State.PAUSED: "It is approved, but paused or on hold. Do not act; a later run will find it.",
     State.MISSING: "There is no {folder}. `gatebot inbox` lists the packets; `gatebot submit` files one.",
 }
 
@@ -119,6 +134,8 @@ def next_step(packet: Packet) -> str:
         return "The bot runs this action itself. Do not claim it or do it."
     if packet.state is State.IDLE and classify(packet.status) in OVER:
         return "Its status says that it is over, so the owner is not asked. Nothing to do."
+    if packet.state is State.SENT and packet.sent_at is None:
+        return "The bot sends it to the owner in its turn. Nothing to do."
     if packet.is_group:
         return _step_for_group(packet)
     again = f"run `gatebot submit {shlex.quote(packet.id)} --again`"
@@ -129,7 +146,10 @@ def next_step(packet: Packet) -> str:
         until = utc_text(packet.shelved_until)
         return f"Do not do it. The owner refused it for that day only; after {until} you may {again}."
     step = _STEPS[packet.state].format(
-        id=shlex.quote(packet.id), folder=f"packets/{packet.id}/", original=shlex.quote(packet.duplicate_of)
+        id=shlex.quote(packet.id),
+        folder=f"packets/{packet.id}/",
+        original=shlex.quote(packet.duplicate_of),
+        claimed=utc_text(packet.claimed_at or packet.since),
     )
     is_held = packet.state in (State.MODIFY, State.SHELVED, State.EXPIRED, State.DONE, State.FAILED)
     if packet.unsent and is_held:
@@ -148,7 +168,8 @@ def _step_for_group(packet: Packet) -> str:
 
 
 def step_after_claim(packet: Packet) -> str:
-    done = f"gatebot done {shlex.quote(packet.id)}"
+    spent = " --spent AMOUNT" if packet.approved_amount else ""
+    done = f'gatebot done {shlex.quote(packet.id)} --note "what happened"{spent}'
     return (
         f"Do it once, from the files in path. Then run `{done}`, "
         "adding --failed if it did not happen, or --unknown if you cannot tell."

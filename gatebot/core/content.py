@@ -4,7 +4,7 @@ import hashlib
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-from gatebot.core.fields import by_standard_name, covered, stated_id
+from gatebot.core.fields import FIELDS, by_standard_name, covered, standard_name, stated_id
 from gatebot.core.jsontext import canonical, dumps
 from gatebot.core.manifest import Manifest
 
@@ -50,6 +50,12 @@ class Content:
         if other_id := stated_id(fields):
             as_named = other_id, _fingerprint(covered(fields, other_id, version), files)
         return cls(manifest, fields, files, _fingerprint(fields, files), version, as_named)
+
+    @property
+    def own_fields(self) -> dict[str, Any]:
+        """The covered fields to which gatebot gives no meaning."""
+        known = set(FIELDS) if self.manifest.expects else set(FIELDS) - {"expects"}
+        return {name: value for name, value in self.fields.items() if standard_name(name) not in known}
 
     def only_adds_to(self, approved: "Content") -> bool:
         """Whether all that was approved still stands, and the rest is notes, such as where it was posted."""

@@ -29,34 +29,53 @@ def entry_id(subject: str, decision: Decision, now: float, unique: str) -> str:
 
 
 def packet_fields(decision: Decision, packet: Packet, content: Content, answer: Answer | None) -> Entry:
-    """An entry about a packet, less its id, number, time and workspace."""
+    """An entry about a packet, less its id, number, time and workspace.
+
+    For an amendment, `content` is the owner's version.
+    """
     manifest = content.manifest
-    entry: Entry = {
+    entry = plain_fields(decision, answer) | {
         "packet_id": packet.id,
         "revision": packet.revision,
         "title": packet.title,
         "topic": manifest.topic or None,
-        "decision": decision.value,
-        **answer_fields(answer),
         "fingerprint": content.fingerprint,
         "fingerprint_version": content.version,
-        "approves_files": {},
         "amount": None if manifest.amount is None else amount_text(manifest.amount),
         "currency": manifest.currency,
         "not_authorized": list(manifest.not_authorized),
-        "expires_utc": None,
     }
+    hashes = {file.path: f"sha256:{file.sha256}" for file in content.files}
     if decision is Decision.APPROVED:
-        for file in content.files:
-            entry["approves_files"][f"packets/{packet.id}/{file.path}"] = f"sha256:{file.sha256}"
-        if packet.lapses_at:
-            entry["expires_utc"] = utc_text(packet.lapses_at)
+        entry["approves_files"] = {f"packets/{packet.id}/{path}": digest for path, digest in hashes.items()}
+    if decision is Decision.AMENDED:
+        entry |= {"amends": packet.fingerprint, "amended_files": hashes}
+    if decision in (Decision.APPROVED, Decision.AMENDED) and packet.lapses_at:
+        entry["expires_utc"] = utc_text(packet.lapses_at)
+    if answer and decision is Decision.ANSWERED:
+        entry["answer"] = answer.value
+    if answer and answer.standing:
+        entry["standing"] = answer.standing
     if packet.action:
         entry["action"] = packet.action
     return entry
 
 
-def answer_fields(answer: Answer | None) -> Entry:
+def plain_fields(decision: Decision, answer: Answer | None) -> Entry:
+    """An entry about no packet. It has every field, so that a reader need not ask which are there."""
+    return {
+        **dict.fromkeys(("packet_id", "revision", "title", "topic")),
+        "decision": decision.value,
+        **_answer_fields(answer),
+        **dict.fromkeys(("fingerprint", "fingerprint_version")),
+        "approves_files": {},
+        **dict.fromkeys(("amount", "currency")),
+        "not_authorized": [],
+        "expires_utc": None,
+    }
+
+
+def _answer_fields(answer: Answer | None) -> Entry:
     if answer is None:
         return {"owner_words": "", "choice": None, "owner_files": [], "by": None}
     return {

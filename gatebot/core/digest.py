@@ -13,7 +13,12 @@ from gatebot.core.plan import Plan, is_plan_topic
 from gatebot.core.times import local_day
 
 MAX_CHART_DAYS = 31
-ANSWERS = {Event.APPROVE: "approved", Event.SHELVE: "shelved", Event.MODIFY: "modify"}
+ANSWERS = {
+    Event.APPROVE: "approved",
+    Event.AMEND: "approved",
+    Event.SHELVE: "shelved",
+    Event.MODIFY: "modify",
+}
 _COUNTED = ANSWERS | {
     Event.RETRY: "retried",
     Event.UNDO: "reopened",

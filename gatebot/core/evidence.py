@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from gatebot.core.content import ANY_CONTENT, Content, Reading
 from gatebot.core.lifecycle import advance, allows, differs, with_content
-from gatebot.core.packet import Attempt, Event, Outcome, Packet, Report, State
+from gatebot.core.packet import Attempt, Event, Expects, Outcome, Packet, Report, State
 from gatebot.core.status import OVER, Status, classify
 from gatebot.core.times import DAY, HOUR
 
@@ -18,8 +18,10 @@ SHELF_LIFE = 30 * DAY
 
 REPORT_EVENTS = {Outcome.DONE: Event.SUCCEED, Outcome.FAILED: Event.FAIL, Outcome.UNKNOWN: Event.DOUBT}
 REPORTED_STATES = {Outcome.DONE: State.DONE, Outcome.FAILED: State.FAILED, Outcome.UNKNOWN: State.UNCONFIRMED}
-_ENDED = (State.DONE, State.FAILED, State.UNCONFIRMED, State.EXPIRED, State.SHELVED)
-_OPEN = (State.WAITING, State.MODIFY, State.APPROVED, State.CLAIMED, State.UNCONFIRMED)
+# How an approval that has yet to be spent may read to an agent.
+UNSPENT = (State.APPROVED, State.AMENDED, State.PAUSED)
+_ENDED = (State.DONE, State.FAILED, State.UNCONFIRMED, State.EXPIRED, State.SHELVED, State.SENT)
+_OPEN = (State.WAITING, State.ANSWERED, State.MODIFY, State.APPROVED, State.CLAIMED, State.UNCONFIRMED)
 
 
 @dataclass(frozen=True)
@@ -29,9 +31,12 @@ class Evidence:
     reading: Reading | None = None
     report: Report | None = None
     twins: tuple[Packet, ...] = ()
+    is_paused: bool = False
 
 
 def next_event(packet: Packet, evidence: Evidence, now: float) -> Event | None:
+    if packet.state is State.WAITING and packet.expects is Expects.NOTHING:
+        return Event.NOTIFY
     event = from_report(packet, evidence.report)
     if not event and evidence.reading:
         event = from_folder(packet, evidence.reading, _original(packet, evidence, now))
@@ -49,16 +54,16 @@ def step(packet: Packet, event: Event, evidence: Evidence, now: float) -> Packet
         return replace(moved, duplicate_of=_original(packet, evidence, now))
     report = evidence.report or Report(packet.approval)
     if event is Event.WITHDRAW and evidence.reading and not evidence.reading.is_packet:
-        may_return = packet.state in (State.WAITING, State.MODIFY)
+        may_return = packet.state in (State.WAITING, State.MODIFY, State.ANSWERED)
         return replace(moved, before_missing=packet.state if may_return else None)
     if event in REPORT_EVENTS.values() and packet.state is State.APPROVED:
         moved = replace(moved, was_unclaimed=report.approval == packet.approval)
     if event in (Event.SUCCEED, Event.FAIL):
-        return replace(without_attempt(moved, report.approval), note=report.note)
+        return replace(without_attempt(moved, report.approval), note=report.note, spent=report.spent)
     if event is Event.DOUBT:
         # The status is noted now, or it would settle the very doubt that it raised.
         status = evidence.reading.status if evidence.reading else None
-        return replace(moved, note=report.note, status=status or packet.status)
+        return replace(moved, note=report.note, spent=report.spent, status=status or packet.status)
     return moved
 
 
@@ -126,11 +131,13 @@ def as_of_now(packet: Packet, evidence: Evidence, now: float) -> Packet:
             return replace(packet, state=State.CHANGED)
         packet = step(packet, event, evidence, now)
     packet = having_read(packet, evidence.reading, now)
-    if packet.state is State.APPROVED and packet.hold:
+    if packet.state is State.APPROVED and packet.is_work and (packet.hold or evidence.is_paused):
         return replace(packet, state=State.PAUSED)
     if packet.state is State.APPROVED and packet.action:
         # The bot runs it. Reporting it as approved would invite the agent to do it too.
         return replace(packet, state=State.CLAIMED)
+    if packet.state is State.APPROVED and packet.amendment and packet.is_work:
+        return replace(packet, state=State.AMENDED)
     if packet.state is State.IDLE and not packet.present:
         return replace(packet, state=State.MISSING)
     return packet
@@ -152,8 +159,11 @@ def from_report(packet: Packet, report: Report | None) -> Event | None:
 
 
 def needs_a_claim_first(packet: Packet) -> bool:
-    """Where runs claim, a report on an unclaimed approval is likely an earlier run repeating itself."""
-    return packet.uses_claims and packet.state in (State.APPROVED, State.PAUSED)
+    """Where runs claim, a report on an unclaimed approval is likely an earlier run repeating itself.
+
+    And only a claim gives a run the owner's amended version.
+    """
+    return (packet.uses_claims or packet.amendment is not None) and packet.state in UNSPENT
 
 
 def from_folder(packet: Packet, reading: Reading, original: str = "") -> Event | None:
@@ -190,7 +200,9 @@ def _from_new_status(packet: Packet, reading: Reading) -> Event | None:
     """A status counts when it changes. The owner's Reopen or Try again overrides the one that stands."""
     if reading.status in (None, packet.status) or (status := classify(reading.status or "")) not in OVER:
         return None
-    if packet.state is State.MODIFY:
+    if packet.state is State.ANSWERED and status is Status.FINISHED:
+        return Event.SUCCEED
+    if packet.state in (State.MODIFY, State.ANSWERED):
         return Event.WITHDRAW
     if packet.state is State.APPROVED and (packet.action or status is Status.CANCELLED):
         return Event.WITHDRAW

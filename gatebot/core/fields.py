@@ -11,7 +11,7 @@ MANIFEST = "manifest.json"
 # Those that have a meaning to gatebot, in the order in which `gatebot submit` writes them.
 FIELDS = (
     *("title", "summary", "status", "topic", "agent", "files", "options", "amount", "currency"),
-    *("not_authorized", "expires_utc", "valid_for", "urgent", "action", "params"),
+    *("not_authorized", "expires_utc", "valid_for", "urgent", "action", "params", "expects"),
 )
 _SPELLINGS = {name.replace("_", ""): name for name in (*FIELDS, "packet_id", "id")} | {
     "attachments": "files",
@@ -19,6 +19,8 @@ _SPELLINGS = {name.replace("_", ""): name for name in (*FIELDS, "packet_id", "id
     "deadline": "expires_utc",
     "notauthorised": "not_authorized",
 }
+# Asking again needs a new fingerprint, and the owner should see that it is a repeat.
+ASKED_AGAIN = "asked_again"
 _IDS = ("packet_id", "id")
 # For each version of the fingerprint: the names of time stamps, and what their values look like.
 _STAMPS = {

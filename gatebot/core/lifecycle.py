@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum, auto
 
 from gatebot.core.content import Reading
-from gatebot.core.packet import Answer, Attempt, Event, Instruction, Packet, State
+from gatebot.core.packet import Answer, Attempt, ChangeRequest, Event, Packet, State
 from gatebot.core.plan import is_plan_topic
 from gatebot.core.secrets import mask
 from gatebot.core.text import one_line
@@ -17,6 +17,14 @@ class Decision(StrEnum):
     REOPENED = auto()
     EXPIRED = auto()
     SUPERSEDED = auto()
+    AMENDED = auto()
+    ANSWERED = auto()
+    # These are about no packet.
+    INSTRUCTION = auto()
+    RULE = auto()
+    RULE_ENDED = auto()
+    PAUSED = auto()
+    RESUMED = auto()
 
 
 @dataclass(frozen=True)
@@ -38,6 +46,8 @@ _UNCOMMITTED = (
     S.FAILED,
     S.DUPLICATE,
     S.IDLE,
+    S.ANSWERED,
+    S.SENT,
 )
 
 # fmt: off
@@ -49,6 +59,12 @@ _TABLE = (
     ((S.IDLE,),                          E.RETURN,      Rule(None)),
     ((S.WAITING, S.MODIFY, S.DUPLICATE), E.WITHDRAW,    Rule(S.IDLE)),
     ((S.WAITING,),                       E.APPROVE,     Rule(S.APPROVED, D.APPROVED)),
+    ((S.WAITING,),                       E.AMEND,       Rule(S.APPROVED, D.AMENDED)),
+    ((S.WAITING,),                       E.ANSWER,      Rule(S.ANSWERED, D.ANSWERED)),
+    ((S.WAITING,),                       E.NOTIFY,      Rule(S.SENT)),
+    ((S.ANSWERED,),                      E.REOPEN,      Rule(S.WAITING, D.REOPENED)),
+    ((S.ANSWERED,),                      E.WITHDRAW,    Rule(S.IDLE)),
+    ((S.ANSWERED,),                      E.SUCCEED,     Rule(S.DONE)),
     ((S.WAITING,),                       E.SHELVE,      Rule(S.SHELVED, D.SHELVED)),
     ((S.WAITING,),                       E.MODIFY,      Rule(S.MODIFY, D.MODIFY)),
     ((S.WAITING,),                       E.DEADLINE,    Rule(S.EXPIRED, D.EXPIRED)),
@@ -82,17 +98,28 @@ RULES = {(state, event): rule for states, event, rule in _TABLE for state in sta
 
 # These leave the owner's answer as it is, so the buttons that go with it must still work.
 _KEEP_THE_TURN = (E.ADD_WORDS, E.HOLD, E.GO_AHEAD)
+_ONLY_FOR_REQUESTS = (E.APPROVE, E.AMEND, E.MODIFY, E.RETRY)
 _MAX_ATTEMPTS = 5
 
 
 def allows(packet: Packet, event: Event) -> bool:
+    """A question takes an answer, and nothing that approves; any other packet takes no answer."""
+    if event in (_ONLY_FOR_REQUESTS if packet.expects else (E.ANSWER,)):
+        return False
     return (packet.state, event) in RULES
+
+
+def decision_for(packet: Packet, event: Event) -> Decision | None:
+    """The entry that the event adds."""
+    if event is E.RETRY and packet.amendment:
+        return D.AMENDED
+    return RULES[packet.state, event].entry
 
 
 def event_behind(packet: Packet, decision: Decision) -> Event | None:
     """The event that gives this kind of entry in the packet's state."""
-    for (state, event), rule in RULES.items():
-        if state is packet.state and rule.entry is decision:
+    for state, event in RULES:
+        if state is packet.state and decision_for(packet, event) is decision:
             return event
     return None
 
@@ -130,14 +157,16 @@ def advance(packet: Packet, event: Event, now: float) -> Packet:
         case Event.ASK:
             unanswered = replace(moved, answer=None, reasons=(), strayed=False)
             return replace(_without_approval(unanswered), sent_at=None)
-        case Event.UNDO | Event.REOPEN | Event.RETRY:
+        case Event.UNDO | Event.REOPEN:
             return _without_approval(moved)
+        case Event.RETRY:
+            return replace(_without_approval(moved), amendment=packet.amendment)
     return moved
 
 
 def _without_approval(packet: Packet) -> Packet:
-    packet = replace(packet, approval="", lapses_at=None, shelved_until=None)
-    return replace(packet, note="", claimed_at=None, was_unclaimed=False)
+    packet = replace(packet, approval="", amendment=None, lapses_at=None, shelved_until=None)
+    return replace(packet, note="", claimed_at=None, was_unclaimed=False, spent=None)
 
 
 def with_content(packet: Packet, reading: Reading) -> Packet:
@@ -155,7 +184,8 @@ def with_content(packet: Packet, reading: Reading) -> Packet:
         title=one_line(mask(manifest.title), 200) or packet.id,
         agent=one_line(manifest.agent, 100),
         action=manifest.action,
-        is_plan=is_plan_topic(manifest.topic),
+        is_plan=is_plan_topic(manifest.topic) and not manifest.expects,
+        expects=manifest.expects,
         urgent=manifest.urgent,
         amount=manifest.amount,
         currency=manifest.currency,
@@ -176,7 +206,7 @@ def with_answer(packet: Packet, event: Event, answer: Answer) -> Packet:
     words, instructions, reasons = answer.words, packet.instructions, packet.reasons
     if packet.state is State.MODIFY:
         kept = (old for old in instructions if not words.replaces(old.words))
-        instructions = (*kept, Instruction(packet.revision, words))
+        instructions = (*kept, ChangeRequest(packet.revision, words))
     elif packet.state is State.SHELVED and words:
         reasons = (*(old for old in reasons if not words.replaces(old)), words)
     elif event is Event.REOPEN:

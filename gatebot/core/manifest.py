@@ -20,6 +20,7 @@ from gatebot.core.errors import PacketError, validation_cause
 from gatebot.core.fields import by_standard_name, standard_name
 from gatebot.core.jsontext import outline
 from gatebot.core.money import parse_currency, parse_price, stands_for
+from gatebot.core.packet import Expects
 from gatebot.core.secrets import mask
 from gatebot.core.text import one_line
 from gatebot.core.times import DAY, LATEST, parse_deadline, parse_duration
@@ -109,6 +110,9 @@ class Manifest(BaseModel):
     urgent: bool = Field(False, description="First in the queue, and rings in quiet hours.")
     action: Word = Field("", description="An action for the bot to run on approval.")
     params: Any = Field(None, description="The action's parameters, as an object.")
+    expects: Expects | None = Field(
+        None, description="Makes it a question, or a notice that needs no answer."
+    )
 
     @field_validator("expires_utc", mode="plain", json_schema_input_type=str)
     @classmethod
@@ -117,10 +121,14 @@ class Manifest(BaseModel):
         return parse_deadline(value, info.context)
 
     @classmethod
-    def parse(cls, fields: dict[str, Any], zone: tzinfo) -> Self:
+    def parse(cls, fields: dict[str, Any], zone: tzinfo, version: int = 2) -> Self:
+        """`version` is the fingerprint's. A name that had no meaning then is an ordinary field."""
         given = {name: value for name, value in by_standard_name(fields).items() if value != ""}
+        expects = outline(given.pop("expects", "")).strip().lower()
+        if version > 1 and expects in tuple(Expects):
+            given["expects"] = expects
         try:
-            return cls.model_validate(given, context=zone)
+            return cls.model_validate(given, context=zone)._fitting_what_it_expects()
         except ValidationError as error:
             problem = error.errors()[0]
             standard = str(problem["loc"][0]) if problem["loc"] else "amount"
@@ -141,10 +149,17 @@ class Manifest(BaseModel):
             raise ValueError(f"the currency field says {currency}")
         return given | {"currency": currency}
 
+    def _fitting_what_it_expects(self) -> Self:
+        if not self.expects:
+            return self
+        if self.action or self.amount:
+            name = "action" if self.action else "amount"
+            raise PacketError(
+                f'{name}: that needs an approval, which "expects" rules out; leave one of them out'
+            )
+        if bool(self.options) != (self.expects is Expects.CHOICE):
+            raise PacketError('options: give them with "expects": "choice", and with no other value of it')
+        return self
+
     def claimable_until(self, approved_at: float) -> float:
         return min(approved_at + (self.valid_for or DEFAULT_VALID_FOR), self.expires_utc or LATEST)
-
-
-def own_fields(fields: dict[str, Any]) -> dict[str, Any]:
-    """Of a content's fields, those to which gatebot gives no meaning."""
-    return {name: value for name, value in fields.items() if standard_name(name) not in Manifest.model_fields}

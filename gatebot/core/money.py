@@ -62,6 +62,14 @@ def _checked(amount: Decimal) -> Decimal:
     return amount.copy_abs()
 
 
+def is_amount(number: Decimal) -> bool:
+    try:
+        _checked(number)
+    except ValueError:
+        return False
+    return True
+
+
 def total(amounts: Iterable[Decimal]) -> Decimal:
     return reduce(EXACT.add, amounts, Decimal(0))
 

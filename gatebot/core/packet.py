@@ -22,9 +22,12 @@ class State(StrEnum):
     INVALID = auto()
     DUPLICATE = auto()
     IDLE = auto()
+    ANSWERED = auto()
+    SENT = auto()
     # Only the agent's commands report these; the bot never stores them.
     CHANGED = auto()
     PAUSED = auto()
+    AMENDED = auto()
     MISSING = auto()
 
 
@@ -37,8 +40,11 @@ class Event(StrEnum):
     RETURN = auto()
     WITHDRAW = auto()
     CHANGE = auto()
+    NOTIFY = auto()
     # From the owner.
     APPROVE = auto()
+    AMEND = auto()
+    ANSWER = auto()
     SHELVE = auto()
     MODIFY = auto()
     ADD_WORDS = auto()
@@ -71,6 +77,15 @@ class Outcome(StrEnum):
     UNKNOWN = auto()
 
 
+class Expects(StrEnum):
+    """What a packet wants in place of an approval."""
+
+    TEXT = auto()
+    NUMBER = auto()
+    CHOICE = auto()
+    NOTHING = auto()
+
+
 class Hold(StrEnum):
     """Why an approval waits for one more word from the owner."""
 
@@ -84,6 +99,8 @@ class PacketKey(NamedTuple):
 
 
 OWNERS_EVENTS = (
+    Event.AMEND,
+    Event.ANSWER,
     Event.APPROVE,
     Event.SHELVE,
     Event.MODIFY,
@@ -96,7 +113,15 @@ OWNERS_EVENTS = (
     Event.GO_AHEAD,
 )
 # Someone has yet to act on these; all other states are at rest.
-LIVE = (State.WAITING, State.APPROVED, State.MODIFY, State.CLAIMED, State.UNCONFIRMED, State.INVALID)
+LIVE = (
+    State.WAITING,
+    State.APPROVED,
+    State.MODIFY,
+    State.CLAIMED,
+    State.UNCONFIRMED,
+    State.INVALID,
+    State.ANSWERED,
+)
 # The owner has yet to answer these.
 OPEN = (State.WAITING, State.UNCONFIRMED)
 
@@ -128,14 +153,18 @@ class Words:
 
 @dataclass(frozen=True)
 class Answer:
+    """`value` is the answer to a question. `standing` names the standing approval that gave this one."""
+
     by: Person
     at: float
     words: Words = Words()
     choice: str | None = None
+    value: str | None = None
+    standing: str | None = None
 
 
 @dataclass(frozen=True)
-class Instruction:
+class ChangeRequest:
     revision: int
     words: Words
 
@@ -149,6 +178,16 @@ class Attempt:
 
 
 @dataclass(frozen=True)
+class Amendment:
+    """The owner's version of a revision: its fingerprint, amount and files, and those of them edited."""
+
+    fingerprint: str
+    amount: Decimal | None = None
+    files: tuple[str, ...] = ()
+    edited: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class CarriedOut:
     """A revision that was carried out or, unless `is_certain`, may have been."""
 
@@ -159,9 +198,13 @@ class CarriedOut:
 
 @dataclass(frozen=True)
 class Report:
+    """`approval` is the id of an entry: an approval, an answer or an instruction."""
+
     approval: str
     outcome: Outcome = Outcome.DONE
     note: str = ""
+    spent: Decimal | None = None
+    packet_id: str = ""
 
 
 @dataclass(frozen=True)
@@ -184,6 +227,7 @@ class Packet:
     agent: str = ""
     action: str = ""
     is_plan: bool = False
+    expects: Expects | None = None
     urgent: bool = False
     amount: Decimal | None = None
     currency: str | None = None
@@ -207,11 +251,12 @@ class Packet:
 
     # The owner's word, and the work that followed it.
     answer: Answer | None = None
-    instructions: tuple[Instruction, ...] = ()
+    instructions: tuple[ChangeRequest, ...] = ()
     reasons: tuple[Words, ...] = ()
     # Set if shelving refuses its content for less than the usual time.
     shelved_until: float | None = None
     approval: str = ""
+    amendment: Amendment | None = None
     lapses_at: float | None = None
     # When the card first showed this approval, and so its Undo button.
     undo_shown_at: float | None = None
@@ -222,6 +267,7 @@ class Packet:
     uses_claims: bool = False
     # It was reported on by a run that had not claimed it.
     was_unclaimed: bool = False
+    spent: Decimal | None = None
     note: str = ""
     # Its status says that it is finished, over content other than what was approved.
     strayed: bool = False
@@ -236,8 +282,16 @@ class Packet:
         return not self.is_plan
 
     @property
+    def approved_amount(self) -> Decimal | None:
+        return self.amendment.amount if self.amendment else self.amount
+
+    @property
+    def is_overspent(self) -> bool:
+        return self.spent is not None and self.spent > (self.approved_amount or 0)
+
+    @property
     def wants_claim(self) -> bool:
-        return self.state is State.APPROVED and self.is_work and not self.action
+        return self.state in (State.APPROVED, State.AMENDED) and self.is_work and not self.action
 
     @property
     def came_to_nothing(self) -> bool:

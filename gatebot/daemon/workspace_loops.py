@@ -6,6 +6,7 @@ from contextlib import AsyncExitStack, suppress
 
 from gatebot.core.errors import GateError
 from gatebot.runtime.worker import Worker
+from gatebot.service.pause import catch_up_with_pause
 from gatebot.service.recovery import doubt_what_was_under_way
 from gatebot.service.unit import Service
 from gatebot.service.upgrade import take_over_tickets
@@ -58,12 +59,14 @@ class WorkspaceWorkers:
         service.store.on_commit.append(self._note_commit)
         self._cleanup.callback(service.store.on_commit.remove, self._note_commit)
         async with service.begin() as unit:
+            is_new = (await unit.tx.progress.of(workspace.id)).met_at is None
             await self.publisher.load(unit)
             # Inside the transaction, so that no other loop sees it open before this commits.
             workspace.is_open = True
             try:
                 await take_over_tickets(unit, workspace)
                 await doubt_what_was_under_way(unit, workspace)
+                await catch_up_with_pause(unit, workspace, is_new)
             finally:
                 workspace.is_open = False
         workspace.is_open = True

@@ -43,8 +43,10 @@ class ActionRunner(Worker):
         async with self._service.begin() as unit:
             due = []
             for packet in await unit.tx.packets.approved_actions():
-                if not await obstacle(unit, packet):
-                    due.append((packet, await unit.latest_content(packet)))
+                if not await obstacle(unit, packet, accepts_edits=True) and (
+                    content := await unit.approved_content(packet)
+                ):
+                    due.append((packet, content))
         for packet, content in due:
             try:
                 await self._run(packet, content)
@@ -62,7 +64,7 @@ class ActionRunner(Worker):
                 service.snapshots.copy_out, content, Folder(home.root), f"{home.runs.name}/{copy.name}"
             )
             async with service.begin() as unit:
-                spent = await spend(unit, packet.key, packet.approval, "action")
+                spent = await spend(unit, packet.key, packet.approval, "action", accepts_edits=True)
             if not isinstance(spent, Granted):
                 return
             action = service.policy.actions[packet.action]
@@ -91,7 +93,7 @@ def _environment(packet: Packet, choice: str, copy: Path) -> dict[str, str]:
         "PWD": str(copy),
         "GATEBOT_APPROVAL_ID": packet.approval,
         "GATEBOT_PACKET_ID": packet.id,
-        "GATEBOT_AMOUNT": "" if packet.amount is None else amount_text(packet.amount),
+        "GATEBOT_AMOUNT": "" if packet.approved_amount is None else amount_text(packet.approved_amount),
         "GATEBOT_CURRENCY": packet.currency or "",
         "GATEBOT_CHOICE": choice,
     }

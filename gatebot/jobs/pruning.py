@@ -47,6 +47,7 @@ class Pruner(Worker):
     async def _prune_snapshots(self, unit: Unit) -> None:
         """Inside the transaction, so that no new revision comes to need a file as it goes."""
         hashes = await unit.tx.revisions.kept_hashes(unit.now - KEPT_FOR) | await plan_file_hashes(unit)
+        hashes |= await unit.tx.amendments.kept_hashes(unit.now - KEPT_FOR)
         await asyncio.to_thread(self._service.snapshots.prune, hashes, self._service.clock.system() - DAY)
 
     def _prune_copies(self, approvals: Collection[str]) -> None:

@@ -8,6 +8,7 @@ from gatebot.core.content import Content, Reading
 from gatebot.core.evidence import SHELF_LIFE
 from gatebot.core.lifecycle import Decision
 from gatebot.core.packet import CarriedOut, Packet, State
+from gatebot.core.standing import content_key
 from gatebot.core.times import DAY
 from gatebot.service.cards import replace_card
 from gatebot.service.plan import plan_to_compare_with
@@ -29,6 +30,7 @@ def revision_of(packet: Packet, reading: Reading, now: float) -> Revision:
         files=reading.content.files,
         title=packet.title,
         summary=summary_start(reading.content),
+        content_key=content_key(reading.content),
         command=reading.command or (),
     )
 

@@ -10,12 +10,15 @@ from gatebot.service.workspaces import Workspace
 async def overview(unit: Unit, workspace: Workspace) -> Overview:
     policy = unit.service.policy
     actions = policy.actions_for(workspace.name, workspace.is_first)
+    progress = await unit.tx.progress.of(workspace.id)
     return Overview(
         timezone=str(unit.zone),
         plans=await standing_plans(unit, workspace.id),
         actions=tuple(Offer(name, action.description, action.needs) for name, action in actions.items()),
         capped_currencies=tuple(policy.caps_for(workspace.name)),
-        restored_at=(await unit.tx.progress.of(workspace.id)).restored_at,
+        restored_at=progress.restored_at,
+        paused_at=progress.paused_at,
+        instructions=tuple(await unit.tx.instructions.in_force(workspace.id)),
         is_served=not workspace.is_removed,
     )
 

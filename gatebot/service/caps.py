@@ -12,13 +12,14 @@ from gatebot.service.workspaces import Workspace
 async def check_caps(unit: Unit, packet: Packet) -> CapCheck:
     """Another try takes the place of an approval that came to nothing, so that one does not count."""
     workspace = unit.workspace_of(packet)
-    if not packet.amount or not unit.service.policy.caps_for(workspace.name):
+    amount = packet.approved_amount
+    if not amount or not unit.service.policy.caps_for(workspace.name):
         return CapCheck()
     replaced = packet.approval if packet.came_to_nothing else ""
     limits = [
         limit for limit in await _budgets(unit, workspace, replaced) if limit.currency == packet.currency
     ]
-    return CapCheck(packet.amount, tuple(limits), uncapped=not limits)
+    return CapCheck(amount, tuple(limits), uncapped=not limits)
 
 
 async def all_budgets(unit: Unit) -> list[Budget]:

@@ -23,9 +23,10 @@ async def _next_version(tx: Transaction, card: Card) -> Card:
 
 
 async def follow(tx: Transaction, packet: Packet) -> None:
-    """Keeps the current card in step. One that was never sent goes out only while it asks something."""
+    """Keeps the current card in step. One that was never sent goes out only if it asks or tells something."""
     if card := await tx.cards.current(packet.key):
-        is_due = packet.state is State.WAITING or packet.sent_at is not None
+        is_standing = packet.answer is not None and packet.answer.standing is not None
+        is_due = packet.state in (State.WAITING, State.SENT) or is_standing or packet.sent_at is not None
         is_missed = card.queued and packet.state is State.EXPIRED and packet.sent_at is None
         if packet.event in OWNERS_EVENTS:
             card = replace(card, answered_at=packet.since)

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from gatebot.core.evidence import from_folder
 from gatebot.core.packet import Event, Packet, PacketKey, State
 from gatebot.service import ledger
+from gatebot.service.current import current
 from gatebot.service.reading import read_for_approval
-from gatebot.service.take_in import current
 from gatebot.service.unit import Unit
 
 # A command waits this long for the end of the undo window, and no longer.
@@ -32,13 +32,15 @@ class Refused:
     packet: Packet
 
 
-async def obstacle(unit: Unit, packet: Packet) -> NotYet | Refused | None:
+async def obstacle(unit: Unit, packet: Packet, accepts_edits: bool) -> NotYet | Refused | None:
     """What the record holds against spending this packet's approval now."""
     workspace = unit.workspace_of(packet)
     if packet.state is not State.APPROVED or not workspace.is_open or workspace.is_removed:
         return Refused(packet)
-    if packet.hold:
+    if packet.hold or await unit.is_paused(packet.workspace):
         return Refused(replace(packet, state=State.PAUSED))
+    if packet.amendment and not accepts_edits:
+        return Refused(replace(packet, state=State.AMENDED))
     approval = await unit.tx.approvals.require(packet.approval)
     if approval.claimed_by:
         return Refused(replace(packet, state=State.UNCONFIRMED))
@@ -49,11 +51,16 @@ async def obstacle(unit: Unit, packet: Packet) -> NotYet | Refused | None:
 
 
 async def spend(
-    unit: Unit, key: PacketKey, approval: str, claimant: str, take: Callable[[], bool] = lambda: True
+    unit: Unit,
+    key: PacketKey,
+    approval: str,
+    claimant: str,
+    accepts_edits: bool,
+    take: Callable[[], bool] = lambda: True,
 ) -> Granted | NotYet | Refused | None:
     """`take` is called just before the commit. If it says that the claimant has gone, this gives None."""
     packet = await current(unit, key)
-    if found := await obstacle(unit, packet):
+    if found := await obstacle(unit, packet, accepts_edits):
         return found
     reading = await read_for_approval(unit, packet)
     if reading is None or packet.approval != approval:

@@ -1,22 +1,27 @@
 """The one way in which an owner's word reaches the record, and all that it is checked against."""
 
 import asyncio
+import re
 from dataclasses import dataclass, replace
 from enum import StrEnum, auto
 
+from gatebot.core.amending import Edits
 from gatebot.core.caps import CapCheck
+from gatebot.core.errors import GateError
 from gatebot.core.evidence import from_folder, having_read
 from gatebot.core.lifecycle import advance, allows, differs, with_answer
-from gatebot.core.packet import OWNERS_EVENTS, Answer, Event, Packet, PacketKey, Words
+from gatebot.core.packet import OWNERS_EVENTS, Answer, Event, Expects, Packet, PacketKey, Person, Words
+from gatebot.core.standing import content_key
 from gatebot.core.times import day_end
 from gatebot.service import ledger
+from gatebot.service.amend import amendable, keep_amendment
 from gatebot.service.caps import check_caps
+from gatebot.service.current import current
 from gatebot.service.reading import read_for_approval
-from gatebot.service.take_in import current
 from gatebot.service.unit import Unit
 from gatebot.service.workspaces import Workspace
 
-_APPROVALS = (Event.APPROVE, Event.RETRY)
+_APPROVALS = (Event.APPROVE, Event.AMEND, Event.RETRY)
 
 
 class Reason(StrEnum):
@@ -30,6 +35,10 @@ class Reason(StrEnum):
     BEING_READ = auto()
     NO_SUCH_CHOICE = auto()
     OVER_CAP = auto()
+    # The packet does not offer this: an edit, or a standing approval.
+    NOT_OFFERED = auto()
+    NOT_AN_ANSWER = auto()
+    PAUSED = auto()
 
 
 @dataclass(frozen=True)
@@ -39,11 +48,25 @@ class Refusal:
     caps: CapCheck | None = None
 
 
-async def decide(unit: Unit, key: PacketKey, turn: int, event: Event, answer: Answer) -> Packet | Refusal:
-    """Records an answer that was given to the packet as it stood at `turn`."""
+async def decide(
+    unit: Unit, key: PacketKey, turn: int, event: Event, answer: Answer, edits: Edits | None = None
+) -> Packet | Refusal:
+    """Records an answer that was given to the packet as it stood at `turn`.
+
+    An approval with `edits` that change anything is an amendment.
+    """
     packet = await current(unit, key)
     if reason := _reason_against(unit, packet, turn, event, answer):
         return Refusal(reason, packet)
+    if event is Event.ANSWER and not await _is_an_answer(unit, packet, answer):
+        return Refusal(Reason.NOT_AN_ANSWER, packet)
+    if answer.standing and await unit.is_paused(packet.workspace):
+        return Refusal(Reason.PAUSED, packet)
+    if edits and event is Event.APPROVE:
+        if not (await amendable(unit, packet)).allows(edits):
+            return Refusal(Reason.NOT_OFFERED, packet)
+        packet = replace(packet, amendment=await keep_amendment(unit, packet, edits))
+        event = Event.AMEND if packet.amendment else event
     if event in _APPROVALS:
         checked = await _checked_for_approval(unit, packet, event, answer)
         if isinstance(checked, Refusal):
@@ -51,7 +74,9 @@ async def decide(unit: Unit, key: PacketKey, turn: int, event: Event, answer: An
         packet = checked
     await deliver_files(unit, unit.workspace_of(packet), answer.words)
     moved = with_answer(advance(packet, event, unit.now), event, answer)
-    if event is Event.SHELVE and await unit.tx.approvals.was_approved(packet):
+    if event is Event.SHELVE and await unit.tx.approvals.was_approved(
+        packet, content_key(await unit.latest_content(packet))
+    ):
         # A no to what is usually a yes, such as a daily top-up, is about today.
         moved = replace(moved, shelved_until=day_end(unit.now, unit.zone))
     return await ledger.record(unit, packet, moved, event, answer)
@@ -76,7 +101,7 @@ def _reason_against(unit: Unit, packet: Packet, turn: int, event: Event, answer:
         return Reason.NOT_AN_OWNER
     if unit.workspace_of(packet).is_removed:
         return Reason.REMOVED
-    if turn != packet.turn or event not in OWNERS_EVENTS or not allows(packet, event):
+    if turn != packet.turn or event not in OWNERS_EVENTS or event is Event.AMEND or not allows(packet, event):
         return Reason.OUT_OF_TURN
     if event in (Event.RETRY, Event.REOPEN) and packet.past_deadline(unit.now):
         return Reason.TOO_LATE
@@ -85,15 +110,27 @@ def _reason_against(unit: Unit, packet: Packet, turn: int, event: Event, answer:
     return None
 
 
+async def _is_an_answer(unit: Unit, packet: Packet, answer: Answer) -> bool:
+    if answer.value is None:
+        return False
+    if packet.expects is Expects.CHOICE:
+        return answer.value in await options_of(unit, packet)
+    if packet.expects is Expects.NUMBER:
+        return bool(re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", answer.value))
+    return bool(answer.value or answer.words.files)
+
+
 async def _checked_for_approval(unit: Unit, packet: Packet, event: Event, answer: Answer) -> Packet | Refusal:
     """An approval needs one of the options, the folder as it was sent, and room under the caps."""
     options = await options_of(unit, packet)
     if (options or answer.choice is not None) and answer.choice not in options:
         return Refusal(Reason.NO_SUCH_CHOICE, packet)
+    if not await unit.approved_content(packet):
+        return Refusal(Reason.CHANGED, packet)
     reading = await read_for_approval(unit, packet)
     if reading is None:
         return Refusal(Reason.BEING_READ, packet)
-    is_withdrawn = event is Event.APPROVE and from_folder(packet, reading) is not None
+    is_withdrawn = event is not Event.RETRY and from_folder(packet, reading) is not None
     if is_withdrawn or differs(packet, reading, by_command=True):
         unit.workspace_of(packet).reread(packet.id)
         return Refusal(Reason.CHANGED if reading.present else Reason.GONE, packet)
@@ -102,3 +139,8 @@ async def _checked_for_approval(unit: Unit, packet: Packet, event: Event, answer
         return Refusal(Reason.OVER_CAP, packet, caps)
     # The status is noted now, or a "failed" that has yet to be read would end the new approval.
     return having_read(packet, reading, unit.now)
+
+
+def require_owner(unit: Unit, by: Person) -> None:
+    if not is_owner(unit, by.id):
+        raise GateError("only an owner can do that")

@@ -12,7 +12,7 @@ from gatebot.core.changes import describe_changes
 from gatebot.core.content import Reading
 from gatebot.core.decision import packet_fields
 from gatebot.core.evidence import Evidence, having_read, may_be_a_repeat, next_event, step
-from gatebot.core.lifecycle import RULES, Decision, advance
+from gatebot.core.lifecycle import Decision, advance, decision_for
 from gatebot.core.packet import Answer, Event, Packet, Report, State
 from gatebot.core.plan import lapse_time
 from gatebot.service.asking import ask
@@ -25,8 +25,9 @@ from gatebot.store.records import Approval, Logged
 
 log = logging.getLogger(__name__)
 
+_UNDER_APPROVAL = (State.APPROVED, State.CLAIMED, State.UNCONFIRMED, State.FAILED)
 _MAX_REPEATS_NAMED = 50
-_FIRST_ANSWERS = (Event.APPROVE, Event.SHELVE, Event.MODIFY)
+_FIRST_ANSWERS = (Event.APPROVE, Event.AMEND, Event.ANSWER, Event.SHELVE, Event.MODIFY)
 # The owner must hear of these, and an edit makes no sound.
 _BAD_NEWS = (Event.FAIL, Event.SILENCE, Event.DOUBT, Event.LOSE_TRACK, Event.INTERRUPT, Event.OUTAGE)
 # After any other event, the same folder may mean something else.
@@ -62,11 +63,13 @@ async def record(
     reading: Reading | None = None,
 ) -> Packet:
     tx, workspace = unit.tx, unit.workspace_of(packet)
-    if decision := RULES[was.state, event].entry:
+    if decision := decision_for(was, event):
         packet = await _add_entry(unit, was, packet, event, decision, answer)
         await update_approvals(unit, was, packet, event)
-    if event is Event.SUCCEED and reading:
+    if event is Event.SUCCEED and reading and not packet.expects:
         packet = await _note_straying(unit, packet, reading)
+    if was.state in _UNDER_APPROVAL and event not in (Event.ASK, Event.REPEAT, Event.BREAK, Event.RETRY):
+        await _note_fate(unit, was, packet)
     if event is Event.REPEAT:
         await _count_repeat(unit, packet)
     await save_packet(tx, packet)
@@ -84,17 +87,17 @@ async def update_approvals(unit: Unit, was: Packet, packet: Packet, event: Event
     if was.state is State.APPROVED or (event is Event.RETRY and was.came_to_nothing):
         await release(unit, was.approval, event)
     if packet.state is State.APPROVED:
-        await _save_approval(unit, Approval.of(packet))
+        await save_approval(unit, Approval.of(packet))
 
 
 async def release(unit: Unit, approval: str, event: Event) -> None:
     """Ends an approval, and takes its amount out of the caps."""
-    await _save_approval(unit, replace(await unit.tx.approvals.require(approval), released_by=event))
+    await save_approval(unit, replace(await unit.tx.approvals.require(approval), released_by=event))
 
 
-async def _save_approval(unit: Unit, approval: Approval) -> None:
+async def save_approval(unit: Unit, approval: Approval) -> None:
     await unit.tx.approvals.put(approval)
-    if approval.amount and unit.service.policy.caps_for(unit.workspaces[approval.workspace].name):
+    if approval.counted and unit.service.policy.caps_for(unit.workspaces[approval.workspace].name):
         await refresh_prices(unit.tx)
 
 
@@ -103,7 +106,11 @@ async def _add_entry(
 ) -> Packet:
     content = await unit.latest_content(packet)
     name = new_entry_id(packet.id, decision, unit.now)
-    if decision is Decision.APPROVED:
+    if decision is Decision.ANSWERED:
+        packet = replace(packet, approval=name)
+    if decision is Decision.AMENDED:
+        content = await unit.approved_content(packet) or content
+    if decision in (Decision.APPROVED, Decision.AMENDED):
         lapses_at = lapse_time(packet, content.manifest.claimable_until(unit.now))
         packet = replace(packet, approval=name, lapses_at=lapses_at)
     waited = None
@@ -122,13 +129,20 @@ async def _update_cards(
     if event is Event.ASK:
         assert reading
         await ask(unit, was, packet, reading)
-    elif event in _BAD_NEWS:
+    elif event in _BAD_NEWS or (event is Event.SUCCEED and packet.is_overspent):
         await bring_back(unit.tx, packet, may_ring=True)
     else:
         await follow(unit.tx, packet)
     if was.revision:
         for card in await unit.tx.cards.resembling(packet.key):
             await touch(unit.tx, card)
+
+
+async def _note_fate(unit: Unit, was: Packet, packet: Packet) -> None:
+    """The approval remembers what became of it, since its packet may go on to other revisions."""
+    if approval := await unit.tx.approvals.get(was.approval):
+        approval = replace(approval, state=packet.state, event=packet.event, since=packet.since)
+        await unit.tx.approvals.put(replace(approval, note=packet.note or approval.note))
 
 
 async def _count_repeat(unit: Unit, packet: Packet) -> None:

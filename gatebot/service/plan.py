@@ -2,7 +2,6 @@
 
 from gatebot.core.content import Content
 from gatebot.core.jsontext import outline
-from gatebot.core.manifest import own_fields
 from gatebot.core.packet import Packet
 from gatebot.core.plan import Plan
 from gatebot.core.secrets import is_secret_name, mask
@@ -49,12 +48,14 @@ async def plan_file_hashes(unit: Unit) -> set[str]:
 
 
 async def _revision(unit: Unit, approval: Approval) -> Revision:
-    return await unit.tx.revisions.require(*approval.packet_key, approval.revision)
+    """What was approved, which may be the owner's own version."""
+    key = (*approval.packet_key, approval.revision)
+    return await unit.tx.amendments.get(*key, approval.amended_to) or await unit.tx.revisions.require(*key)
 
 
 def _text(service: Service, content: Content) -> str:
     manifest = content.manifest
-    fields = own_fields(content.fields)
+    fields = content.own_fields
     if manifest.not_authorized:
         fields["not_authorized"] = list(manifest.not_authorized)
     parts = [manifest.title, manifest.summary, outline(fields) if fields else ""]

@@ -13,7 +13,7 @@ from gatebot.core.lifecycle import (
     with_answer,
     with_content,
 )
-from gatebot.core.packet import Answer, Event, Packet, Person, State, Words
+from gatebot.core.packet import Amendment, Answer, Event, Expects, Packet, Person, State, Words
 from gatebot.core.plan import is_plan_topic
 from gatebot.core.status import Status, classify
 from gatebot.core.times import from_utc_text
@@ -22,6 +22,7 @@ from gatebot.service.asking import revision_of
 from gatebot.service.cards import follow, replace_card
 from gatebot.service.entries import store_entry
 from gatebot.service.reading import keep_snapshot, with_command
+from gatebot.service.tell import replay_instruction
 from gatebot.service.unit import Unit
 from gatebot.service.workspaces import Workspace
 from gatebot.store.packet_writer import save_packet
@@ -43,7 +44,11 @@ async def adopt(unit: Unit, workspace: Workspace, texts: list[str]) -> None:
             logged = Logged(position, text, entry["packet_id"], at=from_utc_text(entry["at_utc"]))
             logged = replace(logged, by_owner=bool(entry["by"]))
             await store_entry(unit, replace(logged, workspace=workspace.id))
-            event = await _replay(unit, workspace, entry)
+            event = (
+                await _replay(unit, workspace, entry)
+                if entry["packet_id"]
+                else await _replay_other(unit, workspace, entry)
+            )
             await unit.tx.entries.put(replace(logged, workspace=workspace.id, event=event))
             await unit.tx.progress.note(workspace.id, is_from_backup=True)
         elif progress.met_at is None:
@@ -63,6 +68,8 @@ async def doubt_what_was_under_way(unit: Unit, workspace: Workspace) -> None:
     if (await unit.tx.progress.of(workspace.id)).is_from_backup:
         for packet in await unit.tx.packets.of_workspace(workspace.id, State.APPROVED):
             await lose_track(unit, packet)
+        # The owner may have ended any of them since.
+        await unit.tx.standing.end_all(workspace.id)
         await unit.tx.progress.note(workspace.id, is_from_backup=False)
 
 
@@ -89,6 +96,17 @@ def _is_own_later_entry(
     return name == workspace.name and is_later
 
 
+async def _replay_other(unit: Unit, workspace: Workspace, entry: Entry) -> Event | None:
+    """An entry about no packet."""
+    if entry["decision"] == Decision.PAUSED:
+        await unit.tx.progress.note(workspace.id, paused_at=from_utc_text(entry["at_utc"]), pause_to_log=None)
+    elif entry["decision"] == Decision.RESUMED:
+        await unit.tx.progress.note(workspace.id, paused_at=None, pause_to_log=None)
+    else:
+        await replay_instruction(unit, workspace, entry)
+    return None
+
+
 async def _replay(unit: Unit, workspace: Workspace, entry: Entry) -> Event | None:
     tx = unit.tx
     was = await tx.packets.get(workspace.id, entry["packet_id"]) or Packet(entry["packet_id"], workspace.id)
@@ -108,7 +126,20 @@ async def _replay(unit: Unit, workspace: Workspace, entry: Entry) -> Event | Non
     packet = advance(before, event, at)
     if entry["by"]:
         words = Words(entry["owner_words"], tuple(entry["owner_files"]), quote=entry.get("quoted", ""))
-        packet = with_answer(packet, event, Answer(Person(**entry["by"]), at, words, entry["choice"]))
+        packet = with_answer(
+            packet,
+            event,
+            Answer(
+                Person(**entry["by"]), at, words, entry["choice"], entry.get("answer"), entry.get("standing")
+            ),
+        )
+    if event is Event.AMEND:
+        amount = Decimal(entry["amount"]) if entry["amount"] else None
+        packet = replace(
+            packet, amendment=Amendment(entry["fingerprint"], amount, tuple(entry["amended_files"]))
+        )
+    if packet.state is State.ANSWERED:
+        packet = replace(packet, approval=entry["id"])
     if packet.state is State.APPROVED:
         lapses_at = from_utc_text(entry["expires_utc"]) if entry["expires_utc"] else None
         packet = replace(packet, approval=entry["id"], lapses_at=lapses_at)
@@ -139,7 +170,7 @@ async def _at_revision(unit: Unit, workspace: Workspace, packet: Packet, entry: 
     survey = workspace.packets.survey(packet.id, entry.get("fingerprint_version", 1))
     reading = workspace.packets.read_surveyed(packet.id, survey)
     reading = with_command(unit.service.policy, workspace, earlier, reading)
-    if reading.content and reading.content.fingerprint == entry["fingerprint"]:
+    if reading.content and reading.content.fingerprint == entry.get("amends", entry["fingerprint"]):
         keep_snapshot(unit.service.snapshots, workspace, packet.id, reading)
         found = with_content(earlier, reading)
         await unit.tx.revisions.put(revision_of(found, reading, at))
@@ -160,4 +191,5 @@ async def _at_revision(unit: Unit, workspace: Workspace, packet: Packet, entry: 
         amount=Decimal(entry["amount"]) if entry["amount"] else None,
         currency=entry["currency"],
         deadline=None,
+        expects=Expects.TEXT if entry["decision"] == Decision.ANSWERED else None,
     )

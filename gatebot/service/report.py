@@ -3,30 +3,53 @@
 from dataclasses import replace
 
 from gatebot.core.evidence import REPORTED_STATES, needs_a_claim_first, without_attempt
+from gatebot.core.money import is_amount
 from gatebot.core.packet import Event, Outcome, Packet, Report, State
 from gatebot.core.secrets import mask
 from gatebot.core.text import clip
 from gatebot.service import ledger
-from gatebot.service.cards import follow
+from gatebot.service.cards import bring_back, follow
 from gatebot.service.outbox import post
+from gatebot.service.tell import report_on_instruction
 from gatebot.service.unit import Unit
 from gatebot.service.workspaces import Workspace
 from gatebot.store.packet_writer import save_packet
+from gatebot.store.records import Approval
 from gatebot.workspace.requests import MAX_NOTE
 
 
 async def take_report(unit: Unit, workspace: Workspace, report: Report) -> None:
     """Taking one twice changes nothing."""
-    approval = await unit.tx.approvals.get(report.approval)
-    if not approval or approval.workspace != workspace.id:
-        return
     report = replace(report, note=clip(mask(report.note, unit.service.own_secrets), MAX_NOTE))
+    if report.spent is not None and not is_amount(report.spent):
+        report = replace(report, spent=None)
+    approval = await unit.tx.approvals.get(report.approval)
+    if approval and approval.workspace == workspace.id:
+        await _report_on_approval(unit, approval, report)
+    elif (packet := await unit.tx.packets.get(workspace.id, report.packet_id)) and packet.expects:
+        await ledger.settle(unit, packet, report=report)
+    else:
+        await report_on_instruction(unit, workspace, report)
+
+
+async def _report_on_approval(unit: Unit, approval: Approval, report: Report) -> None:
     was = await unit.tx.packets.require(*approval.packet_key)
-    if was.action or approval.outcome is report.outcome:
-        await _add_note(unit, was, report)
+    if was.action or (report.approval == was.approval and needs_a_claim_first(was)):
         return
-    if report.approval == was.approval and needs_a_claim_first(was):
-        return
+    if approval.outcome is report.outcome:
+        await _add_details(unit, was, report)
+    else:
+        await _apply(unit, was, report)
+    approval = await unit.tx.approvals.require(approval.id)
+    spent = approval.spent if report.spent is None else report.spent
+    reported = replace(approval, outcome=report.outcome, note=report.note or approval.note, spent=spent)
+    if report.outcome is Outcome.DONE and approval.state is not State.DONE:
+        # It happened, whatever became of the approval meanwhile, so its amount counts.
+        reported = replace(reported, state=State.DONE, event=Event.SUCCEED, since=unit.now, released_by=None)
+    await ledger.save_approval(unit, reported)
+
+
+async def _apply(unit: Unit, was: Packet, report: Report) -> None:
     if was.state is State.INVALID and was.approval == report.approval:
         # The folder is read again afterwards, and breaks again if it still asks for anything.
         was = await ledger.apply(unit, was, Event.MEND, error="", refused="")
@@ -35,28 +58,29 @@ async def take_report(unit: Unit, workspace: Workspace, report: Report) -> None:
         # A late success has voided the retry.
         await ledger.release(unit, was.approval, Event.SUCCEED)
     if _agrees(packet, report):
-        await _add_note(unit, packet, report)
+        await _add_details(unit, packet, report)
     elif packet.turn == was.turn:
         await save_packet(unit.tx, without_attempt(packet, report.approval))
         await post(unit.tx, unit.message("notices.late_report", packet=packet, report=report))
-    approval = await unit.tx.approvals.require(approval.id)
-    await unit.tx.approvals.put(replace(approval, outcome=report.outcome, note=report.note))
 
 
 def _agrees(packet: Packet, report: Report) -> bool:
-    return (
-        not packet.action
-        and report.approval == packet.approval
-        and packet.state is REPORTED_STATES[report.outcome]
-    )
+    return report.approval == packet.approval and packet.state is REPORTED_STATES[report.outcome]
 
 
-async def _add_note(unit: Unit, packet: Packet, report: Report) -> None:
+async def _add_details(unit: Unit, packet: Packet, report: Report) -> None:
     """Its status, the owner or an earlier report got there first."""
     if not _agrees(packet, report):
         return
     noted = replace(packet, note=report.note or packet.note)
+    if report.spent is not None:
+        noted = replace(noted, spent=report.spent)
     if report.outcome is not Outcome.UNKNOWN:
         noted = without_attempt(noted, report.approval)
-    if noted != packet:
-        await follow(unit.tx, await save_packet(unit.tx, noted))
+    if noted == packet:
+        return
+    await save_packet(unit.tx, noted)
+    if noted.is_overspent and noted.spent != packet.spent:
+        await bring_back(unit.tx, noted, may_ring=True)
+    else:
+        await follow(unit.tx, noted)

@@ -2,8 +2,9 @@
 
 from gatebot.core.content import Reading
 from gatebot.core.evidence import keeps_duplicates, nested_ids, with_only_new
-from gatebot.core.packet import Packet, PacketKey, State
+from gatebot.core.packet import Event, Packet, PacketKey, State
 from gatebot.service import ledger
+from gatebot.service.standing import use_standing_approval
 from gatebot.service.unit import Unit
 from gatebot.store.packet_writer import save_packet
 from gatebot.store.records import Watched
@@ -19,18 +20,13 @@ async def take_in(
     if reading.nested:
         nested = await unit.tx.packets.named(key.workspace, nested_ids(reading))
         reading = with_only_new(reading, [name for name, packet in nested.items() if packet.revision])
-    if known:
-        await ledger.settle(unit, known, reading)
+    packet = await ledger.settle(unit, known, reading) if known else None
     if reading.present and watch:
         await unit.tx.watches.put(Watched(key.id, watch.paths, watch.stamp, key.workspace))
     else:
         await unit.tx.watches.delete(*key)
-
-
-async def current(unit: Unit, key: PacketKey) -> Packet:
-    """The packet as it stands now, with any deadline that has passed applied."""
-    packet = await unit.tx.packets.require(*key)
-    return await ledger.settle(unit, packet) if unit.workspace_of(packet).is_open else packet
+    if known and packet and packet.event is Event.ASK and packet.turn != known.turn:
+        await use_standing_approval(unit, packet)
 
 
 async def apply_deadlines(unit: Unit) -> float | None:

@@ -90,5 +90,15 @@ class Unit:
     async def latest_revision(self, packet: Packet) -> Revision:
         return await self.tx.revisions.require(*packet.key, packet.revision)
 
+    async def approved_content(self, packet: Packet) -> Content | None:
+        """What its approval covers. An amendment that was made after a backup is lost with a restore."""
+        if not packet.amendment:
+            return await self.latest_content(packet)
+        owners = await self.tx.amendments.get(*packet.key, packet.revision, packet.amendment.fingerprint)
+        return owners.content(self.zone) if owners else None
+
+    async def is_paused(self, workspace: str) -> bool:
+        return (await self.tx.progress.of(workspace)).paused_at is not None
+
     async def latest_content(self, packet: Packet) -> Content:
         return self.content(await self.latest_revision(packet))

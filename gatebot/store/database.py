@@ -17,9 +17,10 @@ from gatebot.core.packet import FIRST_WORKSPACE, Packet, PacketKey
 from gatebot.store.cards import CardTable
 from gatebot.store.conversation import LinkTable, QuestionTable, UpdateTable
 from gatebot.store.decision_tables import ApprovalTable, EntryTable
+from gatebot.store.instructions import InstructionTable, StandingTable
 from gatebot.store.migrations import MIGRATIONS
 from gatebot.store.outbox import OutboxTable
-from gatebot.store.packet_tables import PacketTable, RevisionTable, WatchTable
+from gatebot.store.packet_tables import AmendmentTable, PacketTable, RevisionTable, WatchTable
 from gatebot.store.records import Meta, Registration
 from gatebot.store.workspace_tables import DaysUp, ProgressTable, RegistrationTable
 
@@ -39,6 +40,9 @@ class Transaction:
         self.progress = ProgressTable(connection)
         self.packets = PacketTable(connection)
         self.revisions = RevisionTable(connection)
+        self.amendments = AmendmentTable(connection)
+        self.instructions = InstructionTable(connection)
+        self.standing = StandingTable(connection)
         self.entries = EntryTable(connection)
         self.approvals = ApprovalTable(connection)
         self.watches = WatchTable(connection)

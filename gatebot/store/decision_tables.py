@@ -56,6 +56,9 @@ class EntryTable(Table[Logged]):
         clause = "workspace = ? AND packet_id = ? AND by_owner"
         return int(await self._value(f"max({_from_entry('revision')})", clause, *key) or 0)
 
+    async def last_answer_to(self, key: PacketKey) -> Logged | None:
+        return await self._first("workspace = ? AND packet_id = ? AND by_owner ORDER BY rowid DESC", *key)
+
     async def latest_answer(self) -> Logged | None:
         return await self._first(f"by_owner AND packet_id NOT NULL AND +{SERVED} ORDER BY rowid DESC")
 
@@ -68,6 +71,9 @@ class ApprovalTable(Table[Approval]):
     name, key, adapter = "approvals", ("id",), TypeAdapter(Approval)
     columns = ("workspace", "at", "amount", "currency", "is_plan", "released_by", "claimed_by")
 
+    def _column(self, row: Approval, name: str) -> object:
+        return super()._column(row, "counted" if name == "amount" else name)
+
     async def spend(self, approval: str, claimant: str) -> bool:
         """One conditional update, so that an approval has one claimant whatever else goes wrong."""
         spent = await self._sql(
@@ -78,15 +84,18 @@ class ApprovalTable(Table[Approval]):
         )
         return bool(spent)
 
-    async def was_approved(self, packet: Packet) -> bool:
+    async def was_approved(self, packet: Packet, content_key: str) -> bool:
         """Whether this content has had an approval in its workspace, under any id, that was not undone."""
         query = f"""
             SELECT 1 FROM revisions JOIN entries USING (workspace, packet_id)
             JOIN approvals ON approvals.id = {_from_entry("id")}
-            WHERE revisions.workspace = ? AND fingerprint = ? AND {_from_entry("revision")} = number
-                AND released_by IS NOT ? LIMIT 1
+            WHERE revisions.rowid IN (
+                SELECT rowid FROM revisions WHERE workspace = ?1 AND fingerprint = ?2
+                UNION SELECT rowid FROM revisions WHERE workspace = ?1 AND content_key = ?3
+            ) AND {_from_entry("revision")} = number
+                AND released_by IS NOT ?4 AND {_from_entry("decision")} = 'approved' LIMIT 1
         """
-        return bool(await self._sql(query, packet.workspace, packet.fingerprint, Event.UNDO))
+        return bool(await self._sql(query, packet.workspace, packet.fingerprint, content_key, Event.UNDO))
 
     async def spent_by(self, workspace: str, claimant: str) -> Approval | None:
         return await self._first("claimed_by = ? AND +workspace = ?", claimant, workspace)

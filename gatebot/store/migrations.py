@@ -93,13 +93,15 @@ MIGRATIONS = (
     ALTER TABLE revisions RENAME TO old;
     CREATE TABLE revisions (
         workspace TEXT, packet_id TEXT, number INTEGER, created_at REAL, fingerprint TEXT, title_key TEXT,
-        files_key TEXT, resembles TEXT, data TEXT, summary_key TEXT, PRIMARY KEY (workspace, packet_id, number)
+        files_key TEXT, resembles TEXT, data TEXT, summary_key TEXT, content_key TEXT,
+        PRIMARY KEY (workspace, packet_id, number)
     );
-    INSERT INTO revisions SELECT '', *, NULL FROM old ORDER BY rowid;
+    INSERT INTO revisions SELECT '', *, NULL, NULL FROM old ORDER BY rowid;
     DROP TABLE old;
     CREATE INDEX revisions_by_fingerprint ON revisions (workspace, fingerprint, created_at);
     CREATE INDEX revisions_by_title ON revisions (workspace, title_key, created_at);
     CREATE INDEX revisions_by_files ON revisions (workspace, files_key, created_at);
+    CREATE INDEX revisions_by_content ON revisions (workspace, content_key);
     CREATE INDEX revisions_by_summary ON revisions (workspace, summary_key, created_at);
     CREATE INDEX revisions_by_likeness ON revisions (workspace, resembles);
 
@@ -125,6 +127,17 @@ MIGRATIONS = (
         SELECT json_extract(data, '$.agent') FROM packets
         WHERE workspace = '' AND id = json_extract(approvals.data, '$.packet_id')
     ), ''));
+    UPDATE approvals SET data = json_set(approvals.data, '$.title', found.title, '$.by', found.by) FROM (
+        SELECT json_extract(text, '$.id') AS id, json_extract(text, '$.title') AS title,
+            json_extract(text, '$.by.name') AS by
+        FROM (SELECT json_extract(data, '$.text') AS text FROM entries WHERE by_owner)
+    ) AS found WHERE found.id = approvals.id;
+    UPDATE approvals SET data = json_set(
+        approvals.data, '$.state', state, '$.event', json_extract(packets.data, '$.event'), '$.since', since,
+        '$.note', coalesce(json_extract(packets.data, '$.note'), '')
+    ) FROM packets WHERE json_extract(packets.data, '$.approval') = approvals.id
+        AND (packets.workspace, packets.id) = ('', json_extract(approvals.data, '$.packet_id'));
+    CREATE INDEX approvals_by_time ON approvals (at);
     CREATE INDEX approvals_by_claim ON approvals (claimed_by) WHERE claimed_by IS NOT NULL;
 
     ALTER TABLE cards ADD workspace TEXT DEFAULT '';
@@ -132,6 +145,16 @@ MIGRATIONS = (
     CREATE INDEX cards_missed ON cards (missed) WHERE missed;
     UPDATE cards SET data = json_set(data, '$.closed_as.event', 'lose_track')
         WHERE json_extract(data, '$.closed_as.event') = 'lose_ticket';
+
+    CREATE TABLE amendments (
+        workspace TEXT, packet_id TEXT, number INTEGER, fingerprint TEXT, data TEXT,
+        PRIMARY KEY (workspace, packet_id, number, fingerprint)
+    );
+    CREATE TABLE instructions (
+        id TEXT PRIMARY KEY, workspace TEXT, is_open INTEGER, is_rule INTEGER, data TEXT
+    );
+    CREATE INDEX instructions_in_force ON instructions (workspace) WHERE is_open OR is_rule;
+    CREATE TABLE standing (id TEXT PRIMARY KEY, workspace TEXT, content_key TEXT, until REAL, data TEXT);
 
     ALTER TABLE letters RENAME TO outbox;
     ALTER TABLE outbox ADD workspace TEXT DEFAULT ''

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Collection
+from typing import ClassVar
 
 from pydantic import TypeAdapter
 
@@ -111,12 +112,21 @@ class PacketTable(ReadOnlyTable[Packet]):
 
 
 class RevisionTable(Table[Revision]):
-    name, key, adapter = "revisions", ("workspace", "packet_id", "number"), TypeAdapter(Revision)
-    columns = ("created_at", "fingerprint", "title_key", "files_key", "summary_key", "resembles")
+    name, adapter = "revisions", TypeAdapter(Revision)
+    key: ClassVar[tuple[str, ...]] = ("workspace", "packet_id", "number")
+    columns: ClassVar[tuple[str, ...]] = (
+        "created_at",
+        "fingerprint",
+        "title_key",
+        "files_key",
+        "summary_key",
+        "content_key",
+        "resembles",
+    )
 
     async def kept_hashes(self, since: float) -> set[str]:
         """The files of revisions that have not ended, or ended after `since`."""
-        files = "SELECT json_extract(value, '$.sha256') FROM revisions, json_each(data, '$.files')"
+        files = f"SELECT json_extract(value, '$.sha256') FROM {self.name}, json_each(data, '$.files')"
         query = f"{files} WHERE (workspace, packet_id, number) IN ({KEPT_REVISIONS})"
         return {sha256 for (sha256,) in await self._sql(query, *LIVE, since, since)}
 
@@ -127,6 +137,12 @@ class RevisionTable(Table[Revision]):
             if found := await self._first(f"{clause} ORDER BY created_at DESC", *values):
                 return found
         return None
+
+
+class AmendmentTable(RevisionTable):
+    """The owner's own versions. Each has the number of the revision that it amends."""
+
+    name, key, columns = "amendments", ("workspace", "packet_id", "number", "fingerprint"), ()
 
 
 class WatchTable(Table[Watched]):

@@ -10,7 +10,17 @@ from gatebot.core.content import Content, File, digest_of
 from gatebot.core.jsontext import parse_object
 from gatebot.core.manifest import Manifest
 from gatebot.core.message import Place
-from gatebot.core.packet import FIRST_WORKSPACE, CarriedOut, Event, Outcome, Packet, PacketKey, Person, Words
+from gatebot.core.packet import (
+    FIRST_WORKSPACE,
+    CarriedOut,
+    Event,
+    Outcome,
+    Packet,
+    PacketKey,
+    Person,
+    State,
+    Words,
+)
 from gatebot.settings import Settings
 
 
@@ -30,6 +40,8 @@ class Meta:
     digest_requests: tuple[Place, ...] = ()
     # The repeats that were not sent since the last digest, by "workspace/id" of what they repeat.
     repeats: dict[str, int] = field(default_factory=dict)
+    # Who paused all workspaces, so that one added meanwhile starts paused.
+    all_paused_by: Person | None = None
     held_cards: int = 0
     # The first workspace's name as its open cards show it.
     name_on_cards: str = ""
@@ -74,6 +86,9 @@ class Progress:
     # Format version 1 kept approvals in the workspace, and these have yet to be taken over.
     has_tickets: bool = False
     is_closed: bool = False
+    paused_at: float | None = None
+    # Who last paused or resumed it, while that has yet to become an entry.
+    pause_to_log: Person | None = None
 
 
 @dataclass(frozen=True)
@@ -99,11 +114,16 @@ class Revision:
     workspace: str = FIRST_WORKSPACE
     fingerprint_version: int = 1
     carried_out: CarriedOut | None = None
+    content_key: str = ""
 
     def content(self, zone: tzinfo) -> Content:
         fields = parse_object(self.manifest_text)
         return Content(
-            Manifest.parse(fields, zone), fields, self.files, self.fingerprint, self.fingerprint_version
+            Manifest.parse(fields, zone, self.fingerprint_version),
+            fields,
+            self.files,
+            self.fingerprint,
+            self.fingerprint_version,
         )
 
     @property
@@ -163,6 +183,21 @@ class Approval:
     # What a run last reported of it.
     outcome: Outcome | None = None
     note: str = ""
+    spent: Decimal | None = None
+    title: str = ""
+    by: str = ""
+    standing: str | None = None
+    # The fingerprint of the owner's version.
+    amended_to: str | None = None
+    # Its packet's last state and event while this was its approval, and when that was.
+    state: State | None = None
+    event: Event | None = None
+    since: float | None = None
+
+    @property
+    def counted(self) -> Decimal | None:
+        """What the caps count: the larger of what was approved and what was spent."""
+        return max((amount for amount in (self.amount, self.spent) if amount is not None), default=None)
 
     @property
     def packet_key(self) -> PacketKey:
@@ -178,12 +213,19 @@ class Approval:
             packet_id=packet.id,
             revision=packet.revision,
             at=packet.answer.at,
-            amount=packet.amount,
+            amount=packet.approved_amount,
             currency=packet.currency,
             is_plan=packet.is_plan,
             words=words,
             workspace=packet.workspace,
             agent=packet.agent,
+            title=packet.title,
+            by=packet.answer.by.name,
+            standing=packet.answer.standing,
+            amended_to=packet.amendment.fingerprint if packet.amendment else None,
+            state=packet.state,
+            event=packet.event,
+            since=packet.since,
         )
 
 

@@ -41,14 +41,14 @@ class Claims:
         # Rivals for these packets are told to ask again, so that only one copy is made.
         self._being_claimed: set[str] = set()
 
-    async def serve(self, name: str, packet_id: str) -> Answer | None:
+    async def serve(self, name: str, packet_id: str, accepts_edits: bool) -> Answer | None:
         """None if the command has given up."""
         async with self._service.begin() as unit:
             found = await unit.tx.packets.named(self._workspace.id, [packet_id])
             packet = found.get(packet_id) or Packet(packet_id, self._workspace.id)
             result: Granted | NotYet | Refused | None = Refused(packet)
             if not packet.action:
-                result = await obstacle(unit, packet)
+                result = await obstacle(unit, packet, accepts_edits)
         if not self._service.clock.is_trusted:
             result = NotYet(unit.now, needs_telegram=True)
         elif result is None and packet_id in self._being_claimed:
@@ -56,7 +56,7 @@ class Claims:
         elif result is None:
             self._being_claimed.add(packet_id)
             try:
-                result = await self._copy_and_spend(name, packet)
+                result = await self._copy_and_spend(name, packet, accepts_edits)
             finally:
                 self._being_claimed.remove(packet_id)
         if isinstance(result, NotYet):
@@ -72,20 +72,22 @@ class Claims:
             if not approval:
                 return {"fault": _NOT_RECORDED}
             packet = await unit.tx.packets.require(*approval.packet_key)
-            revision = await unit.tx.revisions.require(*approval.packet_key, approval.revision)
+            content = await unit.approved_content(packet)
             entry = json.loads((await unit.tx.entries.with_id(approval.packet_key, approval.id)).text)
-        if (packet.state, packet.approval) != (State.CLAIMED, approval.id):
+        if (packet.state, packet.approval) != (State.CLAIMED, approval.id) or not content:
             return await self._refusal(packet)
-        facts = packet_facts(replace(packet, state=State.APPROVED)) | {
+        facts = packet_facts(replace(packet, state=State.AMENDED if packet.amendment else State.APPROVED)) | {
             name: entry[name] for name in _FROM_THE_ENTRY
         }
         return facts | {
             "next": step_after_claim(packet),
             "path": _copy_path(approval.id, name),
-            "files": [file.path for file in revision.files],
+            "files": [file.path for file in content.files],
         }
 
-    async def _copy_and_spend(self, name: str, packet: Packet) -> Granted | NotYet | Refused | None:
+    async def _copy_and_spend(
+        self, name: str, packet: Packet, accepts_edits: bool
+    ) -> Granted | NotYet | Refused | None:
         copy, is_taken = _copy_path(packet.approval, name), False
 
         def take() -> bool:
@@ -99,10 +101,11 @@ class Claims:
 
         try:
             async with self._service.begin() as unit:
-                content = await unit.latest_content(packet)
+                content = await unit.approved_content(packet)
+            assert content, "an amendment that a restore lost is never approved"
             await asyncio.to_thread(self._service.snapshots.copy_out, content, self._folder, copy)
             async with self._service.begin() as unit:
-                return await spend(unit, packet.key, packet.approval, name, take)
+                return await spend(unit, packet.key, packet.approval, name, accepts_edits, take)
         finally:
             if not is_taken:
                 await asyncio.to_thread(self._folder.remove, copy)
@@ -121,7 +124,7 @@ class Claims:
 
     async def _refusal(self, refused: Packet) -> Answer:
         seen = await self._look(refused.id)
-        if seen.state is not State.APPROVED:
+        if seen.state not in (State.APPROVED, State.AMENDED):
             return packet_facts(seen)
         # Either the record knows more than the folder shows, or an approval has only just come.
         if refused.approval == seen.approval and refused.state is not State.APPROVED:

@@ -49,7 +49,11 @@ class GateMdWriter(Worker):
             # Notices age out, so it is looked over now and then.
             self._stamp, self._due_at = None, now + HOUR
             told, packets = await overview(unit, workspace), await briefed_packets(unit, workspace)
-        briefing = brief(told, (as_of_now(packet, Evidence(), now) for packet in packets), now)
+        briefing = brief(
+            told,
+            (as_of_now(packet, Evidence(is_paused=told.paused_at is not None), now) for packet in packets),
+            now,
+        )
         await asyncio.to_thread(self._write, sealed(render_gate_md(briefing)))
         workspace.briefed_position = progress.position
         self._on_written()

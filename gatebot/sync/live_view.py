@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from typing import TypeVar
 
 from gatebot.core.briefing import Overview
@@ -19,7 +20,7 @@ from gatebot.workspace.view import View
 
 T = TypeVar("T")
 # A fresh look at these matters to a run. For the others, intake's next round is soon enough.
-_TO_DO = (State.APPROVED, State.MODIFY, State.INVALID)
+_TO_DO = (State.APPROVED, State.MODIFY, State.INVALID, State.ANSWERED)
 
 
 class LiveView(View):
@@ -36,6 +37,9 @@ class LiveView(View):
     def overview(self) -> Overview:
         return self._in_unit(lambda unit: overview(unit, self._workspace))
 
+    def is_paused(self) -> bool:
+        return self._in_unit(lambda unit: unit.is_paused(self._workspace.id))
+
     def recorded(self, packet_id: str) -> Packet:
         found = self._in_unit(lambda unit: unit.tx.packets.named(self._workspace.id, [packet_id]))
         return found.get(packet_id) or Packet(packet_id, self._workspace.id)
@@ -48,12 +52,12 @@ class LiveView(View):
             return await briefed_packets(unit, self._workspace), self._intake.unread()
 
         recorded, unread = self._in_unit(fetch)
-        packets = []
+        evidence, packets = Evidence(is_paused=self.is_paused()), []
         for packet in recorded:
             if packet.state in _TO_DO and not self._intake.is_unchanged(packet.id):
                 unread.add(packet.id)
             if packet.id not in unread:
-                packets.append(as_of_now(packet, Evidence(), self.now))
+                packets.append(as_of_now(packet, evidence, self.now))
         return packets + [self.look(packet_id) for packet_id in unread]
 
     def add_report(self, report: Report) -> None:
@@ -61,7 +65,9 @@ class LiveView(View):
         self.has_written = True
 
     def can_claim(self, packet: Packet) -> bool:
-        found = self._in_unit(lambda unit: obstacle(unit, packet))
+        found = self._in_unit(
+            lambda unit: obstacle(unit, replace(packet, state=State.APPROVED), accepts_edits=True)
+        )
         if isinstance(found, NotYet):
             return self._service.hearing.is_working and found.until - self.now <= LONGEST_WAIT
         return found is None

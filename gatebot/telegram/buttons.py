@@ -6,7 +6,6 @@ from enum import StrEnum, auto
 from typing import Self
 
 from gatebot.core.message import Button, Keyboard
-from gatebot.core.packet import Event, Packet, State
 from gatebot.core.text import one_line
 
 
@@ -21,6 +20,9 @@ class Verb(StrEnum):
     DROP = auto()
     RETRY = auto()
     GO_AHEAD = auto()
+    FOR_A_WHILE = auto()
+    # On a question's card: a choice, or the button that opens the reply box.
+    ANSWER = auto()
     # On a question: its ref, and the number of a target or an option.
     AS_CHANGE = auto()
     AS_REASON = auto()
@@ -28,6 +30,12 @@ class Verb(StrEnum):
     PICK = auto()
     YES = auto()
     CANCEL = auto()
+    # About a workspace, an instruction or a standing approval.
+    TELL = auto()
+    KEEP_RULE = auto()
+    END_RULE = auto()
+    END_STANDING = auto()
+    RESUME = auto()
     # These decide nothing.
     SHOW = auto()
     NEXT = auto()
@@ -46,7 +54,10 @@ CARD_VERBS = (
     Verb.DROP,
     Verb.RETRY,
     Verb.GO_AHEAD,
+    Verb.FOR_A_WHILE,
+    Verb.ANSWER,
 )
+CONTROL_VERBS = (Verb.TELL, Verb.KEEP_RULE, Verb.END_RULE, Verb.END_STANDING, Verb.RESUME)
 QUESTION_VERBS = (Verb.AS_CHANGE, Verb.AS_REASON, Verb.AS_NOTE, Verb.PICK, Verb.YES, Verb.CANCEL)
 _STYLES = {Verb.APPROVE: "success", Verb.AS_NOTE: "success"}
 
@@ -76,28 +87,6 @@ def option_rows(press: Press, options: list[str]) -> Keyboard:
         (Press(press.verb, press.ref, press.number, index).button(f"✅ {index + 1}. {one_line(option, 40)}"),)
         for index, option in enumerate(options)
     )
-
-
-def card_buttons(ref: str, packet: Packet, options: list[str], now: float) -> Keyboard:
-    def button(verb: Verb, label: str) -> Button:
-        return Press(verb, ref, packet.turn).button(label)
-
-    match packet.state:
-        case State.WAITING:
-            others = (button(Verb.SHELVE, "🗄 Shelve"), button(Verb.MODIFY, "✏️ Modify"))
-            if options:
-                return (*option_rows(Press(Verb.APPROVE, ref, packet.turn), options), others)
-            return ((button(Verb.APPROVE, "✅ Approve"), *others),)
-        case State.APPROVED if packet.hold:
-            return ((button(Verb.GO_AHEAD, "▶️ Go ahead"), button(Verb.UNDO, "↩️ Undo")),)
-        case State.APPROVED:
-            return ((button(Verb.UNDO, "↩️ Undo"),),)
-        case State.SHELVED | State.MODIFY | State.EXPIRED if not packet.past_deadline(now):
-            return ((button(Verb.REOPEN, "↩️ Reopen"),),)
-        case State.UNCONFIRMED | State.FAILED:
-            drop = () if packet.event is Event.DROP else (button(Verb.DROP, "🗑 Drop"),)
-            return ((button(Verb.CONFIRM, "✔️ It happened"),), (*drop, button(Verb.RETRY, "🔁 Try again")))
-    return ()
 
 
 def pager(verb: Verb, page: int, pages: int) -> Keyboard:

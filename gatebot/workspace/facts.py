@@ -1,30 +1,39 @@
 """Packets and briefings as plain data: the fields that `--json` promises."""
 
 from dataclasses import asdict
+from decimal import Decimal
 from typing import Any
 
 from gatebot.core.briefing import Briefing, next_step
+from gatebot.core.evidence import UNSPENT
+from gatebot.core.instruction import Instruction, instruction_step
 from gatebot.core.money import amount_text
 from gatebot.core.packet import Packet, State, Words
 from gatebot.core.plan import Plan
 from gatebot.core.times import utc_text
 
-_UNDER_APPROVAL = (State.APPROVED, State.PAUSED, State.CLAIMED, State.UNCONFIRMED, State.DONE, State.FAILED)
+_UNDER_APPROVAL = (*UNSPENT, State.ANSWERED, State.CLAIMED, State.UNCONFIRMED, State.DONE, State.FAILED)
+_WITHDRAWN_FROM = (*UNSPENT, State.WAITING, State.MODIFY, State.ANSWERED, State.DUPLICATE, State.CHANGED)
 
 
 def packet_facts(packet: Packet) -> dict[str, Any]:
     """An answer that was taken back, or has lapsed, is left out."""
     answer = packet.answer if packet.state in _UNDER_APPROVAL else None
-    lapses_at = packet.lapses_at if packet.state is State.APPROVED else None
+    lapses_at = packet.lapses_at if packet.state in UNSPENT else None
     return {
         "id": packet.id,
         "state": packet.state.value,
         "revision": packet.revision,
         "title": packet.title or None,
         "agent": packet.agent or None,
-        "amount": None if packet.amount is None else amount_text(packet.amount),
+        "amount": _amount(packet.approved_amount if answer else packet.amount),
         "currency": packet.currency,
-        "approval": packet.approval if answer else None,
+        "approval": packet.approval if answer and not packet.expects else None,
+        "amended": bool(answer and packet.amendment),
+        "standing": answer.standing if answer else None,
+        "claimed_utc": utc_text(packet.claimed_at) if packet.claimed_at else None,
+        "spent": _amount(packet.spent),
+        "answer": answer.value if answer else None,
         "expires_utc": utc_text(lapses_at) if lapses_at else None,
         "choice": answer.choice if answer else None,
         **_word_facts(*([answer.words] if answer else _standing_words(packet))),
@@ -32,6 +41,8 @@ def packet_facts(packet: Packet) -> dict[str, Any]:
         "error": packet.error or None,
         "duplicate_of": packet.duplicate_of if packet.state is State.DUPLICATE else None,
         "note": packet.note or None,
+        "can_withdraw": packet.state in _WITHDRAWN_FROM
+        or (packet.state is State.CLAIMED and not packet.claimed_at and bool(packet.action)),
         "next": next_step(packet),
     }
 
@@ -45,11 +56,27 @@ def briefing_facts(briefing: Briefing) -> dict[str, Any]:
         "plan": _plan_facts(plans[0]) if plans else None,
         "plans": [_plan_facts(plan) for plan in plans],
         **{name: [packet_facts(packet) for packet in getattr(briefing, name)] for name in sections},
+        "paused": overview.paused_at is not None,
+        "owner_instructions": [instruction_facts(one) for one in overview.open_instructions],
+        "rules": [_word_facts(rule.words) for rule in overview.rules],
         "other_ids": briefing.other_ids,
         "actions": [asdict(offer) for offer in overview.actions],
         "capped_currencies": list(overview.capped_currencies),
         "decisions_restored": briefing.restored,
     }
+
+
+def instruction_facts(instruction: Instruction) -> dict[str, Any]:
+    return {
+        "id": instruction.id,
+        "at_utc": utc_text(instruction.at),
+        **_word_facts(instruction.words),
+        "next": instruction_step(instruction),
+    }
+
+
+def _amount(amount: Decimal | None) -> str | None:
+    return None if amount is None else amount_text(amount)
 
 
 def _standing_words(packet: Packet) -> list[Words]:

@@ -6,6 +6,7 @@ from functools import cache
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from gatebot.core.briefing import Briefing, next_step
+from gatebot.core.instruction import instruction_step
 from gatebot.core.money import money_text
 from gatebot.core.text import one_line, prefixed, quoted
 from gatebot.core.times import utc_text
@@ -25,7 +26,7 @@ def _template() -> Template:
         "one_line": one_line,
         "utc": utc_text,
     }
-    environment.globals |= {"next_step": next_step, "money": money_text}
+    environment.globals |= {"next_step": next_step, "instruction_step": instruction_step, "money": money_text}
     return environment.get_template("GATE.md.jinja")
 
 

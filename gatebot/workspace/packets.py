@@ -229,7 +229,7 @@ class Packets:
         try:
             survey.fields = parse_object(data)
             survey.status = status_of(survey.fields)
-            survey.manifest = Manifest.parse(survey.fields, self.zone)
+            survey.manifest = Manifest.parse(survey.fields, self.zone, survey.version)
         except PacketError as error:
             raise PacketError(
                 f"{self.path(packet_id, MANIFEST)}: {error}", unfinished=error.unfinished

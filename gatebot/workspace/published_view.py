@@ -40,7 +40,14 @@ class PublishedView(View):
             self._reports = version_1.receipts(folder) + self._reports
 
     def overview(self) -> Overview:
-        return self._published.overview
+        overview, reported = self._published.overview, {report.approval for report in self._reports}
+        instructions = (
+            replace(one, is_open=one.is_open and one.id not in reported) for one in overview.instructions
+        )
+        return replace(overview, instructions=tuple(instructions))
+
+    def is_paused(self) -> bool:
+        return self._published.overview.paused_at is not None
 
     def recorded(self, packet_id: str) -> Packet:
         packet = self._published.packet(packet_id)
@@ -73,7 +80,7 @@ class PublishedView(View):
         self._reports.append(report)
 
     def with_command(self, packet: Packet, reading: Reading) -> Reading:
-        if self.overview().capped_currencies and not is_answered(packet, reading):
+        if self._published.overview.capped_currencies and not is_answered(packet, reading):
             return under_caps(packet.id, reading)
         return reading
 
@@ -89,6 +96,12 @@ class PublishedView(View):
         """state.json is unsigned, so its word alone approves nothing."""
         entry = self._last_entries.get(packet.id, {})
         expected = {"id": packet.approval, "decision": Decision.APPROVED, "fingerprint": packet.fingerprint}
+        if packet.amendment:
+            expected |= {
+                "decision": Decision.AMENDED,
+                "fingerprint": packet.amendment.fingerprint,
+                "amends": packet.fingerprint,
+            }
         is_the_same = all(entry.get(name) == value for name, value in expected.items())
         if not is_the_same or not is_signed(entry, self._key):
             raise GateError(

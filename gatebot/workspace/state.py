@@ -2,14 +2,14 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from pydantic import TypeAdapter
 
 from gatebot.core.briefing import Overview
 from gatebot.core.errors import GateError
-from gatebot.core.packet import Event, Packet
+from gatebot.core.packet import Event, Packet, State
 from gatebot.folder import READABLE, Folder
 from gatebot.workspace.layout import MAX_RECORD_BYTES, STATE, clear_way
 
@@ -19,6 +19,9 @@ _OVERVIEW = TypeAdapter(Overview)
 
 
 def packet_line(packet: Packet) -> bytes:
+    if packet.state is State.APPROVED and packet.amendment:
+        # A script that ignored the edit would act on the old content.
+        packet = replace(packet, state=State.AMENDED)
     return json.dumps(packet.id).encode() + b":" + _PACKET.dump_json(packet, exclude_defaults=True)
 
 
@@ -56,9 +59,10 @@ class Published:
 
     def packet(self, packet_id: str) -> Packet:
         try:
-            return _PACKET.validate_python(self.records.get(packet_id, {"id": packet_id}))
+            packet = _PACKET.validate_python(self.records.get(packet_id, {"id": packet_id}))
         except ValueError:
             raise _broken(f"its record of {packet_id} is damaged") from None
+        return replace(packet, state=State.APPROVED) if packet.state is State.AMENDED else packet
 
 
 def read_state(folder: Folder) -> Published | None:

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from gatebot.core.briefing import Overview
 from gatebot.core.content import Content, Reading
 from gatebot.core.evidence import Evidence, as_of_now, may_be_a_repeat, nested_ids, with_only_new
-from gatebot.core.packet import Packet, Report
+from gatebot.core.packet import Packet, Report, State
 from gatebot.workspace.packets import Packets
 
 
@@ -19,6 +19,9 @@ class View(ABC):
 
     @abstractmethod
     def overview(self) -> Overview: ...
+
+    @abstractmethod
+    def is_paused(self) -> bool: ...
 
     @abstractmethod
     def recorded(self, packet_id: str) -> Packet:
@@ -60,4 +63,5 @@ class View(ABC):
         twins: tuple[Packet, ...] = ()
         if reading.content and may_be_a_repeat(packet, reading.content.fingerprint):
             twins = self.twins(packet, reading.content)
-        return as_of_now(packet, Evidence(reading, twins=twins), self.now)
+        is_paused = packet.state is State.APPROVED and self.is_paused()
+        return as_of_now(packet, Evidence(reading, twins=twins, is_paused=is_paused), self.now)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from gatebot.core.evidence import Evidence, as_of_now
 from gatebot.core.fields import FIELDS
-from gatebot.core.manifest import Item, Manifest, own_fields
+from gatebot.core.manifest import Item, Manifest
 from gatebot.core.packet import Packet
 from gatebot.core.text import visible
 from gatebot.workspace.state import read_state
@@ -71,7 +71,7 @@ def test_options_keep_what_else_the_agent_said_of_them():
 
 def test_unknown_fields_are_kept_under_their_own_names(read):
     fields = read({"Title": "T", "Budget Note": "small", "id": "p"}).content.fields
-    assert own_fields(fields) == {"Budget Note": "small"}
+    assert content.own_fields == {"Budget Note": "small"}
 
 
 def test_a_long_decimal_is_not_rounded(read):

@@ -1,15 +1,12 @@
 """Slash commands. None decides anything, since an agent's text can hold one for the owner to tap."""
 
-import json
 from collections.abc import Awaitable, Callable
-from math import ceil
 
-from gatebot.core.packet import OPEN
 from gatebot.core.text import chunks, visible
 from gatebot.service.plan import all_plans
-from gatebot.telegram.buttons import Press, Verb, pager
 from gatebot.telegram.inbound.exchange import Exchange
 from gatebot.telegram.inbound.grammar import is_cancel, parse_command, parse_verb
+from gatebot.telegram.inbound.lists import history, pending
 from gatebot.telegram.inbound.status import show_status
 from gatebot.telegram.inbound.updates import Said
 
@@ -23,7 +20,6 @@ MENU = {
 }
 # Typed in haste, these are words about an approval.
 _OBJECTIONS = ("stop", "wait", "pause", "abort")
-_PAGE = 8
 _PLAN_PIECE = 3500
 _PLAN_PIECES = 10
 
@@ -48,33 +44,6 @@ async def run(exchange: Exchange, said: Said) -> bool:
     else:
         return False
     return True
-
-
-async def pending(exchange: Exchange, page: int = 0) -> None:
-    packets = await exchange.tx.packets.in_state(*OPEN)
-    pages = max(ceil(len(packets) / _PAGE), 1)
-    page = min(page, pages - 1)
-    first = page * _PAGE
-    shown = packets[first : first + _PAGE]
-    numbers = tuple(
-        [
-            Press(Verb.SHOW, await exchange.card_ref(packet)).button(str(number))
-            for number, packet in enumerate(shown, first + 1)
-        ]
-    )
-    rows = (*filter(None, (numbers[:4], numbers[4:])), *pager(Verb.PENDING, page, pages))
-    await exchange.offer(
-        "lists.pending", rows, packets=shown, first=first, count=len(packets), page=page, pages=pages
-    )
-
-
-async def history(exchange: Exchange, page: int = 0) -> None:
-    pages = max(ceil(await exchange.tx.entries.count_own() / _PAGE), 1)
-    page = min(page, pages - 1)
-    entries = [(row, json.loads(row.text)) for row in await exchange.tx.entries.page(page * _PAGE, _PAGE)]
-    await exchange.offer(
-        "lists.history", pager(Verb.HISTORY, page, pages), entries=entries, page=page, pages=pages
-    )
 
 
 async def _plan(exchange: Exchange) -> None:
@@ -105,7 +74,7 @@ async def _digest(exchange: Exchange) -> None:
 
 
 async def _help(exchange: Exchange) -> None:
-    await exchange.offer("lists.help", (), menu=MENU, in_group=exchange.intent.place.chat_id < 0)
+    await exchange.offer("help.help", (), menu=MENU, in_group=exchange.intent.place.chat_id < 0)
 
 
 _HANDLERS: dict[str, Callable[[Exchange], Awaitable[None]]] = {
@@ -117,4 +86,3 @@ _HANDLERS: dict[str, Callable[[Exchange], Awaitable[None]]] = {
     "help": _help,
     "start": _help,
 }
-PAGED_LISTS = {Verb.PENDING: pending, Verb.HISTORY: history}

@@ -6,8 +6,8 @@ from dataclasses import replace
 from gatebot.core.message import Keyboard, Message
 from gatebot.core.packet import FIRST_WORKSPACE, Event, Packet, PacketKey, Words
 from gatebot.runtime.faults import Faults
+from gatebot.service.current import current
 from gatebot.service.outbox import new_ref, post, remove
-from gatebot.service.take_in import current
 from gatebot.service.unit import Unit
 from gatebot.store.conversation import Link, Question, Role, Target, Topic
 from gatebot.telegram.chat import Chat

@@ -8,9 +8,9 @@ from gatebot.service.outbox import post
 from gatebot.store.cards import Card
 from gatebot.store.conversation import Link, Role
 from gatebot.telegram.buttons import BRING_BACK, CARD_VERBS, QUESTION_VERBS, Press, Verb
-from gatebot.telegram.inbound import commands
 from gatebot.telegram.inbound.answers import approve, decide, is_own_undo
 from gatebot.telegram.inbound.exchange import Exchange
+from gatebot.telegram.inbound.lists import PAGED_LISTS
 from gatebot.telegram.inbound.prompts import ask_for_change
 from gatebot.telegram.inbound.question_taps import on_question_tap
 from gatebot.telegram.inbound.updates import Tap
@@ -26,9 +26,9 @@ async def on_tap(exchange: Exchange, tap: Tap) -> None:
         await exchange.refuse("unknown_button")
     elif press.verb in QUESTION_VERBS:
         await on_question_tap(exchange, press)
-    elif press.verb in commands.PAGED_LISTS:
+    elif press.verb in PAGED_LISTS:
         exchange.in_place = True
-        await commands.PAGED_LISTS[press.verb](exchange, press.number)
+        await PAGED_LISTS[press.verb](exchange, press.number)
     elif press.verb is Verb.NEXT:
         await _bring(exchange, await cards.held(_HANDFUL))
     elif press.verb is Verb.BRING_BACK:

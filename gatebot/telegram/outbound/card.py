@@ -8,12 +8,12 @@ from functools import cached_property
 from gatebot.core.caps import CapCheck
 from gatebot.core.content import Content
 from gatebot.core.jsontext import outline
-from gatebot.core.manifest import Item, own_fields
+from gatebot.core.manifest import Item
 from gatebot.core.message import Message
 from gatebot.core.packet import CarriedOut, Packet, State, Words
 from gatebot.core.secrets import MASK, mask, mask_diff
 from gatebot.core.text import clip, visible, width
-from gatebot.telegram.buttons import card_buttons
+from gatebot.telegram.outbound.card_buttons import card_buttons
 from gatebot.telegram.wording import Wording
 
 # With the excerpts and the bot's own lines at their longest, a card stays under Telegram's 4096.
@@ -58,6 +58,8 @@ class CardView:
     undo_window: float = 0
     # What the card says of earlier revisions.
     carried_out: CarriedOut | None = None
+    offers_standing: bool = False
+    is_paused: bool = False
     is_closed: bool = False
     is_moved: bool = False
     is_removed: bool = False
@@ -116,7 +118,7 @@ class CardView:
 
     def _details(self) -> list[str]:
         manifest = self.content.manifest
-        fields = own_fields(self.content.fields)
+        fields = self.content.own_fields
         unused: dict[str, object] = {
             "params": None if manifest.action else manifest.params,
             "currency": manifest.currency if manifest.amount is None else None,
@@ -140,9 +142,9 @@ def _lines(words: Words) -> list[str]:
 def render_card(wording: Wording, card: CardView) -> Message:
     if card.is_moved:
         return Message(wording.html("card.moved", card=card))
-    is_open = card.packet.state is State.WAITING and not card.is_closed
+    is_open = card.packet.state in (State.WAITING, State.SENT) and not card.is_closed
     html = wording.html("card.open" if is_open else "card.decided", card=card)
     options = [wording.mask(option.name) for option in card.content.manifest.options]
     if card.is_closed or card.is_removed:
         return Message(html)
-    return Message(html, card_buttons(card.ref, card.packet, options, wording.clock()))
+    return Message(html, card_buttons(card.ref, card.packet, options, wording.clock(), card.offers_standing))

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from gatebot.core.packet import State
 from gatebot.service.caps import check_caps
+from gatebot.service.standing import spans_on_offer
 from gatebot.service.unit import Service, Unit
 from gatebot.store.cards import Card
 from gatebot.telegram.outbound.card import CardView
@@ -35,6 +36,8 @@ async def view_of(unit: Unit, card: Card) -> CardView:
         secrets=unit.service.own_secrets,
         undo_window=unit.settings.undo_window,
         carried_out=revision.carried_out,
+        offers_standing=is_open and bool(await spans_on_offer(unit, packet)),
+        is_paused=await unit.is_paused(card.workspace),
         is_closed=not card.is_current,
         is_moved=card.moved,
         is_removed=unit.workspace_of(packet).is_removed,

@@ -17,6 +17,7 @@ class CheckRequest:
 class ClaimRequest:
     command: Literal["claim"]
     id: str
+    accept_edits: bool = False
 
 
 def check(view: View, request: CheckRequest) -> dict[str, Any]:

@@ -1,9 +1,13 @@
 """Reporting on an approval that was taken up."""
 
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from typing import Any, Literal
 
-from gatebot.core.evidence import needs_a_claim_first
+from gatebot.core.errors import PacketError
+from gatebot.core.evidence import UNSPENT, needs_a_claim_first
+from gatebot.core.instruction import PREFIX
+from gatebot.core.money import parse_price, stands_for
 from gatebot.core.packet import Outcome, Packet, Report, State
 from gatebot.core.secrets import mask
 from gatebot.core.text import clip
@@ -13,8 +17,7 @@ from gatebot.workspace.packets import Packets
 from gatebot.workspace.requests import MAX_NOTE
 from gatebot.workspace.view import View
 
-_TAKEN_UP = (State.CLAIMED, State.UNCONFIRMED, State.FAILED, State.DONE)
-_UNSPENT = (State.APPROVED, State.PAUSED)
+_TAKEN_UP = (State.ANSWERED, State.CLAIMED, State.UNCONFIRMED, State.FAILED, State.DONE)
 
 
 @dataclass(frozen=True)
@@ -24,17 +27,22 @@ class ReportRequest:
     outcome: Outcome = Outcome.DONE
     note: str = ""
     approval: str | None = None
+    spent: str | None = None
 
 
 def report(view: View, request: ReportRequest) -> dict[str, Any]:
     """`status` in the answer is what the command should write in the manifest, if anything."""
     reading = view.read(request.id)
     packet = view.look(request.id, reading)
+    note = clip(mask(request.note), MAX_NOTE)
+    if request.id.startswith(PREFIX) and packet.state is State.MISSING:
+        return _report_on_instruction(view, Report(request.id, request.outcome, note))
+    spent = _spent(packet, request.spent)
     candidates = _reportable(packet)
     if refusal := _refusal(packet, request, candidates):
         return packet_facts(packet) | {"refusal": refusal, "status": None}
     approval = request.approval or candidates[0]
-    view.add_report(Report(approval, request.outcome, clip(mask(request.note), MAX_NOTE)))
+    view.add_report(Report(approval, request.outcome, note, spent, packet.id))
     status = None
     if _ends_the_packet(view, packet, request, approval) and not _holds_a_new_question(
         view, packet, approval
@@ -42,6 +50,36 @@ def report(view: View, request: ReportRequest) -> dict[str, Any]:
         status = request.outcome.value
         reading = replace(reading, status=status)
     return packet_facts(view.look(request.id, reading)) | {"refusal": None, "status": status}
+
+
+def _report_on_instruction(view: View, report: Report) -> dict[str, Any]:
+    facts = packet_facts(Packet(report.approval, state=State.DONE, note=report.note)) | {
+        "status": None,
+        "refusal": None,
+    }
+    if all(instruction.id != report.approval for instruction in view.overview().open_instructions):
+        refusal = "No instruction with that id is open."
+        return facts | {
+            "state": State.MISSING.value,
+            "refusal": refusal,
+            "next": "`gatebot inbox` lists those that are.",
+        }
+    view.add_report(report)
+    return facts | {"next": "The owner is told. Nothing more to do."}
+
+
+def _spent(packet: Packet, written: str | None) -> Decimal | None:
+    if written is None:
+        return None
+    try:
+        amount, sign = parse_price(written)
+    except ValueError as error:
+        raise PacketError(f"--spent: {error}") from None
+    if sign and not (packet.currency and stands_for(sign, packet.currency)):
+        raise PacketError(
+            f"--spent: give a plain number, in the packet's currency ({packet.currency or 'none'})"
+        )
+    return amount
 
 
 def _ends_the_packet(view: View, packet: Packet, request: ReportRequest, approval: str) -> bool:
@@ -58,7 +96,7 @@ def _reportable(packet: Packet) -> list[str]:
     unreported = [attempt.approval for attempt in attempts]
     if needs_a_claim_first(packet):
         return unreported
-    if packet.state in _UNSPENT:
+    if packet.state in UNSPENT:
         # A run that claimed this content earlier is likelier to be speaking than one that has yet to claim.
         earlier = [attempt.approval for attempt in attempts if attempt.revision == packet.revision]
         return [*earlier, packet.approval, *unreported]
@@ -72,6 +110,8 @@ def _refusal(packet: Packet, request: ReportRequest, candidates: list[str]) -> s
         return "The bot runs this packet's action, and reports on it."
     if needs_a_claim_first(packet) and (not candidates or request.approval == packet.approval):
         return "This approval has not been claimed. If you are reporting on an earlier one, that is recorded."
+    if packet.expects and request.outcome is not Outcome.DONE:
+        return "It asked for no approval, so it cannot have failed. Report it with no flag."
     if not candidates:
         return "It has no approval to report on."
     if request.approval not in (None, *candidates):

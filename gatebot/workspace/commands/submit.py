@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from gatebot.core.content import FINGERPRINT_VERSION, Content, Reading
 from gatebot.core.errors import PacketError
-from gatebot.core.fields import MANIFEST, standard_name
+from gatebot.core.fields import ASKED_AGAIN, MANIFEST, standard_name
 from gatebot.core.jsontext import dumps, parse_object
 from gatebot.core.packet import Packet, State
 from gatebot.core.plan import effect_of_revising
@@ -20,9 +20,7 @@ from gatebot.workspace.layout import MAX_MANIFEST_BYTES, PACKETS, STAGING, id_pr
 from gatebot.workspace.packets import Packets
 from gatebot.workspace.view import View
 
-# Asking again needs a new fingerprint, and the owner should see that it is a repeat.
-ASKED_AGAIN = "asked_again"
-_OVER = (State.DONE, State.FAILED, State.EXPIRED)
+_OVER = (State.DONE, State.FAILED, State.EXPIRED, State.SENT, State.ANSWERED)
 
 
 @dataclass(frozen=True)
@@ -143,7 +141,7 @@ def _is_held_back(packet: Packet) -> bool:
 def _refusal(packet: Packet, revise: bool) -> str:
     if packet.state in (State.CLAIMED, State.UNCONFIRMED):
         return "Its approval is in use. Wait until that is reported on, or use another id."
-    if revise or packet.state not in (State.WAITING, State.APPROVED, State.PAUSED):
+    if revise or packet.state not in (State.WAITING, State.APPROVED, State.AMENDED, State.PAUSED):
         return ""
     effect = "replaces the open card" if packet.state is State.WAITING else effect_of_revising(packet)
     return f"It holds other content. Add --revise, which {effect}, or use another id."

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from gatebot.core.packet import Packet, State
 from gatebot.core.secrets import mask
 from gatebot.core.text import one_line
 from gatebot.core.times import DAY
@@ -22,20 +21,19 @@ class WakeRequest:
 
 
 def wake(view: View, request: WakeRequest) -> dict[str, Any]:
-    to_do = []
-    for packet in briefing_for(view, request.agent).to_do:
-        if packet.state is not State.APPROVED or view.can_claim(packet):
-            to_do.append(packet)
-    return {
-        "wakeAgent": _should_wake(view, request, to_do),
-        "to_do": [{"id": packet.id, "state": packet.state.value} for packet in to_do],
-    }
+    briefing = briefing_for(view, request.agent)
+    # Each item, under a key that changes whenever it moves.
+    to_do = {one.id: {"id": one.id, "state": "instruction"} for one in briefing.overview.open_instructions}
+    for packet in briefing.to_do:
+        if not packet.wants_claim or view.can_claim(packet):
+            to_do[item_key(packet)] = {"id": packet.id, "state": packet.state.value}
+    return {"wakeAgent": _should_wake(view, request, list(to_do)), "to_do": list(to_do.values())}
 
 
-def _should_wake(view: View, request: WakeRequest, to_do: list[Packet]) -> bool:
+def _should_wake(view: View, request: WakeRequest, keys: list[str]) -> bool:
     """An item that three wakes did not move wakes the agent once a day."""
     now, past = view.now, read_wakes(view.folder, request.agent)
-    wakes = {key: _unmoved(past.get(key, Wakes()), request.last_error, now) for key in map(item_key, to_do)}
+    wakes = {key: _unmoved(past.get(key, Wakes()), request.last_error, now) for key in keys}
     is_due = any(item.count < FREE_WAKES or abs(now - item.last_at) >= DAY for item in wakes.values())
     if is_due:
         wakes = {key: replace(item, count=item.count + 1, last_at=now) for key, item in wakes.items()}

@@ -1,0 +1,48 @@
+"""A standing approval: the owner's yes, given once, to the same thing each time it is asked for a while."""
+
+from dataclasses import dataclass
+from datetime import tzinfo
+from decimal import Decimal
+
+from gatebot.core.content import Content, digest_of
+from gatebot.core.fields import ASKED_AGAIN, by_standard_name
+from gatebot.core.packet import Person
+from gatebot.core.times import DAY, local_day
+
+SPANS = (7 * DAY, 30 * DAY)
+
+
+@dataclass(frozen=True)
+class Standing:
+    """`command` is its action's, as actions.toml had it."""
+
+    id: str
+    workspace: str
+    content_key: str
+    title: str
+    by: Person
+    given_at: float
+    until: float
+    amount: Decimal | None = None
+    currency: str | None = None
+    choice: str | None = None
+    command: tuple[str, ...] = ()
+    last_used_at: float = 0
+    uses: int = 0
+
+    def covers(self, content: Content, command: tuple[str, ...], now: float, zone: tzinfo) -> bool:
+        amount = content.manifest.amount
+        if content_key(content) != self.content_key or command != self.command or now >= self.until:
+            return False
+        if (amount is None) != (self.amount is None) or (amount or 0) > (self.amount or 0):
+            return False
+        return local_day(now, zone) > local_day(self.last_used_at, zone)
+
+
+def content_key(content: Content) -> str:
+    """Equal for what counts as the same. Of an action with no files, only what its command gets counts."""
+    manifest = content.manifest
+    if manifest.action and not content.files:
+        return digest_of([manifest.action, manifest.params, manifest.currency])
+    fields = {name: value for name, value in by_standard_name(content.fields).items() if name != ASKED_AGAIN}
+    return digest_of({"manifest": fields, "files": {file.path: file.sha256 for file in content.files}})

@@ -1,0 +1,87 @@
+"""Giving, using and ending standing approvals. Each use passes the same checks as a tap."""
+
+import secrets
+from dataclasses import replace
+
+from gatebot.core.packet import Answer, Event, Packet, PacketKey, Person, State
+from gatebot.core.standing import SPANS, Standing, content_key
+from gatebot.service.cards import bring_back
+from gatebot.service.current import current
+from gatebot.service.decide import Reason, Refusal, decide, is_owner
+from gatebot.service.unit import Unit
+
+# After one of these, the owner has to look at that packet again.
+_SAID_NO = (Event.UNDO, Event.REOPEN, Event.SHELVE, Event.MODIFY, Event.ADD_WORDS)
+
+
+async def spans_on_offer(unit: Unit, packet: Packet) -> tuple[int, ...]:
+    """For how many seconds this packet can be approved for a while. None, unless it was approved before."""
+    if packet.state is not State.WAITING or packet.expects or not packet.is_work:
+        return ()
+    key = content_key(await unit.latest_content(packet))
+    return SPANS if await unit.tx.approvals.was_approved(packet, key) else ()
+
+
+async def approve_for_a_while(
+    unit: Unit, key: PacketKey, turn: int, answer: Answer, span: int
+) -> Packet | Refusal:
+    """Approves the packet, as the first use of a new standing approval."""
+    packet = await current(unit, key)
+    if turn == packet.turn and span not in await spans_on_offer(unit, packet):
+        return Refusal(Reason.NOT_OFFERED, packet)
+    name = f"standing-{secrets.token_hex(4)}"
+    approved = await decide(unit, key, turn, Event.APPROVE, replace(answer, standing=name))
+    if isinstance(approved, Refusal):
+        return approved
+    same = content_key(await unit.latest_content(packet))
+    # Two for one content would let it through twice a day.
+    for earlier in await unit.tx.standing.for_content(packet.workspace, same):
+        await unit.tx.standing.delete(earlier.id)
+    standing = Standing(
+        id=name,
+        workspace=packet.workspace,
+        content_key=same,
+        title=packet.title,
+        by=answer.by,
+        given_at=unit.now,
+        until=unit.now + span,
+        amount=packet.amount,
+        currency=packet.currency,
+        choice=answer.choice,
+        command=_command(unit, packet),
+        last_used_at=unit.now,
+        uses=1,
+    )
+    await unit.tx.standing.put(standing)
+    return approved
+
+
+async def use_standing_approval(unit: Unit, packet: Packet) -> None:
+    """Answers a packet that has just been asked, if one covers it. If not, the owner gets its card."""
+    content = await unit.latest_content(packet)
+    for standing in await unit.tx.standing.for_content(packet.workspace, content_key(content)):
+        if not standing.covers(content, _command(unit, packet), unit.now, unit.zone):
+            continue
+        last = await unit.tx.entries.last_answer_to(packet.key)
+        if last and last.event in _SAID_NO:
+            return
+        answer = Answer(standing.by, unit.now, choice=standing.choice, standing=standing.id)
+        approved = await decide(unit, packet.key, packet.turn, Event.APPROVE, answer)
+        if isinstance(approved, Packet):
+            await unit.tx.standing.put(replace(standing, last_used_at=unit.now, uses=standing.uses + 1))
+            await bring_back(unit.tx, approved, may_ring=False)
+        return
+
+
+async def end_standing_approval(unit: Unit, name: str, by: Person) -> Standing | None:
+    """Returns it, or None if it had already ended. Approvals that it has given stay."""
+    standing = await unit.tx.standing.get(name)
+    if not standing or not is_owner(unit, by.id):
+        return None
+    await unit.tx.standing.delete(name)
+    return standing
+
+
+def _command(unit: Unit, packet: Packet) -> tuple[str, ...]:
+    action = unit.service.policy.actions.get(packet.action)
+    return action.command if action else ()

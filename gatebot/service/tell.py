@@ -1,0 +1,69 @@
+"""The owner's instructions to a workspace's agents, and the rules that they keep."""
+
+import secrets
+from dataclasses import replace
+
+from gatebot.core.decision import Entry, plain_fields
+from gatebot.core.instruction import PREFIX, Instruction
+from gatebot.core.lifecycle import Decision
+from gatebot.core.packet import Answer, Person, Report, Words
+from gatebot.core.times import from_utc_text
+from gatebot.service.decide import deliver_files, require_owner
+from gatebot.service.entries import append_entry, new_entry_id
+from gatebot.service.outbox import post
+from gatebot.service.unit import Unit
+from gatebot.service.workspaces import Workspace
+from gatebot.store.records import Logged
+
+
+async def tell(unit: Unit, workspace: Workspace, by: Person, words: Words) -> Instruction:
+    require_owner(unit, by)
+    instruction = Instruction(f"{PREFIX}{secrets.token_hex(4)}", workspace.id, unit.now, by, words)
+    await deliver_files(unit, workspace, words)
+    fields = plain_fields(Decision.INSTRUCTION, Answer(by, unit.now, words))
+    await append_entry(unit, workspace, instruction.id, fields, Logged(by_owner=True))
+    return await unit.tx.instructions.put(instruction)
+
+
+async def set_rule(unit: Unit, name: str, by: Person, is_rule: bool) -> Instruction | None:
+    """Keeps an instruction as a rule, or ends the rule. None if there is no such instruction any more."""
+    require_owner(unit, by)
+    instruction = await unit.tx.instructions.get(name)
+    if not instruction or unit.workspaces[instruction.workspace].is_removed:
+        return None
+    if instruction.is_rule == is_rule:
+        return instruction
+    decision = Decision.RULE if is_rule else Decision.RULE_ENDED
+    fields = plain_fields(decision, Answer(by, unit.now, instruction.words)) | {"instruction": name}
+    workspace = unit.workspaces[instruction.workspace]
+    await append_entry(unit, workspace, new_entry_id(workspace.name, decision, unit.now), fields, Logged())
+    return await unit.tx.instructions.put(_as_rule(instruction, is_rule))
+
+
+async def report_on_instruction(unit: Unit, workspace: Workspace, report: Report) -> None:
+    instruction = await unit.tx.instructions.get(report.approval)
+    if not instruction or instruction.workspace != workspace.id or not instruction.is_open:
+        return
+    instruction = replace(instruction, is_open=False, done_at=unit.now, note=report.note)
+    await unit.tx.instructions.put(instruction)
+    unit.tx.changed_workspaces.add(workspace.id)
+    await post(
+        unit.tx, unit.message("instructions.dealt_with", instruction=instruction, outcome=report.outcome)
+    )
+
+
+async def replay_instruction(unit: Unit, workspace: Workspace, entry: Entry) -> None:
+    """After a restore. Whether a run has dealt with it is unknown, so it is open."""
+    if entry["decision"] == Decision.INSTRUCTION:
+        words = Words(entry["owner_words"], tuple(entry["owner_files"]), quote=entry.get("quoted", ""))
+        at = from_utc_text(entry["at_utc"])
+        await unit.tx.instructions.put(
+            Instruction(entry["id"], workspace.id, at, Person(**entry["by"]), words)
+        )
+    elif instruction := await unit.tx.instructions.get(entry["instruction"]):
+        await unit.tx.instructions.put(_as_rule(instruction, entry["decision"] == Decision.RULE))
+
+
+def _as_rule(instruction: Instruction, is_rule: bool) -> Instruction:
+    """A rule that is ended must not stay in GATE.md as an open instruction."""
+    return replace(instruction, is_rule=is_rule, is_open=instruction.is_open and is_rule)

@@ -1,0 +1,40 @@
+"""/pending and /history, a page at a time."""
+
+import json
+from math import ceil
+
+from gatebot.core.packet import OPEN
+from gatebot.telegram.buttons import Press, Verb, pager
+from gatebot.telegram.inbound.exchange import Exchange
+
+_PAGE = 8
+
+
+async def pending(exchange: Exchange, page: int = 0) -> None:
+    packets = await exchange.tx.packets.in_state(*OPEN)
+    pages = max(ceil(len(packets) / _PAGE), 1)
+    page = min(page, pages - 1)
+    first = page * _PAGE
+    shown = packets[first : first + _PAGE]
+    numbers = tuple(
+        [
+            Press(Verb.SHOW, await exchange.card_ref(packet)).button(str(number))
+            for number, packet in enumerate(shown, first + 1)
+        ]
+    )
+    rows = (*filter(None, (numbers[:4], numbers[4:])), *pager(Verb.PENDING, page, pages))
+    await exchange.offer(
+        "lists.pending", rows, packets=shown, first=first, count=len(packets), page=page, pages=pages
+    )
+
+
+async def history(exchange: Exchange, page: int = 0) -> None:
+    pages = max(ceil(await exchange.tx.entries.count_own() / _PAGE), 1)
+    page = min(page, pages - 1)
+    entries = [(row, json.loads(row.text)) for row in await exchange.tx.entries.page(page * _PAGE, _PAGE)]
+    await exchange.offer(
+        "lists.history", pager(Verb.HISTORY, page, pages), entries=entries, page=page, pages=pages
+    )
+
+
+PAGED_LISTS = {Verb.PENDING: pending, Verb.HISTORY: history}

@@ -1,0 +1,35 @@
+"""The buttons that a card has in each state."""
+
+from gatebot.core.message import Button, Keyboard
+from gatebot.core.packet import Event, Expects, Packet, State
+from gatebot.telegram.buttons import Press, Verb, option_rows
+
+_REOPENS = (State.SHELVED, State.MODIFY, State.EXPIRED, State.ANSWERED)
+
+
+def card_buttons(
+    ref: str, packet: Packet, options: list[str], now: float, offers_standing: bool = False
+) -> Keyboard:
+    def button(verb: Verb, label: str) -> Button:
+        return Press(verb, ref, packet.turn).button(label)
+
+    shelve = button(Verb.SHELVE, "🗄 Shelve")
+    if packet.state is State.WAITING and packet.expects is Expects.CHOICE:
+        return (*option_rows(Press(Verb.ANSWER, ref, packet.turn), options), (shelve,))
+    if packet.state is State.WAITING and packet.expects:
+        return ((button(Verb.ANSWER, "💬 Reply"), shelve),)
+    if packet.state is State.WAITING:
+        others = (shelve, button(Verb.MODIFY, "✏️ Modify"))
+        rows: Keyboard = ((button(Verb.APPROVE, "✅ Approve"), *others),)
+        if options:
+            rows = (*option_rows(Press(Verb.APPROVE, ref, packet.turn), options), others)
+        return (*rows, (button(Verb.FOR_A_WHILE, "🔂 Approve for a while"),)) if offers_standing else rows
+    if packet.state is State.APPROVED:
+        undo = button(Verb.UNDO, "↩️ Undo")
+        return ((button(Verb.GO_AHEAD, "▶️ Go ahead"), undo),) if packet.hold else ((undo,),)
+    if packet.state in _REOPENS and not packet.past_deadline(now):
+        return ((button(Verb.REOPEN, "↩️ Reopen"),),)
+    if packet.state in (State.UNCONFIRMED, State.FAILED):
+        drop = () if packet.event is Event.DROP else (button(Verb.DROP, "🗑 Drop"),)
+        return ((button(Verb.CONFIRM, "✔️ It happened"),), (*drop, button(Verb.RETRY, "🔁 Try again")))
+    return ()
