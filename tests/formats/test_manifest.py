@@ -70,7 +70,7 @@ def test_options_keep_what_else_the_agent_said_of_them():
 
 
 def test_unknown_fields_are_kept_under_their_own_names(read):
-    fields = read({"Title": "T", "Budget Note": "small", "id": "p"}).content.fields
+    content = read({"Title": "T", "Budget Note": "small", "id": "p"}).content
     assert content.own_fields == {"Budget Note": "small"}
 
 

@@ -16,7 +16,7 @@ from gatebot.telegram.chat import Chat
 from gatebot.telegram.failures import ChatError, Failure
 from gatebot.telegram.outbound.card import CardView, render_card
 from gatebot.telegram.outbound.card_editor import cap_standing
-from gatebot.telegram.outbound.card_views import view_of
+from gatebot.telegram.outbound.card_views import scanned, view_of
 from gatebot.telegram.outbound.hourly_cap import next_card, sum_up, tell_of_missed
 from gatebot.telegram.outbound.parts import Kind, Part, Upload, plan_parts
 from gatebot.telegram.outbound.sender import Sender, fault_of
@@ -71,6 +71,7 @@ class CardSender(Sender):
                 self.chat.faults.clear((self, ref))
 
     async def _deliver(self, place: Place, card: Card, view: CardView) -> None:
+        view = await scanned(self.service, view)
         jumped = card.jumped
         needs_files = view.packet.state is State.WAITING or view.packet.sent_at is None
         parts = plan_parts(self.chat.wording, view, self.service.snapshots) if needs_files else []
