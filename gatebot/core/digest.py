@@ -8,7 +8,9 @@ from decimal import Decimal
 from statistics import median
 
 from gatebot.core.caps import Budget
-from gatebot.core.packet import Event, Packet, PacketKey
+from gatebot.core.instruction import Instruction
+from gatebot.core.money import total
+from gatebot.core.packet import Event, Packet
 from gatebot.core.plan import Plan, is_plan_topic
 from gatebot.core.times import local_day
 
@@ -20,6 +22,7 @@ ANSWERS = {
     Event.MODIFY: "modify",
 }
 _COUNTED = ANSWERS | {
+    Event.ANSWER: "answered",
     Event.RETRY: "retried",
     Event.UNDO: "reopened",
     Event.REOPEN: "reopened",
@@ -50,28 +53,76 @@ class Day:
 
 
 @dataclass(frozen=True)
+class Shortlist:
+    """How many packets there are, and the oldest few."""
+
+    count: int = 0
+    oldest: Sequence[Packet] = ()
+
+    def __bool__(self) -> bool:
+        return self.count > 0
+
+
+@dataclass(frozen=True)
+class Work:
+    """An approval, and what a run said of it."""
+
+    title: str
+    amount: Decimal | None = None
+    currency: str | None = None
+    spent: Decimal | None = None
+    note: str = ""
+
+    @property
+    def is_overspent(self) -> bool:
+        return self.spent is not None and self.spent > (self.amount or 0)
+
+
+@dataclass(frozen=True)
+class Review:
+    """One workspace's part of the digest."""
+
+    workspace: str
+    paused_at: float | None = None
+    carried_out: Sequence[Work] = ()
+    # For each currency, the sums over the work that said what it spent.
+    spending: Sequence[Work] = ()
+    # What standing approvals let through: the sums for each title, with the number of uses.
+    let_through: Sequence[tuple[Work, int]] = ()
+    instructions: Sequence[Instruction] = ()
+    # How many were not sent, by the id of the packet that they repeat.
+    repeats: dict[str, int] = field(default_factory=dict)
+
+    @property
+    def has_news(self) -> bool:
+        parts = (self.carried_out, self.spending, self.let_through, self.instructions, self.repeats)
+        return self.paused_at is not None or any(parts)
+
+
+@dataclass(frozen=True)
 class Digest:
     start: float
     end: float
     counts: dict[str, int]
     median_wait: float | None
     days: list[Day]
-    waiting: list[Packet]
-    not_carried_out: list[Packet]
-    failed: list[Packet]
-    unconfirmed: list[Packet]
-    invalid: list[Packet]
+    waiting: Shortlist
+    on_hold: Shortlist
+    not_carried_out: Shortlist
+    failed: Shortlist
+    unconfirmed: Shortlist
+    invalid: int
     money: dict[str | None, Decimal]
     budgets: list[Budget]
     # Each with its workspace.
     plans: list[tuple[str, Plan]]
-    # How many were not sent, by the packet that they repeat.
-    repeats: dict[PacketKey, int] = field(default_factory=dict)
+    # Only of the workspaces that have news.
+    reviews: list[Review]
 
     @property
     def has_news(self) -> bool:
-        lists = (self.waiting, self.not_carried_out, self.failed, self.unconfirmed, self.invalid)
-        return bool(self.counts or self.repeats) or any(lists)
+        lists = (self.waiting, self.on_hold, self.not_carried_out, self.failed, self.unconfirmed)
+        return bool(self.counts or self.reviews or self.invalid) or any(lists)
 
     @property
     def down_days(self) -> list[date]:
@@ -90,6 +141,31 @@ def count(happenings: Sequence[Happening]) -> dict[str, int]:
         if kind and not (kind == "superseded" and is_plan_topic(entry.topic)):
             counts[kind] += 1
     return dict(counts)
+
+
+def spending(work: Sequence[Work]) -> list[Work]:
+    by_currency: dict[str | None, list[Work]] = {}
+    for one in work:
+        if one.spent is not None:
+            by_currency.setdefault(one.currency, []).append(one)
+    return [
+        Work("", _sum([one.amount for one in same]), currency, _sum([one.spent for one in same]))
+        for currency, same in by_currency.items()
+    ]
+
+
+def by_title(work: Sequence[Work]) -> list[tuple[Work, int]]:
+    """The most frequent first."""
+    amounts: dict[tuple[str, str | None], list[Decimal | None]] = {}
+    for one in work:
+        amounts.setdefault((one.title, one.currency), []).append(one.amount)
+    sums = [(Work(title, _sum(same), currency), len(same)) for (title, currency), same in amounts.items()]
+    return sorted(sums, key=lambda pair: -pair[1])
+
+
+def _sum(amounts: Sequence[Decimal | None]) -> Decimal | None:
+    stated = [amount for amount in amounts if amount is not None]
+    return total(stated) if stated else None
 
 
 def median_wait(happenings: Sequence[Happening]) -> float | None:

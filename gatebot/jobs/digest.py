@@ -2,12 +2,14 @@
 
 import base64
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 
-from gatebot.core.digest import Digest, by_day, count, median_wait
+from gatebot.core.digest import Digest, Review, Work, by_day, by_title, count, median_wait, spending
 from gatebot.core.message import Message, Place
-from gatebot.core.packet import Event, PacketKey, State
+from gatebot.core.packet import PacketKey, State
 from gatebot.core.schedule import next_run
+from gatebot.core.text import width
 from gatebot.core.times import local_day
 from gatebot.jobs.chart import draw_chart
 from gatebot.runtime.worker import IDLE, Worker
@@ -15,6 +17,11 @@ from gatebot.service.caps import all_budgets
 from gatebot.service.outbox import post
 from gatebot.service.plan import all_plans
 from gatebot.service.unit import Service, Unit
+from gatebot.store.records import Approval
+
+_MAX_MESSAGE = 4096
+# Rows to a list, and workspaces, from the fullest digest to one that always fits.
+_SIZES = ((5, 8), (2, 8), (1, 8), (0, 8), (0, 4), (0, 2))
 
 
 class DigestSender(Worker):
@@ -43,13 +50,14 @@ class DigestSender(Worker):
         async with self._service.begin() as unit:
             # One on request starts no new period, so it can take in this very second.
             digest = await gather(unit, start, unit.now + (1 if asked_in else 0))
+            told = Counter(unit.tx.meta.repeats)
         chart = await draw_chart(digest.days, self._cache) if digest.has_chart else None
         async with self._service.begin() as unit:
             tx = unit.tx
             if chart:
                 await post(tx, Message(""), place=asked_in, picture_base64=base64.b64encode(chart).decode())
             if digest.has_news or asked_in:
-                message = unit.message("digest.text", digest=digest)
+                message = digest_message(digest, unit.message)
                 if digest.waiting or digest.unconfirmed:
                     message = self._service.notices.with_open_cards_button(message)
                 await post(tx, message, place=asked_in)
@@ -57,7 +65,6 @@ class DigestSender(Worker):
                 await tx.remember(digest_requests=tx.meta.digest_requests[1:])
             else:
                 # More may have come while the chart was drawn.
-                told = Counter({"/".join(key): number for key, number in digest.repeats.items()})
                 await tx.remember(digest_at=digest.end, repeats=dict(Counter(tx.meta.repeats) - told))
                 if digest.has_news:
                     await tx.note_told("digest", digest.end)
@@ -71,25 +78,64 @@ def is_digest_due(service: Service) -> bool:
     return next_run(settings.digest, settings.timezone, last) <= service.hearing.heard_at
 
 
+def digest_message(digest: Digest, render: Callable[..., Message]) -> Message:
+    """As full as one message allows. Markup is measured too, which errs on the safe side."""
+    for rows, workspaces in _SIZES:
+        message = render("digest.text", digest=digest, rows=rows, workspaces=workspaces)
+        if width(message.html) <= _MAX_MESSAGE:
+            break
+    return message
+
+
 async def gather(unit: Unit, start: float, end: float) -> Digest:
     tx = unit.tx
     happenings = await tx.entries.between(start, end)
     days_up = await tx.days_up.since(local_day(start, unit.zone))
-    approved = await tx.packets.in_state(State.APPROVED, State.CLAIMED)
-    failed = await tx.packets.in_state(State.FAILED)
     return Digest(
         start=start,
         end=end,
         counts=count(happenings),
         median_wait=median_wait(happenings),
         days=by_day(happenings, start, end, days_up, unit.zone),
-        waiting=await tx.packets.in_state(State.WAITING),
-        not_carried_out=[packet for packet in approved if packet.is_work],
-        failed=[packet for packet in failed if packet.since >= start and packet.event is not Event.DROP],
-        unconfirmed=await tx.packets.in_state(State.UNCONFIRMED),
-        invalid=await tx.packets.in_state(State.INVALID),
+        waiting=await tx.packets.shortlist(State.WAITING),
+        on_hold=await tx.packets.on_hold(),
+        not_carried_out=await tx.packets.not_carried_out(),
+        failed=await tx.packets.failed_since(start),
+        unconfirmed=await tx.packets.shortlist(State.UNCONFIRMED),
+        invalid=await tx.packets.count_in_state(State.INVALID),
         money=await tx.approvals.committed(unit.workspaces, start, end),
         budgets=await all_budgets(unit),
         plans=await all_plans(unit),
-        repeats={PacketKey(*subject.split("/")): number for subject, number in tx.meta.repeats.items()},
+        reviews=await _reviews(unit, start, end),
     )
+
+
+async def _reviews(unit: Unit, start: float, end: float) -> list[Review]:
+    """Paused workspaces come first, so that a digest that is cut short still shows them."""
+    tx = unit.tx
+    moved = await tx.approvals.moved_between(start, end)
+    uses = await tx.approvals.standing_uses(start, end)
+    repeats = {PacketKey(*subject.split("/")): number for subject, number in tx.meta.repeats.items()}
+    reviews = []
+    for key, workspace in unit.workspaces.items():
+        own = [approval for approval in moved if approval.workspace == key]
+        # Routine work has a list of its own, so it gives way here.
+        own.sort(key=lambda approval: (not _work(approval).is_overspent, bool(approval.standing)))
+        review = Review(
+            workspace=key,
+            paused_at=None if workspace.is_removed else (await tx.progress.of(key)).paused_at,
+            carried_out=[_work(approval) for approval in own if approval.state is State.DONE],
+            spending=spending([_work(approval) for approval in own]),
+            let_through=by_title(
+                [_work(use) for use in uses if use.workspace == key and not use.released_by]
+            ),
+            instructions=[one for one in await tx.instructions.in_force(key) if one.is_open],
+            repeats={of.id: number for of, number in repeats.items() if of.workspace == key},
+        )
+        if review.has_news:
+            reviews.append(review)
+    return sorted(reviews, key=lambda review: review.paused_at is None)
+
+
+def _work(approval: Approval) -> Work:
+    return Work(approval.title, approval.amount, approval.currency, approval.spent, approval.note)

@@ -15,6 +15,12 @@ from gatebot.store.packet_tables import KEPT_REVISIONS, SERVED
 from gatebot.store.records import Approval, Logged
 from gatebot.store.table import Table, marks
 
+# The approvals that a standing approval gave unasked. Its first was the owner's own tap.
+_STANDING = "json_extract(data, '$.standing')"
+_IS_STANDING_USE = f"""{_STANDING} NOT NULL AND rowid NOT IN (
+    SELECT min(rowid) FROM approvals WHERE {_STANDING} NOT NULL GROUP BY {_STANDING}
+)"""
+
 
 def _from_entry(field: str) -> str:
     return f"json_extract(json_extract(entries.data, '$.text'), '$.{field}')"
@@ -30,9 +36,12 @@ class EntryTable(Table[Logged]):
         return await self._where(clause, workspace, after, last)
 
     async def between(self, start: float, end: float) -> list[Happening]:
+        """Less the uses of standing approvals, which are nobody's answer."""
         topic = f"coalesce({_from_entry('topic')}, '')"
         columns = f"json_extract(data, '$.event'), at, json_extract(data, '$.waited'), {topic}"
-        rows = await self._sql(f"SELECT {columns} FROM entries WHERE at >= ? AND at < ?", start, end)
+        uses = f"SELECT id FROM approvals WHERE {_IS_STANDING_USE}"
+        clause = f"at >= ? AND at < ? AND {_from_entry('id')} NOT IN ({uses})"
+        rows = await self._sql(f"SELECT {columns} FROM entries WHERE {clause}", start, end)
         return [Happening(Event(event), *rest) for event, *rest in rows if event]
 
     async def with_id(self, key: PacketKey, entry_id: str) -> Logged:
@@ -96,6 +105,15 @@ class ApprovalTable(Table[Approval]):
                 AND released_by IS NOT ?4 AND {_from_entry("decision")} = 'approved' LIMIT 1
         """
         return bool(await self._sql(query, packet.workspace, packet.fingerprint, content_key, Event.UNDO))
+
+    async def standing_uses(self, start: float, end: float) -> list[Approval]:
+        return await self._where(f"at >= ? AND at < ? AND {_IS_STANDING_USE} ORDER BY at", start, end)
+
+    async def moved_between(self, start: float, end: float) -> list[Approval]:
+        """Those that came to their present state in this time, the latest first. Plans are left out."""
+        since = "json_extract(data, '$.since')"
+        clause = f"NOT is_plan AND {since} >= ? AND {since} < ? ORDER BY {since} DESC, rowid DESC"
+        return await self._where(clause, start, end)
 
     async def spent_by(self, workspace: str, claimant: str) -> Approval | None:
         return await self._first("claimed_by = ? AND +workspace = ?", claimant, workspace)

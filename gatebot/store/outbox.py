@@ -5,9 +5,17 @@ from dataclasses import dataclass
 from pydantic import TypeAdapter
 
 from gatebot.core.message import Message, Place
+from gatebot.core.month import Month
 from gatebot.core.packet import FIRST_WORKSPACE
 from gatebot.store.table import Table
 from gatebot.store.workspace_tables import is_published
+
+
+@dataclass(frozen=True)
+class ExportRequest:
+    """The file is built when its turn comes, so the record never holds it."""
+
+    month: Month | None = None
 
 
 @dataclass(frozen=True)
@@ -24,6 +32,7 @@ class OutboxMessage:
     reply_to: int | None = None
     edits: int | None = None
     picture_base64: str = ""
+    export: ExportRequest | None = None
     silent: bool = False
     urgent: bool = False
     slot: str = ""

@@ -8,8 +8,9 @@ from pydantic import TypeAdapter
 
 from gatebot.core.briefing import MAX_NOTICES, listed_for
 from gatebot.core.content import Content
+from gatebot.core.digest import Shortlist
 from gatebot.core.evidence import named_twins, next_due
-from gatebot.core.packet import LIVE, Packet, PacketKey, State
+from gatebot.core.packet import LIVE, OPEN, Event, Packet, PacketKey, State
 from gatebot.store.records import Revision, Watched
 from gatebot.store.table import ReadOnlyTable, Table, marks
 
@@ -26,6 +27,8 @@ KEPT_REVISIONS = f"""
 SERVED = "workspace NOT IN (SELECT workspace FROM progress WHERE json_extract(data, '$.is_closed'))"
 _AT_REST = (State.SHELVED, State.EXPIRED, State.DONE, State.FAILED, State.DUPLICATE, State.IDLE)
 _SENT_AT = "json_extract(data, '$.sent_at')"
+_IS_HELD = "json_extract(data, '$.hold') NOT NULL"
+_SHORTLIST = 5
 
 
 class PacketTable(ReadOnlyTable[Packet]):
@@ -46,6 +49,35 @@ class PacketTable(ReadOnlyTable[Packet]):
     async def in_state(self, *states: State) -> list[Packet]:
         """Those of every workspace, oldest first."""
         return await self._where(f"state IN {marks(len(states))} AND {SERVED} ORDER BY since, rowid", *states)
+
+    async def count_in_state(self, *states: State) -> int:
+        return int(await self._value("count(*)", f"state IN {marks(len(states))} AND {SERVED}", *states))
+
+    async def open_page(self, skip: int, size: int) -> list[Packet]:
+        """Those that wait for the owner: the urgent ones first, and then the oldest."""
+        order = "ORDER BY json_extract(data, '$.urgent') IS NOT 1, since, rowid LIMIT ? OFFSET ?"
+        return await self._where(f"state IN {marks(len(OPEN))} AND {SERVED} {order}", *OPEN, size, skip)
+
+    async def shortlist(self, state: State) -> Shortlist:
+        return await self._shortlist("state = ?", state)
+
+    async def on_hold(self) -> Shortlist:
+        return await self._shortlist(f"state = ? AND {_IS_HELD}", State.APPROVED)
+
+    async def not_carried_out(self) -> Shortlist:
+        """A plan leaves nothing to carry out, and an approval on hold waits for the owner."""
+        clause = f"state IN (?, ?) AND json_extract(data, '$.is_plan') IS NOT 1 AND NOT ({_IS_HELD})"
+        return await self._shortlist(clause, State.APPROVED, State.CLAIMED)
+
+    async def failed_since(self, start: float) -> Shortlist:
+        """Less those that the owner dropped."""
+        clause = "state = ? AND since >= ? AND json_extract(data, '$.event') IS NOT ?"
+        return await self._shortlist(clause, State.FAILED, start, Event.DROP)
+
+    async def _shortlist(self, clause: str, *values: object) -> Shortlist:
+        clause = f"{clause} AND {SERVED}"
+        oldest = await self._where(f"{clause} ORDER BY since, rowid LIMIT {_SHORTLIST}", *values)
+        return Shortlist(await self._value("count(*)", clause, *values), oldest)
 
     async def of_workspace(self, workspace: str, *states: State) -> list[Packet]:
         clause = f"workspace = ? AND state IN {marks(len(states))} ORDER BY since, rowid"

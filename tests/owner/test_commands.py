@@ -5,20 +5,21 @@ from gatebot.workspace.check_ins import check_in
 from tests.owner.moves import choose, drop_all, reply, saying
 from tests.support.world import OWNER, labels
 
-COMMANDS = ["pending", "history", "plan", "digest", "status", "help"]
+COMMANDS = "pending tell pause resume rules history plan digest export status help"
 
 
 async def test_every_command_is_in_the_menu_and_answers_on_an_empty_gate(world):
-    assert [entry["command"] for entry in world.tg.commands] == COMMANDS
-    expected = [
-        "Nothing is waiting",
-        "Nothing has been decided",
-        "no approved plan",
-        "No answers",
-        "Running",
-        "On a card",
-    ]
-    for command, text in zip(COMMANDS, expected, strict=True):
+    assert " ".join(entry["command"] for entry in world.tg.commands) == COMMANDS
+    expected = {
+        "pending": "Nothing is waiting",
+        "history": "Nothing has been decided",
+        "plan": "no approved plan",
+        "digest": "No answers",
+        "export": "Nothing has been approved",
+        "status": "Running",
+        "help": "On a card",
+    }
+    for command, text in expected.items():
         await world.say(f"/{command.title()}")
         assert text in world.last.text
 
@@ -40,14 +41,19 @@ async def test_no_command_decides_or_answers_a_prompt(world):
     assert world.entries() == []
 
 
-async def test_pending_lists_the_oldest_first_and_a_number_brings_its_card(world):
+async def test_pending_lists_the_urgent_first_then_the_oldest_and_a_number_brings_its_card(world):
     old = await world.drop("ad", amount="150 USD", files={"copy.md": "Buy candles"})
     await world.live_through(3 * HOUR)
     await world.drop("post", urgent=True)
+    await world.drop("size", expects="number")
     await world.say("/pending")
-    assert "1. Title of ad · 150.00 USD · 3 h\n2. 🔴 Title of post · 1 s" in world.last.text
+    assert world.last.text.split("\n")[1:4] == [
+        "1. 🔴 Title of post · 1 s · post",
+        "2. Title of ad · 150.00 USD · 3 h · ad",
+        "3. 💬 Question: Title of size · 1 s · size",
+    ]
 
-    await choose(world, "1")
+    await choose(world, "2")
     assert world.last is world.card("ad")
     assert "Buy candles" in world.messages[-2].text
     assert (old.text, old.buttons) == ("↓ ad has moved further down.", [])
@@ -64,7 +70,8 @@ async def test_history_gives_who_said_what_newest_first(world):
     assert world.last.text.split("\n\n")[1:] == [
         "💬 Words added by Owner · Mon 4 Jan, 10:00\nTitle of post · post\n“and dull”",
         "🗄 Shelved by Owner · Mon 4 Jan, 10:00\nTitle of post · post\n“too long”",
-        "✅ Approved by Owner · Mon 4 Jan, 10:00\nTitle of ad · 150.00 USD · ad\nChosen: Blue",
+        "✅ Approved by Owner · Mon 4 Jan, 10:00\nTitle of ad · 150.00 USD · ad\nChosen: Blue\n"
+        "→ not carried out yet",
     ]
 
 

@@ -10,14 +10,17 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from gatebot.core.caps import Budget
-from gatebot.core.digest import Day, Digest
+from gatebot.core.digest import Day, Digest, Review, Shortlist, Work
 from gatebot.core.errors import GateError
-from gatebot.core.packet import Packet
+from gatebot.core.instruction import Instruction
+from gatebot.core.names import MAX_NAME
+from gatebot.core.packet import Packet, Person, Words
 from gatebot.core.plan import Plan
 from gatebot.core.schedule import next_run
 from gatebot.core.text import width
 from gatebot.core.times import DAY, HOUR
 from gatebot.jobs import chart
+from gatebot.jobs.digest import digest_message
 from gatebot.settings import load_settings
 from gatebot.telegram.wording import Wording, plain
 from tests.owner.moves import choose, drop_all, live_until, moment, saying
@@ -190,18 +193,28 @@ def test_the_chart_stacks_answers_and_marks_a_down_day_but_not_an_empty_one():
 
 def test_the_fullest_digest_fits_one_message():
     most = Decimal("999999999999999999.99999999")
-    packets = [Packet("p", title="😀" * 100, amount=most, currency="X" * 10)] * 1000
+    long, name = "😀" * 100, "w" * MAX_NAME
+    packets = Shortlist(10_000, [Packet("p", title=long, amount=most, currency="X" * 10)] * 5)
+    work = [Work(long, most - 1, "X" * 10, most, long)] * 1000
+    told = [Instruction("i", "", 0, Person(1, long), Words(long))] * 1000
+    repeats = {f"{number}{long}": 1000 for number in range(50)}
+    review = Review("", 0, work, work, [(one, 1000) for one in work], told, repeats)
     names = ("approved", "modify", "shelved", "retried", "reopened", "expired", "lapsed", "superseded")
     today = Day(datetime.fromtimestamp(START, UTC).date(), {})
     digest = Digest(
         0,
         START,
-        dict.fromkeys(names, 1000),
+        dict.fromkeys((*names, "answered"), 1000),
         400 * DAY,
         [replace(today, answers=None)] * 31,
         *[packets] * 5,
+        1000,
         {f"{number:X>10}": most for number in range(1000)},
-        [Budget("lifetime", "X" * 10, most, Decimal(0))] * 1000,
+        [Budget("lifetime", "X" * 10, most, Decimal(0), name)] * 1000,
         [("", Plan("p", 1, START, "", "", "agent" * 20))] * 10,
+        [review] * 50,
     )
-    assert width(plain(Wording(UTC, lambda: START).html("digest.text", digest=digest))) <= 4096
+    text = plain(digest_message(digest, Wording(UTC, lambda: START, lambda _: name).message).html)
+    assert width(text) <= 4096
+    assert "Carried out: 1,000" in text
+    assert "more workspaces" in text

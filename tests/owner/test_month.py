@@ -69,6 +69,8 @@ async def busy_week(world, at, charts):
         "💰 Approved: 60.50 EUR, 120.00 USD",
         "880.00 USD left of the monthly cap of 1,000",
         "39.50 EUR left of the lifetime cap of 100",
+        "☑️ Carried out: 1",
+        "• Title of ad · 120.00 USD",
         "🟡 Still waiting, oldest first: 1",
         "• Title of mail · 3 d",
         "⚙️ Approved, not carried out: 1",
@@ -107,6 +109,8 @@ async def week_that_ends_in_a_holiday(world, at, charts):
         "💰 Approved: 200.00 USD",
         "680.00 USD left of the monthly cap of 1,000",
         "39.50 EUR left of the lifetime cap of 100",
+        "☑️ Carried out: 1",
+        "• Title of flyer · 60.50 EUR",
         "🟡 Still waiting, oldest first: 2",
         "• Title of banner · 0.10 USD · 5 d",
         "• Title of survey · 2 d",
@@ -166,6 +170,8 @@ async def clock_change(world, at, charts):
         "💰 Approved: nothing",
         "679.90 USD left of the monthly cap of 1,000",
         "39.50 EUR left of the lifetime cap of 100",
+        "☑️ Carried out: 1",
+        "• Title of banner · 0.10 USD",
     ]
     assert charts[-1] == {day: {} for day in range(23, 30)} | {28: {"approved": 1}}
 

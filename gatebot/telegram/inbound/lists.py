@@ -4,6 +4,7 @@ import json
 from math import ceil
 
 from gatebot.core.packet import OPEN
+from gatebot.service.fate import fate
 from gatebot.telegram.buttons import Press, Verb, pager
 from gatebot.telegram.inbound.exchange import Exchange
 
@@ -11,11 +12,11 @@ _PAGE = 8
 
 
 async def pending(exchange: Exchange, page: int = 0) -> None:
-    packets = await exchange.tx.packets.in_state(*OPEN)
-    pages = max(ceil(len(packets) / _PAGE), 1)
+    count = await exchange.tx.packets.count_in_state(*OPEN)
+    pages = max(ceil(count / _PAGE), 1)
     page = min(page, pages - 1)
     first = page * _PAGE
-    shown = packets[first : first + _PAGE]
+    shown = await exchange.tx.packets.open_page(first, _PAGE)
     numbers = tuple(
         [
             Press(Verb.SHOW, await exchange.card_ref(packet)).button(str(number))
@@ -24,14 +25,18 @@ async def pending(exchange: Exchange, page: int = 0) -> None:
     )
     rows = (*filter(None, (numbers[:4], numbers[4:])), *pager(Verb.PENDING, page, pages))
     await exchange.offer(
-        "lists.pending", rows, packets=shown, first=first, count=len(packets), page=page, pages=pages
+        "lists.pending", rows, packets=shown, first=first, count=count, page=page, pages=pages
     )
 
 
 async def history(exchange: Exchange, page: int = 0) -> None:
     pages = max(ceil(await exchange.tx.entries.count_own() / _PAGE), 1)
     page = min(page, pages - 1)
-    entries = [(row, json.loads(row.text)) for row in await exchange.tx.entries.page(page * _PAGE, _PAGE)]
+    entries = []
+    for logged in await exchange.tx.entries.page(page * _PAGE, _PAGE):
+        entry = json.loads(logged.text)
+        approval = await exchange.tx.approvals.get(entry["id"])
+        entries.append((logged, entry, approval, fate(approval) if approval else ""))
     await exchange.offer(
         "lists.history", pager(Verb.HISTORY, page, pages), entries=entries, page=page, pages=pages
     )

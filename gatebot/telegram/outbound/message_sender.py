@@ -1,15 +1,20 @@
 """Sends the outbox: every message that is not a card."""
 
+import asyncio
 import base64
 import logging
 from dataclasses import replace
 from functools import partial
 
+from gatebot.core.errors import GateError
 from gatebot.core.message import Place
+from gatebot.core.month import Month
 from gatebot.runtime.worker import IDLE
+from gatebot.service.export import build_export
 from gatebot.service.outbox import remove
 from gatebot.service.unit import Unit
 from gatebot.store.conversation import Link, Role, Topic
+from gatebot.store.home import Home
 from gatebot.store.outbox import OutboxMessage
 from gatebot.telegram.failures import ChatError, Failure
 from gatebot.telegram.outbound.parts import Kind, Upload
@@ -49,6 +54,8 @@ class MessageSender(Sender):
         api = self.chat.api
         if queued.deletes:
             await api.delete(place.chat_id, queued.deletes)
+        elif queued.export:
+            await self._send_export(place, queued.export.month)
         elif queued.picture_base64:
             await api.upload(
                 place, [Upload(Kind.PHOTO, "chart.png", base64.b64decode(queued.picture_base64))]
@@ -60,6 +67,27 @@ class MessageSender(Sender):
             silent = queued.silent or (self.chat.is_quiet and not queued.urgent)
             return (await api.send(place, queued.message, silent=silent, reply_to=queued.reply_to)).message_id
         return None
+
+    async def _send_export(self, place: Place, month: Month | None) -> None:
+        """If there can be no file, the owner is told why."""
+        api, wording, settings = self.chat.api, self.chat.wording, self.service.settings
+        try:
+            export = await asyncio.to_thread(
+                build_export, Home(settings.home).database, month, settings.timezone, self.service.own_secrets
+            )
+        except GateError as error:
+            await api.send(place, wording.message("export.failed", cause=str(error)))
+            return
+        if not export.count:
+            await api.send(place, wording.message("export.nothing", month=month))
+            return
+        caption = wording.html("export.caption", count=export.count, month=month)
+        try:
+            await api.upload(place, [Upload(Kind.DOCUMENT, export.name, export.data, caption)])
+        except ChatError as error:
+            if error.failure is not Failure.REFUSED and not error.bars_only_files:
+                raise
+            await api.send(place, wording.message("export.failed", cause=error.detail))
 
     async def _drop(self, queued: OutboxMessage, place: Place) -> None:
         """It is for a chat that is no longer ours. If that is a group that has moved, it follows."""

@@ -1,0 +1,55 @@
+"""The export, made from outside the bot, which may be running."""
+
+import asyncio
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from gatebot.core.errors import GateError
+from gatebot.core.month import Month
+from gatebot.core.secrets import is_secret_variable
+from gatebot.ops.ownership import own_home
+from gatebot.service.export import Export, build_export
+from gatebot.settings import Settings
+from gatebot.store.database import VERSION, open_store, read_only, read_version
+from gatebot.store.home import Home
+from gatebot.store.policy import load_policy
+
+
+def export_approvals(settings: Settings, month: Month | None) -> Export:
+    home = own_home(settings)
+    version = read_version(home.database)
+    if not version:
+        raise GateError(f"There is no record in {home.root}. Set GATEBOT_HOME to the bot's folder.")
+    if version > VERSION:
+        raise GateError(f"{home.database} was written by a newer gatebot. Upgrade gatebot.")
+    secrets = _secrets(settings, home)
+    if version == VERSION:
+        return build_export(home.database, month, settings.timezone, secrets)
+    # An older bot may still be using the record, so only a copy is upgraded.
+    with TemporaryDirectory() as folder:
+        copy = Path(folder, home.database.name)
+        with read_only(home.database) as connection:
+            connection.execute("VACUUM INTO ?", (str(copy),))
+        asyncio.run(_upgrade(copy))
+        return build_export(copy, month, settings.timezone, secrets)
+
+
+def save_export(export: Export, file: Path) -> None:
+    try:
+        with file.open("xb") as output:
+            output.write(export.data)
+    except FileExistsError:
+        raise GateError(f"{file} already exists. Give --output the name of a new file.") from None
+    except OSError as error:
+        raise GateError(f"Cannot write {file}: {error.strerror}. Give --output another place.") from None
+
+
+async def _upgrade(database: Path) -> None:
+    async with open_store(database):
+        pass
+
+
+def _secrets(settings: Settings, home: Home) -> tuple[str, ...]:
+    variables = load_policy(home.actions).secret_variables
+    values = (value for name, value in variables if is_secret_variable(name, value))
+    return (*settings.secrets, home.signing_key(may_create=False).private_bytes_raw().hex(), *values)

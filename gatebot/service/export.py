@@ -1,0 +1,65 @@
+"""The approvals as a CSV file, for the chat and the command line alike."""
+
+import csv
+import io
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, tzinfo
+from decimal import Decimal
+from functools import cache
+from pathlib import Path
+
+from gatebot.core.money import amount_text
+from gatebot.core.month import Month
+from gatebot.core.secrets import mask
+from gatebot.core.text import visible
+from gatebot.service.fate import fate
+from gatebot.store.export import read_approvals
+
+_COLUMNS = ("when", "workspace", "agent", "title", "who", "amount", "spent", "currency", "outcome")
+# In many countries a spreadsheet starts a new cell at each semicolon, quoted or not.
+_FORMULA_START = re.compile(r'(?:^|(?<=;))(?=[ "]*[-=+@\uff0d\uff1d\uff0b\uff20])')
+
+
+@dataclass(frozen=True)
+class Export:
+    name: str
+    data: bytes
+    count: int
+
+
+def build_export(database: Path, month: Month | None, zone: tzinfo, secrets: Sequence[str]) -> Export:
+    """It blocks, so the bot calls it in a thread."""
+    start, end = 0.0, float("inf")
+    if month:
+        start, end = month.start(zone), month.plus(1).start(zone)
+    approvals = read_approvals(database, start, end)
+
+    @cache
+    def text(written: str) -> str:
+        return _FORMULA_START.sub("'", " ".join(visible(mask(written, secrets)).split()))
+
+    output = io.StringIO()
+    writer = csv.writer(output)
+    writer.writerow(_COLUMNS)
+    for workspace, approval in approvals:
+        writer.writerow(
+            (
+                f"{datetime.fromtimestamp(approval.at, zone):%Y-%m-%d %H:%M:%S}",
+                text(workspace),
+                text(approval.agent),
+                text(approval.title or approval.packet_id),
+                text(f"{approval.by} (standing approval)" if approval.standing else approval.by),
+                _number(approval.amount),
+                _number(approval.spent),
+                text(approval.currency or ""),
+                fate(approval),
+            )
+        )
+    # Without the byte order mark, Excel misreads accents.
+    return Export(f"approvals-{month or 'all'}.csv", output.getvalue().encode("utf-8-sig"), len(approvals))
+
+
+def _number(amount: Decimal | None) -> str:
+    return "" if amount is None else amount_text(amount)

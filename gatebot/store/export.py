@@ -1,0 +1,25 @@
+"""Reading the approvals on a connection of their own, so that the bot never waits for an export."""
+
+import sqlite3
+from pathlib import Path
+
+from gatebot.core.errors import GateError
+from gatebot.core.names import default_name
+from gatebot.core.packet import FIRST_WORKSPACE
+from gatebot.store.database import read_meta, read_only
+from gatebot.store.decision_tables import ApprovalTable
+from gatebot.store.records import Approval
+
+
+def read_approvals(path: Path, start: float, end: float) -> list[tuple[str, Approval]]:
+    """Oldest first, each with its workspace's name. Those of a removed workspace are among them."""
+    names = {FIRST_WORKSPACE: default_name(read_meta(path).workspace)}
+    try:
+        with read_only(path) as connection:
+            query = "SELECT data FROM approvals WHERE at >= ? AND at < ? ORDER BY at, rowid"
+            rows = connection.execute(query, (start, end)).fetchall()
+            names.update(connection.execute("SELECT id, json_extract(data, '$.name') FROM workspaces"))
+    except sqlite3.DatabaseError as error:
+        raise GateError(f"Cannot read {path}: {error}.") from None
+    approvals = (ApprovalTable.adapter.validate_json(data) for (data,) in rows)
+    return [(names[approval.workspace], approval) for approval in approvals]

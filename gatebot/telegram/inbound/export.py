@@ -1,0 +1,20 @@
+"""/export, which puts a request for the file in the outbox."""
+
+from gatebot.core.message import Message
+from gatebot.core.month import Month, parse_month
+from gatebot.core.times import local_day
+from gatebot.service.outbox import post
+from gatebot.store.outbox import ExportRequest
+from gatebot.telegram.inbound.exchange import Exchange
+
+
+async def on_export(exchange: Exchange, argument: str) -> None:
+    today = local_day(exchange.now, exchange.unit.zone)
+    try:
+        month = parse_month(argument, today)
+    except ValueError:
+        example = Month(today.year, today.month)
+        await exchange.say(exchange.message("export.no_month", typed=argument, example=example))
+        return
+    await post(exchange.tx, Message(""), place=exchange.intent.place, export=ExportRequest(month))
+    await exchange.link_message(None)
