@@ -21,6 +21,11 @@ class Edits:
     texts: dict[str, str] = field(default_factory=dict)
     picked: tuple[str, ...] | None = None
 
+    def then(self, later: "Edits") -> "Edits":
+        amount = self.amount if later.amount is None else later.amount
+        picked = self.picked if later.picked is None else later.picked
+        return Edits(amount, self.texts | later.texts, picked)
+
 
 def amended(packet_id: str, content: Content, edits: Edits, zone: tzinfo) -> Content:
     """Edits that change nothing give the content itself."""

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from pydantic import TypeAdapter
 
+from gatebot.core.amending import Edits
 from gatebot.core.packet import FIRST_WORKSPACE, Packet, PacketKey, Words
 from gatebot.store.table import Table
 
@@ -32,11 +33,27 @@ class Link:
 
 
 class Topic(StrEnum):
+    # Any prompt that opens the reply box. The others have buttons.
     CHANGE = auto()
     MEANING = auto()
     WHICH_CARD = auto()
     UNDO = auto()
     SHELVE_ALL = auto()
+    # The ways to amend a packet, the owner's version of it, and what their figure may mean.
+    WAYS = auto()
+    DRAFT = auto()
+    READING = auto()
+    NUMBER = auto()
+    SPAN = auto()
+    TELL = auto()
+
+
+class Want(StrEnum):
+    """What a prompt asks for, other than words for the agent."""
+
+    AMOUNT = auto()
+    TEXT = auto()
+    ANSWER = auto()
 
 
 class Target(NamedTuple):
@@ -68,6 +85,12 @@ class Question:
     is_open: bool = True
     # The approval that it is about waits for the answer.
     holds: bool = False
+    wants: Want | None = None
+    # The owner's edits so far, what they may have meant to add, and the file whose text is wanted.
+    edits: Edits = field(default_factory=Edits)
+    readings: tuple[Edits, ...] = ()
+    path: str = ""
+    has_ticks: bool = False
 
 
 @dataclass(frozen=True)

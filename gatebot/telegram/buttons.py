@@ -1,6 +1,7 @@
 """What a button carries. Telegram hands it back unchecked, so it is only ever a claim to look up."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum, auto
 from typing import Self
@@ -30,6 +31,14 @@ class Verb(StrEnum):
     PICK = auto()
     YES = auto()
     CANCEL = auto()
+    # On a question about one packet: its ref, a file, reading or span, and perhaps an option.
+    SET_AMOUNT = auto()
+    EDIT_TEXT = auto()
+    PICK_SOME = auto()
+    TICK = auto()
+    READING = auto()
+    AMEND = auto()
+    SPAN = auto()
     # About a workspace, an instruction or a standing approval.
     TELL = auto()
     KEEP_RULE = auto()
@@ -59,7 +68,8 @@ CARD_VERBS = (
 )
 CONTROL_VERBS = (Verb.TELL, Verb.KEEP_RULE, Verb.END_RULE, Verb.END_STANDING, Verb.RESUME)
 QUESTION_VERBS = (Verb.AS_CHANGE, Verb.AS_REASON, Verb.AS_NOTE, Verb.PICK, Verb.YES, Verb.CANCEL)
-_STYLES = {Verb.APPROVE: "success", Verb.AS_NOTE: "success"}
+STEP_VERBS = (Verb.SET_AMOUNT, Verb.EDIT_TEXT, Verb.PICK_SOME, Verb.TICK, Verb.READING, Verb.AMEND, Verb.SPAN)
+_STYLES = dict.fromkeys((Verb.APPROVE, Verb.AS_NOTE, Verb.AMEND, Verb.SPAN), "success")
 
 
 @dataclass(frozen=True)
@@ -87,6 +97,14 @@ def option_rows(press: Press, options: list[str]) -> Keyboard:
         (Press(press.verb, press.ref, press.number, index).button(f"✅ {index + 1}. {one_line(option, 40)}"),)
         for index, option in enumerate(options)
     )
+
+
+def column(buttons: Sequence[Button]) -> Keyboard:
+    return tuple((button,) for button in buttons)
+
+
+def cancel_row(ref: str) -> tuple[Button]:
+    return (Press(Verb.CANCEL, ref).button("Cancel"),)
 
 
 def pager(verb: Verb, page: int, pages: int) -> Keyboard:

@@ -3,14 +3,20 @@
 from gatebot.core.packet import Answer, Event, Packet, State, Words
 from gatebot.service import decide as use_case
 from gatebot.service.decide import Reason, Refusal, options_of
+from gatebot.store.conversation import Question
 from gatebot.telegram.inbound.exchange import NO_WORDS, Exchange
 
 
 async def decide(
-    exchange: Exchange, packet: Packet, event: Event, words: Words = NO_WORDS, choice: str | None = None
+    exchange: Exchange,
+    packet: Packet,
+    event: Event,
+    words: Words = NO_WORDS,
+    choice: str | None = None,
+    value: str | None = None,
 ) -> Packet | None:
     """Records the answer and says so, or says why not and returns None."""
-    answer = Answer(exchange.intent.by, exchange.now, words, choice)
+    answer = Answer(exchange.intent.by, exchange.now, words, choice, value)
     result = await use_case.decide(exchange.unit, packet.key, packet.turn, event, answer)
     if isinstance(result, Refusal):
         await explain(exchange, result)
@@ -41,10 +47,24 @@ def is_own_undo(exchange: Exchange, packet: Packet) -> bool:
 
 
 async def approve(exchange: Exchange, packet: Packet, option: int | None, words: Words = NO_WORDS) -> None:
+    if answer := await tapped_answer(exchange, packet, option):
+        await decide(exchange, packet, Event.APPROVE, words, answer.choice)
+
+
+async def tapped_answer(exchange: Exchange, packet: Packet, option: int | None) -> Answer | None:
+    """Refuses the tap, and returns None, if the packet has no such option."""
     options = await options_of(exchange.unit, packet)
-    if option is None:
-        await decide(exchange, packet, Event.APPROVE, words)
-    elif option < len(options):
-        await decide(exchange, packet, Event.APPROVE, words, options[option])
-    else:
+    if option is not None and option >= len(options):
         await exchange.refuse("unknown_button")
+        return None
+    return Answer(exchange.intent.by, exchange.now, choice=None if option is None else options[option])
+
+
+async def conclude(exchange: Exchange, question: Question, result: Packet | Refusal) -> Packet | None:
+    """After a refusal the question stays as it is, so that the owner's edits are not lost."""
+    if isinstance(result, Refusal):
+        await explain(exchange, result)
+        return None
+    exchange.in_place = True
+    await exchange.close_question(question)
+    return result

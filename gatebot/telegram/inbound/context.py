@@ -91,7 +91,9 @@ async def had_card(exchange: Exchange, packet: Packet, context: Context) -> bool
 
 
 def _awaiting_a_tap(question: Question | None) -> Question | None:
-    return question if question and question.is_open and question.topic is not Topic.CHANGE else None
+    if question and question.is_open and question.topic not in (Topic.CHANGE, Topic.WAYS):
+        return question
+    return None
 
 
 async def _quoted(exchange: Exchange, said: Said) -> Link | None:

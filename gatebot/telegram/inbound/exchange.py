@@ -2,14 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from gatebot.core.message import Keyboard, Message
 from gatebot.core.packet import FIRST_WORKSPACE, Event, Packet, PacketKey, Words
+from gatebot.core.text import one_line
 from gatebot.runtime.faults import Faults
 from gatebot.service.current import current
+from gatebot.service.decide import options_of
 from gatebot.service.outbox import new_ref, post, remove
 from gatebot.service.unit import Unit
 from gatebot.store.conversation import Link, Question, Role, Target, Topic
+from gatebot.telegram.buttons import Press
 from gatebot.telegram.chat import Chat
 from gatebot.telegram.inbound.updates import Act, Said, Tap
 from gatebot.telegram.outbound.tap_replies import TapReply
@@ -44,11 +48,27 @@ class Exchange:
         card = await self.tx.cards.current(packet.key) if packet else None
         return card.ref if card else ""
 
+    def label(self, text: str, limit: int = 40) -> str:
+        """An agent's text, fit for a button."""
+        return one_line(self.chat.wording.mask(text), limit)
+
+    async def option_labels(self, packet: Packet) -> list[str]:
+        return [self.label(option) for option in await options_of(self.unit, packet)]
+
+    async def confirming_rows(self, press: Press, packet: Packet, label: str) -> Keyboard:
+        """One button, or one for each of the packet's options."""
+        rows = tuple(
+            (replace(press, option=index).button(f"✅ {label}: {index + 1}. {option}"),)
+            for index, option in enumerate(await self.option_labels(packet))
+        )
+        return rows or ((press.button(f"✅ {label}"),),)
+
     async def open_question(
-        self, topic: Topic, packets: Sequence[Packet], words: Words = NO_WORDS, *, holds: bool = False
+        self, topic: Topic, packets: Sequence[Packet], words: Words = NO_WORDS, **details: Any
     ) -> str:
+        """`details` are the other fields of a Question."""
         targets = tuple(map(Target.of, packets))
-        question = Question(new_ref(), topic, self.intent.by.id, self.now, targets, words, holds=holds)
+        question = Question(new_ref(), topic, self.intent.by.id, self.now, targets, words, **details)
         return (await self.tx.questions.put(question)).ref
 
     async def close_question(self, question: Question) -> None:

@@ -3,6 +3,8 @@
 from dataclasses import replace
 
 from gatebot.core.packet import Event, Packet, State, Words
+from gatebot.telegram.inbound import amending
+from gatebot.telegram.inbound.answering import take_answer
 from gatebot.telegram.inbound.answers import decide
 from gatebot.telegram.inbound.context import Context, had_card
 from gatebot.telegram.inbound.exchange import Exchange
@@ -18,7 +20,9 @@ _ANSWER_IN = {State.SHELVED: Event.SHELVE, State.MODIFY: Event.MODIFY}
 async def answer_with(exchange: Exchange, packet: Packet, event: Event, words: Words) -> None:
     """Words, if any, that plainly go with Shelve or Modify."""
     is_same_answer = _ANSWER_IN.get(packet.state) is event
-    if packet.state is not State.WAITING and not is_same_answer:
+    if packet.expects and event is Event.MODIFY and packet.state is State.WAITING:
+        await exchange.refuse("only_asks", packet, packet=packet)
+    elif packet.state is not State.WAITING and not is_same_answer:
         await offer_to_take_back(exchange, packet, words, instead=event)
     elif event is Event.MODIFY and not words:
         await ask_for_change(exchange, packet)
@@ -32,7 +36,11 @@ async def take_words(
     exchange: Exchange, packet: Packet, words: Words, *, is_prompted: bool, may_approve: bool
 ) -> None:
     """Words that name no answer, or only begin like one."""
-    if is_prompted and may_be_a_change(words):
+    if packet.expects and not (packet.state is State.SHELVED and _edited(packet, words)):
+        await take_answer(exchange, packet, words)
+    elif may_approve and await amending.take_words(exchange, packet, words):
+        return
+    elif is_prompted and may_be_a_change(words):
         await answer_with(exchange, packet, Event.MODIFY, words)
     elif packet.state is State.WAITING:
         is_refusal = leaning(words.text) is Event.SHELVE

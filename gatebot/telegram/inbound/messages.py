@@ -3,12 +3,12 @@
 import json
 from dataclasses import replace
 
-from gatebot.core.packet import State, Words
+from gatebot.core.packet import Expects, State, Words
 from gatebot.core.times import HOUR
 from gatebot.service.hold import hold_for_question
 from gatebot.service.lookup import packets_named
 from gatebot.store.conversation import Question, Topic
-from gatebot.telegram.inbound import commands, free_text, questions, typed_verbs
+from gatebot.telegram.inbound import amending, answering, commands, free_text, questions, typed_verbs
 from gatebot.telegram.inbound.context import Context, context_of, earlier_link
 from gatebot.telegram.inbound.exchange import Exchange
 from gatebot.telegram.inbound.grammar import TypedVerb, is_cancel, parse_command, parse_verb
@@ -71,8 +71,12 @@ async def _on_nothing_to_take(exchange: Exchange, context: Context) -> None:
 async def _interpret(exchange: Exchange, words: Words, context: Context) -> None:
     typed = context.said.typed
     verb = parse_verb(typed)
-    if is_cancel(typed) and not words.files:
+    if context.packet and await _names_a_choice(exchange, context):
+        await free_text.take_typed_words(exchange, context.packet, words, context)
+    elif is_cancel(typed) and not words.files:
         await _cancel(exchange, words, context)
+    elif await amending.take_message(exchange, words, context):
+        return
     elif context.question and not _stands_alone(verb):
         await _point_to(exchange, context.question)
     elif await _taken_as_a_verb(exchange, verb, words, context):
@@ -83,6 +87,14 @@ async def _interpret(exchange: Exchange, words: Words, context: Context) -> None
         await free_text.take_typed_words(exchange, context.packet, words, context)
     else:
         await _on_loose_words(exchange, words, context.said)
+
+
+async def _names_a_choice(exchange: Exchange, context: Context) -> bool:
+    """A question's own choice may be "Approve" or "Cancel"."""
+    packet = context.packet
+    if not packet or packet.expects is not Expects.CHOICE or context.is_on_closed_prompt:
+        return False
+    return bool(await answering.values_in(exchange, packet, context.said.typed))
 
 
 async def _taken_as_a_verb(
@@ -100,14 +112,14 @@ async def _on_loose_words(exchange: Exchange, words: Words, said: Said) -> None:
         return
     approvals = await objected_to(exchange, said)
     for packet in approvals:
-        await questions.offer_to_take_back(exchange, packet, words)
+        await questions.offer_to_take_back(exchange, packet, words, is_loose=True)
     if not approvals or await prompted(exchange):
-        await questions.ask_which_card(exchange, words, await questions.likely_cards(exchange))
+        await questions.ask_which_card(exchange, words, await questions.likely_cards(exchange), is_loose=True)
 
 
 async def _just_asked(exchange: Exchange) -> Question | None:
     question = await exchange.tx.questions.latest(exchange.intent.by.id)
-    if question and question.is_open and question.topic is not Topic.CHANGE:
+    if question and question.is_open and question.topic not in (Topic.CHANGE, Topic.WAYS):
         return question if exchange.now - question.at < HOUR else None
     return None
 

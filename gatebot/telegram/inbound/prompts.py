@@ -1,10 +1,14 @@
-"""The prompt that follows Modify."""
+"""The prompts that open the owner's reply box."""
 
 from dataclasses import replace
+from typing import Any
 
+from gatebot.core.amending import Edits
+from gatebot.core.message import Message
 from gatebot.core.packet import Packet
 from gatebot.core.times import DAY
-from gatebot.store.conversation import Question, Topic
+from gatebot.store.conversation import Question, Topic, Want
+from gatebot.telegram.inbound.drafts import offer_ways
 from gatebot.telegram.inbound.exchange import Exchange
 
 # The bot's clock can be this far ahead of Telegram's.
@@ -12,10 +16,36 @@ CLOCK_SLACK = 6
 
 
 async def ask_for_change(exchange: Exchange, packet: Packet) -> None:
-    await close_prompts(exchange, packet)
-    ref = await exchange.open_question(Topic.CHANGE, [packet])
+    if packet.expects:
+        await exchange.refuse("only_asks", packet, packet=packet)
+        return
+    await offer_ways(exchange, packet)
     prompt = exchange.message("replies.what_to_change", packet=packet, owner=exchange.intent.by)
-    await exchange.say(replace(prompt, placeholder="What should change?"), about=packet, question=ref)
+    await open_prompt(exchange, packet, prompt, "What should change?")
+
+
+async def ask_for_amount(exchange: Exchange, packet: Packet, edits: Edits, problem: str = "") -> None:
+    prompt = exchange.message(
+        "amending.what_amount", packet=packet, owner=exchange.intent.by, problem=problem
+    )
+    await open_prompt(exchange, packet, prompt, "Amount", wants=Want.AMOUNT, edits=edits)
+
+
+async def open_prompt(
+    exchange: Exchange, packet: Packet, prompt: Message, placeholder: str, **details: Any
+) -> None:
+    """An owner has one prompt at a time about a packet. `details` are the other fields of a Question."""
+    await close_prompts(exchange, packet)
+    ref = await exchange.open_question(Topic.CHANGE, [packet], **details)
+    if exchange.in_place and details:
+        # An edit cannot open the reply box.
+        await exchange.say(exchange.message("replies.see_below"), about=packet)
+        exchange.in_place = False
+    await exchange.say(replace(prompt, placeholder=placeholder), about=packet, question=ref)
+
+
+async def prompt_about(exchange: Exchange, packet: Packet) -> Question | None:
+    return next((prompt for prompt, about in await _open_prompts(exchange) if about.key == packet.key), None)
 
 
 async def prompted(exchange: Exchange, typed_at: float | None = None) -> list[Packet]:

@@ -5,39 +5,66 @@ from gatebot.service.cards import bring_back
 from gatebot.service.decide import decide
 from gatebot.service.hold import release_after_question
 from gatebot.store.conversation import Question, Topic
-from gatebot.telegram.buttons import Press, Verb
-from gatebot.telegram.inbound import free_text, questions
+from gatebot.telegram.buttons import STEP_VERBS, Press, Verb
+from gatebot.telegram.inbound import amending, answering, free_text, questions
 from gatebot.telegram.inbound.answers import approve, take_back
 from gatebot.telegram.inbound.context import had_revision
+from gatebot.telegram.inbound.draft_taps import on_draft_tap
 from gatebot.telegram.inbound.exchange import Exchange
+from gatebot.telegram.inbound.for_a_while import on_span_tap
 from gatebot.telegram.inbound.prompts import prompted
 
 _ANSWERS = {verb: event for event, verb in questions.VERBS.items()}
+_STEPS = {
+    Topic.WAYS: on_draft_tap,
+    Topic.DRAFT: on_draft_tap,
+    Topic.READING: on_draft_tap,
+    Topic.NUMBER: answering.on_number_tap,
+    Topic.SPAN: on_span_tap,
+}
 
 
 async def on_question_tap(exchange: Exchange, press: Press) -> None:
     question = await exchange.tx.questions.get(press.ref)
-    if not question or press.number >= len(question.targets):
+    is_step = press.verb in STEP_VERBS
+    if not question or (
+        not is_step and press.verb is not Verb.CANCEL and press.number >= len(question.targets)
+    ):
         await exchange.refuse("unknown_button")
     elif not question.is_open:
         await exchange.refuse("question_closed")
     elif question.owner_id != exchange.intent.by.id:
         await exchange.refuse("not_yours")
+    elif is_step:
+        await _step(exchange, question, press)
     else:
         exchange.in_place = True
         await exchange.close_question(question)
         await _choose(exchange, question, press)
 
 
+async def _step(exchange: Exchange, question: Question, press: Press) -> None:
+    if question.topic not in _STEPS:
+        await exchange.refuse("unknown_button")
+        return
+    (target,) = question.targets
+    packet = await exchange.packet(target.key)
+    if packet.turn == target.turn:
+        await _STEPS[question.topic](exchange, question, press, packet)
+    else:
+        await exchange.refuse_as_it_stands(packet)
+
+
 async def _choose(exchange: Exchange, question: Question, press: Press) -> None:
-    target = question.targets[press.number]
+    if press.verb is Verb.CANCEL and question.topic is not Topic.UNDO:
+        await exchange.refuse("cancelled")
+        return
+    target = question.targets[0 if press.verb is Verb.CANCEL else press.number]
     packet, turn = await exchange.packet(target.key), target.turn
-    if press.verb is Verb.CANCEL and question.topic is Topic.UNDO:
+    if press.verb is Verb.CANCEL:
         if packet.turn == turn:
             packet = await release_after_question(exchange.unit, packet, exchange.intent.by)
         await exchange.refuse("left_as_it_is", packet, packet=packet)
-    elif press.verb is Verb.CANCEL:
-        await exchange.refuse("cancelled")
     elif question.topic is Topic.SHELVE_ALL:
         await _shelve_all(exchange, question)
     elif packet.turn != turn and not _follows_own_answer(question, packet, turn):
@@ -75,7 +102,11 @@ async def _change_of_mind(exchange: Exchange, question: Question, press: Press, 
         await free_text.answer_with(exchange, reopened, _ANSWERS[press.verb], words)
     elif words:
         exchange.in_place = False
-        await questions.ask_meaning(exchange, reopened, words, may_approve=reopened.sent_at is not None)
+        was_sent = reopened.sent_at is not None
+        if reopened.expects:
+            await answering.take_answer(exchange, reopened, words)
+        elif not (was_sent and await amending.take_words(exchange, reopened, words)):
+            await questions.ask_meaning(exchange, reopened, words, may_approve=was_sent)
     else:
         await bring_back(exchange.tx, reopened)
 

@@ -4,20 +4,19 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from gatebot.core.message import Button, Keyboard
+from gatebot.core.message import Button
 from gatebot.core.packet import Event, Packet, State, Words
-from gatebot.core.text import one_line
 from gatebot.core.times import DAY
-from gatebot.service.decide import options_of
 from gatebot.service.hold import hold_for_question
 from gatebot.store.conversation import Topic
-from gatebot.telegram.buttons import Press, Verb, option_rows
+from gatebot.telegram.buttons import Press, Verb, cancel_row, column, option_rows
+from gatebot.telegram.inbound.amounts import names_another_amount
 from gatebot.telegram.inbound.exchange import NO_WORDS, Exchange
 from gatebot.telegram.inbound.prompts import prompted
 from gatebot.telegram.inbound.tone import is_assent
 
 # The answers that can still be taken back.
-ANSWERED = (State.APPROVED, State.SHELVED, State.MODIFY)
+ANSWERED = (State.APPROVED, State.SHELVED, State.MODIFY, State.ANSWERED)
 # The button that gives kept words as each answer.
 VERBS = {Event.SHELVE: Verb.AS_REASON, Event.MODIFY: Verb.AS_CHANGE}
 _MAX_CHOICES = 6
@@ -28,24 +27,39 @@ async def ask_meaning(
     exchange: Exchange, packet: Packet, words: Words, *, may_approve: bool, is_newer: bool = False
 ) -> None:
     ref = await exchange.open_question(Topic.MEANING, [packet], words)
+    if packet.amount is not None and names_another_amount(
+        _less_id(words, packet), packet.amount, packet.currency
+    ):
+        may_approve = False
     as_note = Press(Verb.AS_NOTE, ref)
-    approvals = option_rows(as_note, await options_of(exchange.unit, packet)) or (
+    approvals = option_rows(as_note, await exchange.option_labels(packet)) or (
         (as_note.button("✅ Approve as is, with this note"),),
     )
+    first = Press(Verb.AS_CHANGE, ref).button("✏️ Ask for this change")
+    if packet.expects:
+        first, may_approve = Press(Verb.PICK, ref).button("💬 Send as my answer"), False
     buttons = (
-        (Press(Verb.AS_CHANGE, ref).button("✏️ Ask for this change"),),
+        (first,),
         (Press(Verb.AS_REASON, ref).button("🗄 Shelve for this reason"),),
         *(approvals if may_approve else ()),
-        _cancel(ref),
+        cancel_row(ref),
     )
     message = exchange.message("replies.meaning", packet=packet, may_approve=may_approve, is_newer=is_newer)
     await exchange.say(replace(message, buttons=buttons), about=packet, question=ref)
 
 
 async def offer_to_take_back(
-    exchange: Exchange, packet: Packet, words: Words = NO_WORDS, instead: Event | None = None
+    exchange: Exchange,
+    packet: Packet,
+    words: Words = NO_WORDS,
+    instead: Event | None = None,
+    *,
+    is_loose: bool = False,
 ) -> None:
     """`instead` is the other answer that the owner has now given, if it is clear."""
+    if words and packet.state not in (*ANSWERED, State.WAITING):
+        await offer_to_tell(exchange, words, packet)
+        return
     if packet.state not in ANSWERED:
         await exchange.refuse_as_it_stands(packet)
         return
@@ -55,22 +69,42 @@ async def offer_to_take_back(
         packet = await hold_for_question(exchange.unit, packet, exchange.intent.by)
     ref = await exchange.open_question(Topic.UNDO, [packet], words, holds=holds)
     label = "↩️ Undo" if is_approved else "↩️ Reopen"
-    if instead is Event.SHELVE or (instead and words):
+    if packet.expects and words and instead is not Event.SHELVE:
+        buttons = [Press(Verb.YES, ref).button(f"{label}, and answer with this")]
+    elif instead is Event.SHELVE or (instead and words):
         then = "shelve it" if instead is Event.SHELVE else "ask for this change"
         buttons = [Press(VERBS[instead], ref).button(f"{label}, and {then}")]
     else:
         buttons = [Press(Verb.YES, ref).button(label)]
-    if words and not is_approved:
+    if words and packet.state in (State.SHELVED, State.MODIFY):
         buttons.append(Press(Verb.PICK, ref).button("💬 Only add my words"))
+    if is_loose:
+        buttons.append(_tell(ref))
     buttons.append(Press(Verb.CANCEL, ref).button("Keep it approved" if is_approved else "Leave it"))
     message = exchange.message("replies.offer_undo", packet=packet)
-    await exchange.say(replace(message, buttons=_column(buttons)), about=packet, question=ref)
+    await exchange.say(replace(message, buttons=column(buttons)), about=packet, question=ref)
+
+
+async def offer_to_tell(exchange: Exchange, words: Words, about: Packet | None = None) -> None:
+    """For words that can be no answer to any card."""
+    ref = await exchange.open_question(Topic.TELL, [about] if about else [], words)
+    message = exchange.message("replies.offer_to_tell", packet=about)
+    await exchange.say(replace(message, buttons=((_tell(ref),), cancel_row(ref))), about=about, question=ref)
 
 
 async def ask_which_card(
-    exchange: Exchange, words: Words, packets: Sequence[Packet], event: Event | None = None, typed: str = ""
+    exchange: Exchange,
+    words: Words,
+    packets: Sequence[Packet],
+    event: Event | None = None,
+    typed: str = "",
+    *,
+    is_loose: bool = False,
 ) -> None:
     """With an `event`, the tap gives that answer. `typed` is an id that matched nothing."""
+    if is_loose and not packets:
+        await offer_to_tell(exchange, words)
+        return
     if not packets:
         await exchange.refuse("nothing_open", typed=typed)
         return
@@ -78,8 +112,10 @@ async def ask_which_card(
     ref = await exchange.open_question(Topic.WHICH_CARD, shown, words)
     verb = VERBS[event] if event else Verb.PICK
     picks = [Press(verb, ref, index).button(label) for index, label in enumerate(_labels(exchange, shown))]
+    if is_loose:
+        picks.append(_tell(ref))
     message = exchange.message("replies.which_card", event=event, typed=typed, more=len(packets) > len(shown))
-    await exchange.say(replace(message, buttons=(*_column(picks), _cancel(ref))), question=ref)
+    await exchange.say(replace(message, buttons=(*column(picks), cancel_row(ref))), question=ref)
 
 
 async def offer_cards(exchange: Exchange, packets: Sequence[Packet], typed: str = "") -> None:
@@ -92,7 +128,7 @@ async def offer_cards(exchange: Exchange, packets: Sequence[Packet], typed: str 
         Press(Verb.SHOW, await exchange.card_ref(packet)).button(label)
         for packet, label in zip(shown, _labels(exchange, shown), strict=True)
     ]
-    await exchange.offer("replies.pick_a_card", _column(buttons), typed=typed, more=len(packets) > len(shown))
+    await exchange.offer("replies.pick_a_card", column(buttons), typed=typed, more=len(packets) > len(shown))
 
 
 async def ask_to_shelve_all(exchange: Exchange, reason: Words) -> None:
@@ -100,7 +136,7 @@ async def ask_to_shelve_all(exchange: Exchange, reason: Words) -> None:
         await exchange.refuse("nothing_open")
         return
     ref = await exchange.open_question(Topic.SHELVE_ALL, packets, reason)
-    buttons = ((Press(Verb.YES, ref).button(f"🗄 Shelve {len(packets):,}"), *_cancel(ref)),)
+    buttons = ((Press(Verb.YES, ref).button(f"🗄 Shelve {len(packets):,}"), *cancel_row(ref)),)
     message = exchange.message("replies.shelve_all", packets=packets)
     await exchange.say(replace(message, buttons=buttons), question=ref)
 
@@ -121,18 +157,19 @@ async def likely_cards(exchange: Exchange) -> list[Packet]:
 def _labels(exchange: Exchange, packets: Sequence[Packet]) -> list[str]:
     """Marked, so that a title cannot pass for the bot's own button. Ids tell like titles apart."""
     wording = exchange.chat.wording
-    titles = [wording.qualified(packet.workspace, one_line(packet.title, 36)) for packet in packets]
+    titles = [wording.qualified(packet.workspace, exchange.label(packet.title, 36)) for packet in packets]
     uses = Counter(titles)
     labels = []
     for packet, title in zip(packets, titles, strict=True):
-        name = title if uses[title] == 1 else one_line(wording.label(packet), 48)
+        name = title if uses[title] == 1 else exchange.label(wording.label(packet), 48)
         labels.append(f"{_MARKS.get(packet.state, '▫️')} {name}")
     return labels
 
 
-def _column(buttons: Sequence[Button]) -> Keyboard:
-    return tuple((button,) for button in buttons)
+def _less_id(words: Words, packet: Packet) -> str:
+    """The digits of an id such as ad-2 are no amount."""
+    return " ".join(word for word in words.text.split() if word.rstrip(":,.") != packet.id or word.isdigit())
 
 
-def _cancel(ref: str) -> tuple[Button]:
-    return (Press(Verb.CANCEL, ref).button("Cancel"),)
+def _tell(ref: str) -> Button:
+    return Press(Verb.TELL, ref).button("💬 Tell the agent")

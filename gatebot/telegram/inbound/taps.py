@@ -7,9 +7,20 @@ from gatebot.service.cards import bring_back, mark_posted
 from gatebot.service.outbox import post
 from gatebot.store.cards import Card
 from gatebot.store.conversation import Link, Role
-from gatebot.telegram.buttons import BRING_BACK, CARD_VERBS, QUESTION_VERBS, Press, Verb
+from gatebot.telegram.buttons import (
+    BRING_BACK,
+    CARD_VERBS,
+    CONTROL_VERBS,
+    QUESTION_VERBS,
+    STEP_VERBS,
+    Press,
+    Verb,
+)
+from gatebot.telegram.inbound.answering import on_answer_tap
 from gatebot.telegram.inbound.answers import approve, decide, is_own_undo
+from gatebot.telegram.inbound.control import on_control_tap
 from gatebot.telegram.inbound.exchange import Exchange
+from gatebot.telegram.inbound.for_a_while import offer_spans
 from gatebot.telegram.inbound.lists import PAGED_LISTS
 from gatebot.telegram.inbound.prompts import ask_for_change
 from gatebot.telegram.inbound.question_taps import on_question_tap
@@ -24,7 +35,9 @@ async def on_tap(exchange: Exchange, tap: Tap) -> None:
     press, cards = tap.press, exchange.tx.cards
     if press is None:
         await exchange.refuse("unknown_button")
-    elif press.verb in QUESTION_VERBS:
+    elif press.verb in CONTROL_VERBS:
+        await on_control_tap(exchange, press)
+    elif press.verb in (*QUESTION_VERBS, *STEP_VERBS):
         await on_question_tap(exchange, press)
     elif press.verb in PAGED_LISTS:
         exchange.in_place = True
@@ -55,6 +68,10 @@ async def _on_card(exchange: Exchange, tap: Tap, press: Press, card: Card) -> No
         await exchange.refuse_as_it_stands(packet)
     elif press.verb is Verb.MODIFY:
         await ask_for_change(exchange, packet)
+    elif press.verb is Verb.FOR_A_WHILE:
+        await offer_spans(exchange, packet)
+    elif press.verb is Verb.ANSWER:
+        await on_answer_tap(exchange, packet, press.option)
     elif press.verb is Verb.APPROVE:
         await approve(exchange, packet, press.option)
     elif press.verb in (Verb.CONFIRM, Verb.DROP, Verb.RETRY) and packet.answer:

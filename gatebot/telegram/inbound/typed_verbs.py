@@ -115,6 +115,8 @@ async def _offer(
 async def _carry_out(exchange: Exchange, event: Event, packet: Packet, kept: Words, context: Context) -> None:
     if context.is_outdated_for(packet):
         await free_text.refuse_as_outdated(exchange, packet, kept)
+    elif packet.expects and packet.state is State.WAITING and event in (Event.APPROVE, Event.MODIFY):
+        await exchange.refuse("only_asks", packet, packet=packet)
     elif event is Event.APPROVE and kept:
         await free_text.take_typed_words(exchange, packet, kept, context)
     elif event is Event.APPROVE:
@@ -179,6 +181,8 @@ async def _on_unknown_id(
         if packet or not others:
             return False
         await _offer(exchange, verb, others, words, context)
+    elif packet and packet.expects and not alike:
+        await free_text.ask_about(exchange, packet, words, context)
     elif packet and not alike:
         await free_text.take_typed_words(exchange, packet, words, context)
     elif close := alike or first or await _near_misses(exchange, verb):
