@@ -10,6 +10,7 @@ from gatebot.core.times import DAY, HOUR
 from gatebot.jobs.digest import is_digest_due
 from gatebot.runtime.worker import IDLE, Worker
 from gatebot.service.outbox import post
+from gatebot.service.pause import paused_workspaces
 from gatebot.service.unit import Service, Unit
 from gatebot.service.workspaces import Workspace
 from gatebot.workspace.check_ins import CheckIn
@@ -75,13 +76,15 @@ async def _tell_of_stalls(unit: Unit, workspace: str, news: list[Stall]) -> None
     if not news:
         return
     packets = await unit.tx.packets.named(workspace, {stall.packet_id for stall in news})
+    keys = {stall.key for stall in news}
     errors = (stall.wakes.error for stall in news)
     message = unit.message(
         "reminders.stalled",
         workspace=workspace,
         agents=sorted({stall.agent for stall in news}),
         packets=list(packets.values()),
-        errors=sorted({mask(error, unit.service.secrets) for error in errors if error}),
+        instructions=[one for one in await unit.tx.instructions.in_force(workspace) if one.id in keys],
+        errors=sorted({mask(error, unit.service.own_secrets) for error in errors if error}),
     )
     await post(unit.tx, message)
     await unit.tx.note_told(_stall_subject(workspace), unit.now)
@@ -94,22 +97,29 @@ def _stall_subject(workspace: str) -> str:
 async def _remind(unit: Unit, now: float, after: float) -> None:
     tx = unit.tx
 
+    # The digest lists the same, so on its day it stands for the reminder.
+    is_listed = now - tx.meta.told_at.get("digest", 0) < DAY
+
     async def overdue(state: State) -> list[Packet]:
-        # The digest lists the same, so on its day it stands for the reminder.
-        is_listed = now - tx.meta.told_at.get("digest", 0) < DAY
         return [] if is_listed else await tx.packets.sent_before(state, now - after)
 
     waiting, unconfirmed = await overdue(State.WAITING), await overdue(State.UNCONFIRMED)
     approved = await overdue(State.APPROVED)
     held = [packet for packet in approved if packet.hold]
-    unclaimed = [packet for packet in approved if packet.wants_claim and not packet.hold]
+    pauses = await paused_workspaces(unit)
+    paused = {workspace.id for workspace in pauses}
+    ready = [packet for packet in approved if packet.wants_claim and not packet.hold]
+    unclaimed = [packet for packet in ready if packet.workspace not in paused]
+    is_long_pause = any(at <= now - after for at in pauses.values())
+    in_force = [] if is_listed else await tx.instructions.in_force()
+    instructions = [one for one in in_force if one.is_open and one.at <= now - after]
     # An agent that was retired on purpose is named once, not every day.
     silent = [
         (workspace, agent)
         for workspace, agent in unit.workspaces.check_ins()
         if agent.is_overdue(now, after) and agent.at > tx.meta.told_at.get(_subject(workspace, agent), 0)
     ]
-    if not (waiting or unconfirmed or held or unclaimed or silent):
+    if not (waiting or unconfirmed or held or ready or silent or instructions or is_long_pause):
         return
     message = unit.message(
         "reminders.reminder",
@@ -118,6 +128,8 @@ async def _remind(unit: Unit, now: float, after: float) -> None:
         held=held,
         unclaimed=unclaimed,
         silent_agents=silent,
+        pauses=pauses,
+        instructions=instructions,
     )
     if waiting or unconfirmed:
         message = unit.service.notices.with_open_cards_button(message)

@@ -13,6 +13,8 @@ from gatebot.service.unit import Unit
 from gatebot.service.workspaces import Workspace
 from gatebot.store.records import Logged
 
+_ASKED = "pause"
+
 
 @dataclass(frozen=True)
 class WorkInHand:
@@ -25,10 +27,16 @@ class WorkInHand:
 async def pause(unit: Unit, by: Person, only: Workspace | None = None) -> None:
     """It needs only the record, so it works for a workspace that is missing or broken too."""
     require_owner(unit, by)
+    await unit.tx.note_told(_ASKED, unit.now)
     if only is None:
         await unit.tx.remember(all_paused_by=by)
     for workspace in [only] if only else unit.workspaces.served:
         await _set_paused(unit, workspace, by, unit.now)
+
+
+def last_pause_asked(unit: Unit) -> float:
+    """When an owner last asked for a pause, even of what was already paused."""
+    return unit.tx.meta.told_at.get(_ASKED, 0)
 
 
 async def resume(unit: Unit, by: Person, workspaces: Sequence[Workspace]) -> None:

@@ -102,6 +102,7 @@ async def _replay_other(unit: Unit, workspace: Workspace, entry: Entry) -> Event
         await unit.tx.progress.note(workspace.id, paused_at=from_utc_text(entry["at_utc"]), pause_to_log=None)
     elif entry["decision"] == Decision.RESUMED:
         await unit.tx.progress.note(workspace.id, paused_at=None, pause_to_log=None)
+        await unit.tx.remember(all_paused_by=None)
     else:
         await replay_instruction(unit, workspace, entry)
     return None

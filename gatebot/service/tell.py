@@ -17,24 +17,35 @@ from gatebot.store.records import Logged
 
 
 async def tell(unit: Unit, workspace: Workspace, by: Person, words: Words) -> Instruction:
+    """Words that are an edit of an instruction in force take its place."""
     require_owner(unit, by)
+    edited = [one for one in await unit.tx.instructions.in_force() if words.replaces(one.words)]
+    for earlier in edited:
+        words = replace(words, files=tuple(dict.fromkeys((*earlier.words.files, *words.files))))
+        await set_rule(unit, earlier.id, by, is_rule=False)
     instruction = Instruction(f"{PREFIX}{secrets.token_hex(4)}", workspace.id, unit.now, by, words)
     await deliver_files(unit, workspace, words)
     fields = plain_fields(Decision.INSTRUCTION, Answer(by, unit.now, words))
     await append_entry(unit, workspace, instruction.id, fields, Logged(by_owner=True))
-    return await unit.tx.instructions.put(instruction)
+    await unit.tx.instructions.put(instruction)
+    is_rule = any(earlier.is_rule for earlier in edited)
+    return await _change(unit, instruction, by, is_rule=True) if is_rule else instruction
 
 
 async def set_rule(unit: Unit, name: str, by: Person, is_rule: bool) -> Instruction | None:
-    """Keeps an instruction as a rule, or ends the rule. None if there is no such instruction any more."""
+    """Keeps an instruction as a rule, or ends it, rule or not. None if there is no such instruction."""
     require_owner(unit, by)
     instruction = await unit.tx.instructions.get(name)
     if not instruction or unit.workspaces[instruction.workspace].is_removed:
         return None
-    if instruction.is_rule == is_rule:
+    if _as_rule(instruction, is_rule) == instruction:
         return instruction
+    return await _change(unit, instruction, by, is_rule)
+
+
+async def _change(unit: Unit, instruction: Instruction, by: Person, is_rule: bool) -> Instruction:
     decision = Decision.RULE if is_rule else Decision.RULE_ENDED
-    fields = plain_fields(decision, Answer(by, unit.now, instruction.words)) | {"instruction": name}
+    fields = plain_fields(decision, Answer(by, unit.now, instruction.words)) | {"instruction": instruction.id}
     workspace = unit.workspaces[instruction.workspace]
     await append_entry(unit, workspace, new_entry_id(workspace.name, decision, unit.now), fields, Logged())
     return await unit.tx.instructions.put(_as_rule(instruction, is_rule))

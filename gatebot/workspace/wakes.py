@@ -4,6 +4,7 @@ import json
 from contextlib import suppress
 from dataclasses import astuple, dataclass
 
+from gatebot.core.instruction import PREFIX
 from gatebot.core.packet import Packet
 from gatebot.core.text import one_line
 from gatebot.folder import Folder
@@ -28,7 +29,7 @@ class Wakes:
 
 @dataclass(frozen=True)
 class Stall:
-    """An item that its free wakes did not move."""
+    """An item that its free wakes did not move. For an instruction, `packet_id` and `key` are both its id."""
 
     agent: str
     packet_id: str
@@ -60,7 +61,8 @@ def stalls(folder: Folder) -> list[Stall]:
             for key, wakes in _read(folder, name).items():
                 with suppress(*_DAMAGE, LookupError):
                     if wakes.stalled_at:
-                        packet_id = json.loads(key)[0].encode().decode()
+                        item_id = key if key.startswith(PREFIX) else json.loads(key)[0]
+                        packet_id = item_id.encode().decode()
                         found.append(Stall(agent_name(folder, name), packet_id, key, wakes))
     return found
 
@@ -70,7 +72,9 @@ def standing(folder: Folder, found: list[Stall], now: float) -> list[Stall]:
     if not found:
         return []
     view = PublishedView(folder, now)
-    return [stall for stall in found if item_key(view.look(stall.packet_id)) == stall.key]
+    keys = {instruction.id for instruction in view.overview().open_instructions}
+    keys |= {item_key(view.look(stall.packet_id)) for stall in found if stall.packet_id != stall.key}
+    return [stall for stall in found if stall.key in keys]
 
 
 def _read(folder: Folder, name: str) -> dict[str, Wakes]:

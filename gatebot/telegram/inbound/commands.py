@@ -1,30 +1,40 @@
-"""Slash commands. None decides anything, since an agent's text can hold one for the owner to tap."""
+"""Slash commands. None lets anything go ahead, since an agent's text can hold one for the owner to tap."""
 
 from collections.abc import Awaitable, Callable
 
+from gatebot.core.packet import Words
 from gatebot.core.text import chunks, visible
 from gatebot.service.plan import all_plans
 from gatebot.telegram.inbound.exchange import Exchange
+from gatebot.telegram.inbound.export import on_export
 from gatebot.telegram.inbound.grammar import is_cancel, parse_command, parse_verb
 from gatebot.telegram.inbound.lists import history, pending
+from gatebot.telegram.inbound.pausing import on_pause, on_resume
+from gatebot.telegram.inbound.rules import show_rules
 from gatebot.telegram.inbound.status import show_status
+from gatebot.telegram.inbound.telling import on_tell
 from gatebot.telegram.inbound.updates import Said
 
 MENU = {
     "pending": "What waits for you",
+    "tell": "Tell the agent something",
+    "pause": "Stop everything, or one workspace",
+    "resume": "End a pause",
+    "rules": "Your rules and standing approvals",
     "history": "What was decided",
     "plan": "The approved plan",
     "digest": "The digest so far",
+    "export": "Approvals as a spreadsheet",
     "status": "How the bot and the agent are doing",
     "help": "How to answer",
 }
 # Typed in haste, these are words about an approval.
-_OBJECTIONS = ("stop", "wait", "pause", "abort")
+_OBJECTIONS = ("wait", "abort")
 _PLAN_PIECE = 3500
 _PLAN_PIECES = 10
 
 
-async def run(exchange: Exchange, said: Said) -> bool:
+async def run(exchange: Exchange, said: Said, files: tuple[str, ...] = ()) -> bool:
     """Returns False if the message is no command, but words such as "/plan is too long" in a reply."""
     command = parse_command(said.typed)
     if not command or is_cancel(said.text) or command[0] in _OBJECTIONS:
@@ -34,7 +44,19 @@ async def run(exchange: Exchange, said: Said) -> bool:
     if not said.is_private and addressee not in ("", exchange.chat.bot.username.lower()):
         return True
     is_bare = len(said.text.split()) == 1
-    if name in _HANDLERS and (is_bare or not said.quoted):
+    argument = "".join(said.text.split(maxsplit=1)[1:]).strip()
+    words = Words(argument, files, said.source, said.quote)
+    if name in ("pause", "stop"):
+        await on_pause(exchange, said, words, name)
+    elif name == "tell":
+        if said.attachment and not files:
+            # Without its file it may mean something else, so it is asked about like any words.
+            return False
+        await on_tell(exchange, said, words)
+    elif name in _WITH_ARGUMENT:
+        exchange.quotes = False
+        await _WITH_ARGUMENT[name](exchange, argument)
+    elif name in _HANDLERS and (is_bare or not said.quoted):
         exchange.quotes = False
         await _HANDLERS[name](exchange)
     elif parse_verb(name):
@@ -80,9 +102,14 @@ async def _help(exchange: Exchange) -> None:
 _HANDLERS: dict[str, Callable[[Exchange], Awaitable[None]]] = {
     "pending": pending,
     "history": history,
+    "rules": show_rules,
     "plan": _plan,
     "digest": _digest,
     "status": show_status,
     "help": _help,
     "start": _help,
+}
+_WITH_ARGUMENT: dict[str, Callable[[Exchange, str], Awaitable[None]]] = {
+    "resume": on_resume,
+    "export": on_export,
 }

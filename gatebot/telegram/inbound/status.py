@@ -4,6 +4,7 @@ from gatebot.core.packet import Event, State
 from gatebot.core.schedule import next_run
 from gatebot.core.times import DAY
 from gatebot.service.caps import all_budgets
+from gatebot.service.pause import paused_workspaces
 from gatebot.telegram.inbound.exchange import Exchange
 
 _FAILURES_NAMED_FOR = 7 * DAY
@@ -28,6 +29,7 @@ async def show_status(exchange: Exchange) -> None:
         faults=exchange.faults.listed(),
         failed=failed[::-1],
         broken=await tx.packets.in_state(State.INVALID),
+        pauses=await paused_workspaces(unit),
         zone=str(unit.zone),
     )
     await exchange.say(status)

@@ -1,0 +1,144 @@
+"""/tell, and the taps that give words to a workspace's agent."""
+
+import zlib
+from dataclasses import replace
+
+from gatebot.core.message import Keyboard
+from gatebot.core.packet import Packet, Words
+from gatebot.service.tell import tell
+from gatebot.service.workspaces import Workspace
+from gatebot.store.conversation import Question, Topic
+from gatebot.telegram.buttons import Press, Verb
+from gatebot.telegram.inbound.context import context_of, earlier_link
+from gatebot.telegram.inbound.exchange import Exchange
+from gatebot.telegram.inbound.free_text import with_files_of
+from gatebot.telegram.inbound.updates import Said
+
+
+def button_number(workspace: Workspace) -> int:
+    """Never 0. A place in the list would mean another workspace once one is removed."""
+    return zlib.crc32(workspace.id.encode()) + 1
+
+
+def workspace_of_button(exchange: Exchange, press: Press) -> Workspace | None:
+    served = exchange.unit.workspaces.served
+    return next((workspace for workspace in served if button_number(workspace) == press.number), None)
+
+
+async def on_tell(exchange: Exchange, said: Said, words: Words) -> None:
+    context = await context_of(exchange, said, await earlier_link(exchange, said))
+    if context.pending:
+        await exchange.close_question(context.pending)
+        words = with_files_of(context.pending.words, words)
+    workspace, words = _addressed(exchange, words)
+    if said.loss:
+        await exchange.refuse(said.loss)
+    if not words:
+        await exchange.offer("instructions.how", (), names=_names(exchange))
+        return
+    about = context.packet
+    if about and not workspace:
+        workspace = exchange.unit.workspace_of(about)
+    if about and workspace and workspace.id == about.workspace:
+        words = _quoting(about, words)
+    elif about:
+        # The passage is another workspace's.
+        words = replace(words, quote="")
+    workspace = workspace or _only_workspace(exchange)
+    # The rest of an album is still to come, and a question gathers it.
+    if workspace and not said.album:
+        await _tell(exchange, workspace, words)
+    else:
+        await offer_to_tell(exchange, words, workspace)
+
+
+async def offer_to_tell(exchange: Exchange, words: Words, workspace: Workspace | None = None) -> None:
+    ref = await exchange.open_question(Topic.TELL, (), words)
+    await _ask(exchange, ref, words, [workspace] if workspace else exchange.unit.workspaces.served)
+
+
+async def on_tell_tap(exchange: Exchange, press: Press) -> None:
+    question = await exchange.tx.questions.get(press.ref)
+    if not question or not question.words:
+        await exchange.refuse("unknown_button")
+    elif not question.is_open:
+        await exchange.refuse("question_closed")
+    elif question.owner_id != exchange.intent.by.id:
+        await exchange.refuse("not_yours")
+    else:
+        await _choose(exchange, question, press)
+
+
+async def _choose(exchange: Exchange, question: Question, press: Press) -> None:
+    words = question.words
+    if press.number:
+        workspace = workspace_of_button(exchange, press)
+    elif about := await _replied_to(exchange, question):
+        workspace, words = exchange.unit.workspace_of(about), _quoting(about, words)
+    else:
+        workspace = _only_workspace(exchange)
+    exchange.in_place = True
+    if workspace:
+        await exchange.close_question(question)
+        await _tell(exchange, workspace, words)
+        await _say_what_stays_held(exchange, question)
+    else:
+        await _ask(exchange, question.ref, words, exchange.unit.workspaces.served)
+
+
+async def _say_what_stays_held(exchange: Exchange, question: Question) -> None:
+    """Telling the agent does not settle the doubt about an approval that the same words raised."""
+    packet = await exchange.tx.packets.get(*question.targets[0].key) if question.holds else None
+    if packet and packet.hold:
+        exchange.in_place = False
+        await exchange.say(exchange.message("instructions.stays_held", packet=packet), about=packet)
+
+
+async def _replied_to(exchange: Exchange, question: Question) -> Packet | None:
+    """The packets of other questions are only guesses at what loose words are about."""
+    if question.topic is not Topic.TELL or not question.targets:
+        return None
+    return await exchange.tx.packets.get(*question.targets[0].key)
+
+
+async def _ask(exchange: Exchange, ref: str, words: Words, workspaces: list[Workspace]) -> None:
+    rows = []
+    for workspace in workspaces:
+        name = exchange.unit.workspaces.shown_name(workspace.id) or "the agent"
+        rows.append((Press(Verb.TELL, ref, button_number(workspace)).button(f"💬 Tell {name}"),))
+    rows.append((Press(Verb.CANCEL, ref).button("Cancel"),))
+    message = exchange.message("instructions.offer", words=words, is_a_choice=len(workspaces) > 1)
+    await exchange.say(replace(message, buttons=tuple(rows)), question=ref)
+
+
+async def _tell(exchange: Exchange, workspace: Workspace, words: Words) -> None:
+    if workspace.is_removed:
+        await exchange.offer("instructions.removed", (), name=workspace.name)
+        return
+    instruction = await tell(exchange.unit, workspace, exchange.intent.by, words)
+    await exchange.note_recorded(workspace.id)
+    buttons: Keyboard = ()
+    if not instruction.is_rule:
+        buttons = ((Press(Verb.KEEP_RULE, instruction.id).button("📌 Keep as a rule"),),)
+    await exchange.offer("instructions.told", buttons, instruction=instruction)
+
+
+def _addressed(exchange: Exchange, words: Words) -> tuple[Workspace | None, Words]:
+    """The workspace of "shop: words". Anything else before a colon is part of the words."""
+    name, _, rest = words.text.partition(":")
+    if workspace := exchange.unit.workspaces.named(name.strip()):
+        return workspace, replace(words, text=rest.strip())
+    return None, words
+
+
+def _quoting(packet: Packet, words: Words) -> Words:
+    return replace(words, quote=words.quote or packet.title)
+
+
+def _only_workspace(exchange: Exchange) -> Workspace | None:
+    served = exchange.unit.workspaces.served
+    return served[0] if len(served) == 1 else None
+
+
+def _names(exchange: Exchange) -> list[str]:
+    return [workspace.name for workspace in exchange.unit.workspaces.served]
