@@ -157,3 +157,14 @@ async def test_what_was_approved_before_can_be_approved_for_a_while(stopped_worl
     await world.live_through(2 * DAY)
     await world.drop("fri", amount="15 USD", **PUBLISH)
     assert world.entries("fri")[0]["standing"] == world.entries("wed")[0]["standing"] is not None
+
+
+async def test_a_typed_approve_under_the_owners_version_never_pays_the_old_amount(world):
+    await world.drop("ad", amount="200 USD")
+    await reply(world, "ad", "80")
+    draft = world.last
+    await world.say("approve ad", reply_to=draft)
+    await world.tap(draft, "Change the amount")
+    await world.say("approve", reply_to=world.last)
+    assert "what amount" in world.last.text
+    assert world.entries() == []

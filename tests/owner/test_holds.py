@@ -18,7 +18,6 @@ async def card(world):
     [
         lambda world, card: world.say("wait, stop", reply_to=card),
         lambda world, card: world.say("thanks, but in blue", reply_to=card),
-        lambda world, card: world.say("/stop", reply_to=card),
         lambda world, card: world.say("no wait"),
         lambda world, card: world.say("shelve ad"),
         lambda world, card: react(world, card, "👎"),
@@ -80,3 +79,14 @@ async def test_one_owner_does_not_settle_anothers_doubt(stopped_world):
 
     await world.tap(theirs, "Keep it approved", by=PARTNER)
     assert world.state("ad") == "approved"
+
+
+async def test_stop_in_reply_to_an_approval_holds_it_and_also_pauses(world, card):
+    await world.say("/stop", reply_to=card)
+    question = world.last
+    await world.wait(60)
+    assert "on hold" in question.text
+    assert labels(card) == ["▶️ Go ahead", "↩️ Undo"]
+
+    await world.tap(question, "Keep it approved")
+    assert (world.state("ad"), world.decisions()) == ("paused", ["approved", "paused"])

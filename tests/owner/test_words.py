@@ -190,7 +190,7 @@ async def test_with_no_prompt_the_bot_asks_which_card_and_then_what_for(world):
     await world.drop("monday", title="Daily post", summary="Monday")
     await world.drop("tuesday", title="Daily post", summary="Tuesday")
     await world.say("Too long")
-    assert labels(world.last) == ["🟡 tuesday", "🟡 monday", "Cancel"]
+    assert labels(world.last) == ["🟡 tuesday", "🟡 monday", "💬 Tell the agent", "Cancel"]
 
     await choose(world, "monday")
     await choose(world, "this reason")

@@ -34,6 +34,10 @@ async def take_message(exchange: Exchange, words: Words, context: Context) -> bo
             exchange, packet, words, words.text, asked
         ):
             return True
+        if asked.topic in (Topic.DRAFT, Topic.READING) and leaning(words.text) is Event.APPROVE:
+            # Obeyed, it would approve the agent's version under the owner's.
+            await exchange.point_to(asked)
+            return True
     if context.question and not parse_verb(context.said.typed):
         return False
     text = context.said.typed
@@ -101,7 +105,7 @@ async def _offer(exchange: Exchange, packet: Packet, words: Words, text: str, as
         await drafts.ask_which_reading(exchange, packet, base, readings, kept)
     elif readings:
         await drafts.offer_draft(exchange, packet, base.then(readings[0]), kept)
-    elif wants_amount and not parse_verb(text):
+    elif wants_amount and leaning(text) in (None, Event.APPROVE):
         await ask_for_amount(exchange, packet, base, problem="unread")
         return True
     elif positions and leaning(text) is Event.APPROVE:
