@@ -52,6 +52,34 @@ _STAND_IN_PASSWORD = (
     r"(?i)[$%{\[].*|(?:my|db)?[-_]?(?:pass(?:word|wd)?|pwd?|secret|token)|x+|.*example.*"
     r"|postgres|guest|root|user|admin"
 )
+# How a name ends, in lower case, when its value is a secret.
+_ASSIGNED_NAMES = (
+    r"pass(?:word|wd|phrase|(?<=_pass))",
+    r"secret(?:[-_ ]?key)?",
+    r"api[-_ ]?(?:key|token)",
+    r"access[-_ ]?token",
+    r"auth[-_ ]?token",
+    r"refresh[-_ ]?token",
+)
+# The value ends at a space, a quote, an escape, a tag, or the next name of a list or a query.
+_ASSIGNED_VALUE = (
+    r"[\\\"'`*\]]{0,4}+[ \t]{0,40}+(?::=|=>|[:=])(?:\*\* )?[ \t]{0,40}+[\\\"'`]{0,4}+"
+    r"((?:(?![\"'`\\]|</|<br|[,;&][\w;]{1,40}+[:=])[!-~\xa1-\u024f])++)"
+)
+# A changed field, as `name: old → new` or as `name:` above its removed and added lines.
+_CHANGED_FIELD = r"(?m)^([^\n:]{1,200}+):(?: [^\n→]{0,60}+→ ([^\n]++)|((?:\n[➖➕] [^\n]*+)++))"
+_REFERENCE = (
+    r"[<{\[(=~].*|\$(?:[{(].*|[A-Z_\d]++|[a-z_]++\d?|env:.*)|[%#][{(].*|%\w++%|(?i:.*example.*)"
+    r"|\.{0,2}(?:/[a-z\d_.-]++)++|[a-z]++://.*|arn:.*"
+)
+# A call, an index, an attribute, or a variable that is named for what it holds.
+_CODE = (
+    r"[$@&*!]?(?:(?:[A-Za-z_]++\d{0,3}+(?:\.|\?\.|->|::))*+(?:[A-Za-z_]++\d{0,3}+){1,2}+[(\[].*"
+    r"|(?:[A-Za-z_]++\d{0,2}+(?:\.|\?\.|->|::))++(?:[A-Za-z_]++\d{0,2}+){1,2}+"
+    r"|(?=.*(?i:pass|secret|key|token))(?:[A-Za-z_]++\d{0,2}+){1,2}+)"
+)
+_MEASURE = r"\d{1,3}(?:-\d{1,3})?[-+]?[a-z-]{3,}"
+_WORDS = r"(?:[A-Z]*+[a-z]{2,}+|[A-Z]{2,}+|[A-Za-z](?![A-Za-z])|[^A-Za-z])++"
 # Words, numbers, paths, and addresses with nothing in them that could be a key.
 _EVERYDAY = (
     r"(?:(?:(?:[A-Z]?[a-z]{1,20}+|[A-Z]{1,20}+){1,2}+\d{0,4}+|\d{1,20}+[a-z]?+)?+"
@@ -79,6 +107,7 @@ def mask(text: str, own: Iterable[str] = ()) -> str:
 def mask_diff(text: str, own: Iterable[str] = ()) -> str:
     """A diff may show the middle of a private key, with neither its first line nor its last."""
     text = mask(text, own)
+    text = _without(text, _changed_values(text))
     lines = _compiled(_KEY_LINE).finditer(text)
     return _without(text, (line.span(1) for line in lines if _is_mixed(line[1])))
 
@@ -107,6 +136,7 @@ def is_secret_variable(name: str, value: str) -> bool:
 def is_secret_name(path: str) -> bool:
     name = path.rpartition("/")[2].lower()
     name = name.removesuffix("~").removesuffix(".bak").removesuffix(".old")
+    name = name.removesuffix(".gz").removesuffix(".xz").removesuffix(".bz2")
     return bool(_compiled(_SECRET_NAMES).fullmatch(name)) and not _compiled(_SAMPLE_NAMES).search(name)
 
 
@@ -136,6 +166,7 @@ def _find(text: str, own: tuple[str, ...]) -> Iterator[_Span]:
     yield from _private_keys(text)
     yield from _api_keys(text)
     yield from _passwords(text)
+    yield from _assigned_values(text)
 
 
 def _own_secrets(text: str, own: tuple[str, ...]) -> Iterator[_Span]:
@@ -212,6 +243,39 @@ def _passwords(text: str) -> Iterator[_Span]:
     for address in _compiled(_URL_PASSWORD).finditer(text):
         if not _is_placeholder(address[1]) and not _compiled(_STAND_IN_PASSWORD).fullmatch(address[1]):
             yield address.span(1)
+
+
+def _assigned_values(text: str) -> Iterator[_Span]:
+    # Far faster than a search that ignores case. Only ASCII is lowered, so that positions stay the same.
+    lowered = text.encode(errors="surrogatepass").lower().decode(errors="surrogatepass")
+    for name in _ASSIGNED_NAMES:
+        for found in _compiled(name + _ASSIGNED_VALUE).finditer(lowered):
+            start, end = found.span(1)
+            value = text[start:end].rstrip(".,;)}")
+            if _is_credential(value):
+                yield start, start + len(value)
+
+
+def _changed_values(text: str) -> Iterator[_Span]:
+    """In a list of changes, a value stands apart from its name."""
+    for field in _compiled(_CHANGED_FIELD).finditer(text):
+        start, end = field.span(2 if field[2] else 3)
+        name = f"{field[1]}: "
+        for value in _compiled(r"[^\s➖➕][^\n]*+").finditer(text, start, end):
+            shift = value.start() - len(name)
+            for first, last in _assigned_values(name + value[0]):
+                if first >= len(name):
+                    yield first + shift, last + shift
+
+
+def _is_credential(value: str) -> bool:
+    if len(value) < _SHORTEST_OWN or not _looks_random(value):
+        return False
+    if any(_compiled(ordinary).fullmatch(value) for ordinary in (_REFERENCE, _CODE, _MEASURE)):
+        return False
+    if _compiled(r"\d").search(value):
+        return value.isdigit() or bool(_compiled("[A-Za-z]").search(value))
+    return not _compiled(_WORDS).fullmatch(value)
 
 
 def _is_placeholder(text: str) -> bool:

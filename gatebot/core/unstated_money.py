@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from decimal import Decimal
+from itertools import chain
 from typing import Any
 
 from gatebot.core.content import Content, Reading
@@ -40,6 +41,33 @@ _PRICE = re.compile(
     r"[$€£¥₹] ?[1-9]|\d ?[$€£¥₹]|\d ?[A-Z]{3}\b|\b[A-Z]{3} ?[1-9]|\d ?(dollar|euro|usd|eur)"
     r"|^\D{0,12}[1-9]\S*$"
 )
+_CURRENCY = (
+    r"(?:[$€£¥₹]|(?:usd|eur|gbp|jpy|inr|cad|aud|nzd|chf|cny|hkd|sgd|sek|nok|dkk|pln|czk|brl|mxn|zar|aed|krw"
+    r"|uah|rub|btc|eth|usdt|usdc|dollars?|euros?|pounds?|rupees?|yen|bucks)(?![a-z]))"
+)
+_NUMBER = r"(?=[0.,]{0,12}+[1-9])\d(?:[.,'’]?\d){0,20}+"
+_FIGURE = rf"(?:[a-z]{{0,2}}{_CURRENCY} ?{_NUMBER}|{_NUMBER}[km]? ?{_CURRENCY})"
+_VERB = (
+    r"(?:spend(?:ing)?|pay(?:ing|ment|out)?|buy(?:ing)?|purchase|budget|top[ -]?up|refund(?:ing)?"
+    r"|transfer(?:ring)?|wire|donate|reimburse|invest|renew)"
+)
+# Anything short of the end of a sentence.
+_BETWEEN = r"(?:(?![.!?]\s)[^\n])"
+_PROPOSAL = re.compile(
+    rf"\b{_VERB}\b(?P<between>{_BETWEEN}{{0,48}}?)(?<![\w.,]){_FIGURE}"
+    rf"|(?<![\w.,]){_FIGURE}(?:/\w{{1,5}})? (?:(?:ads?|daily|weekly|monthly) )?"
+    r"(?:budget|spend|refund|payment|payout|transfer|top[ -]?up)\b",
+    re.IGNORECASE,
+)
+# What makes the figure a price on offer, or money that has gone already.
+_NOT_PROPOSED = re.compile(
+    r"\b(?:now|save|was|were|spent|paid|bought|refunded|transferred|received|had)\b", re.IGNORECASE
+)
+_REPORTED = re.compile(
+    r"(?:\b(?:did|didn['’]t|spent|paid|received|customers|users|subscribers|they)(?: (?:an?|the|our|not))?"
+    r"|\b(?:last \w+|yesterday)['’]s(?: ad)?) \Z",
+    re.IGNORECASE,
+)
 
 
 def under_caps(packet_id: str, reading: Reading) -> Reading:
@@ -59,7 +87,22 @@ def _unstated(content: Content) -> str | None:
     # Content from before this rule stays as valid as it was.
     if content.manifest.amount is not None or content.manifest.expects or content.version == 1:
         return None
-    return next(_money_fields(content.fields, ""), None)
+    names = chain(
+        _money_fields(content.fields, ""),
+        _proposals(content.manifest.title),
+        _proposals(content.manifest.summary),
+    )
+    return next(names, None)
+
+
+def _proposals(text: str) -> Iterator[str]:
+    position = 0
+    while found := _PROPOSAL.search(text, position):
+        is_reported = _REPORTED.search(text, max(0, found.start() - 30), found.start())
+        if not is_reported and not _NOT_PROPOSED.search(found["between"] or ""):
+            # Not the words between, as the error is cut short before it is masked.
+            yield found[0].replace(found["between"] or " ", " ")
+        position = found.start() + 1
 
 
 def _money_fields(value: Any, spending_name: str) -> Iterator[str]:

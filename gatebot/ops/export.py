@@ -6,12 +6,11 @@ from tempfile import TemporaryDirectory
 
 from gatebot.core.errors import GateError
 from gatebot.core.month import Month
-from gatebot.core.secrets import is_secret_variable
 from gatebot.ops.ownership import own_home
 from gatebot.service.export import Export, build_export
+from gatebot.service.unit import own_secrets
 from gatebot.settings import Settings
 from gatebot.store.database import VERSION, open_store, read_only, read_version
-from gatebot.store.home import Home
 from gatebot.store.policy import load_policy
 
 
@@ -22,7 +21,7 @@ def export_approvals(settings: Settings, month: Month | None) -> Export:
         raise GateError(f"There is no record in {home.root}. Set GATEBOT_HOME to the bot's folder.")
     if version > VERSION:
         raise GateError(f"{home.database} was written by a newer gatebot. Upgrade gatebot.")
-    secrets = _secrets(settings, home)
+    secrets = own_secrets(settings, load_policy(home.actions), home.signing_key(may_create=False))
     if version == VERSION:
         return build_export(home.database, month, settings.timezone, secrets)
     # An older bot may still be using the record, so only a copy is upgraded.
@@ -47,9 +46,3 @@ def save_export(export: Export, file: Path) -> None:
 async def _upgrade(database: Path) -> None:
     async with open_store(database):
         pass
-
-
-def _secrets(settings: Settings, home: Home) -> tuple[str, ...]:
-    variables = load_policy(home.actions).secret_variables
-    values = (value for name, value in variables if is_secret_variable(name, value))
-    return (*settings.secrets, home.signing_key(may_create=False).private_bytes_raw().hex(), *values)

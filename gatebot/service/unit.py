@@ -24,6 +24,12 @@ from gatebot.store.records import Revision
 from gatebot.store.snapshots import Snapshots
 
 
+def own_secrets(settings: Settings, policy: Policy, key: Ed25519PrivateKey) -> tuple[str, ...]:
+    """For `mask`: those that no packet has a reason to hold."""
+    values = (value for name, value in policy.secret_variables if is_secret_variable(name, value))
+    return (*settings.secrets, key.private_bytes_raw().hex(), *values)
+
+
 class Notices(Protocol):
     """Words a message for the owner. The chat's side of the bot provides this."""
 
@@ -64,9 +70,7 @@ class Service:
 
     @cached_property
     def own_secrets(self) -> tuple[str, ...]:
-        """For `mask`: those that no packet has a reason to hold."""
-        values = (value for name, value in self.policy.secret_variables if is_secret_variable(name, value))
-        return (*self.settings.secrets, self.key.private_bytes_raw().hex(), *values)
+        return own_secrets(self.settings, self.policy, self.key)
 
 
 class Unit:

@@ -162,6 +162,10 @@ async def test_the_agent_hears_that_a_packet_expired_unsent(world):
         {"dailySpend": "5k"},
         {"ads": [{"budget": {"usd": 9}}]},
         {"fee": "about 40 USD a day"},
+        {"title": "Spend $5000 on ads"},
+        {"title": "Top up the ad account with 200 EUR"},
+        {"title": "Issue a £40 refund"},
+        {"summary": "We spent $40. Next, pay the designer USD 1,200.50."},
     ],
     ids=str,
 )
@@ -172,7 +176,18 @@ async def test_under_caps_spending_needs_an_amount(capped, fields):
 
 
 @pytest.mark.parametrize(
-    "fields", [{"price": 25}, {"cost": "none"}, {"budget": 0}, {"token_budget": 900}], ids=str
+    "fields",
+    [
+        {"price": 25},
+        {"cost": "none"},
+        {"budget": 0},
+        {"token_budget": 900},
+        {"title": "Post: buy the mug, now $12"},
+        {"summary": "We spent $40. Last week's spend: $90."},
+        {"title": "Spend 20 minutes, and pay $0"},
+        {"summary": "Say how to pay. The mug is $12."},
+    ],
+    ids=str,
 )
 async def test_what_is_not_spending_needs_no_amount(capped, fields):
     assert await capped.drop("ad", **fields)

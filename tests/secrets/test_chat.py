@@ -83,9 +83,11 @@ async def test_secret_files_are_withheld_and_the_claimed_copy_is_whole(world):
         {"not_authorized": [API_KEY]},
         {"config": {"deep": [API_KEY]}},
         {API_KEY: "as a name"},
+        {"password": BODY[:10]},
+        {"login": {"clientSecret": BODY[:20]}},
         {"agent": API_KEY, "topic": API_KEY},
     ],
-    ids=range(8),
+    ids=range(10),
 )
 async def test_a_field_is_masked_and_the_card_says_so(world, fields):
     card = await world.drop("p", **fields)
@@ -105,6 +107,15 @@ async def test_a_change_to_only_the_secret_voids_the_approval(world):
         await world.drop("p", files=files, key=key)
         assert world.state("p") == "waiting"
     assert "-value" not in sent(world)
+    assert not leaks(sent(world))
+
+
+@pytest.mark.parametrize("new", [BODY[24:36], BODY], ids=["short", "long"])
+async def test_a_changed_password_is_not_shown(world, new):
+    await world.drop("p", password=BODY[:12], login={"api_key": BODY[12:24]})
+    await world.modify("p", "rotate it")
+    card = await world.drop("p", password=new, login={"api_key": BODY[36:]})
+    assert "revision 2" in card.text
     assert not leaks(sent(world))
 
 
