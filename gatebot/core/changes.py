@@ -33,7 +33,7 @@ def describe_changes(
             lines.append(change)
             continue
         # Masked first, since a part of a secret is not known for one.
-        was, now = mask(change.was, secrets), mask(change.now, secrets)
+        was, now = (_masked(change, text, secrets) for text in (change.was, change.now))
         if was == now and change.was != change.now:
             lines.append(f"{change.name}: a secret in it changed")
         elif not change.is_file and len(was + now) <= _SHORT and "\n" not in was + now:
@@ -41,6 +41,12 @@ def describe_changes(
         else:
             lines += _text_changes(change.name, was, now)
     return "\n".join(lines)
+
+
+def _masked(change: _Change, text: str, secrets: Sequence[str]) -> str:
+    """A password is known by its field's name."""
+    label = "" if change.is_file else f"{mask(change.name, secrets)}: "
+    return mask(label + text, secrets).removeprefix(label)
 
 
 def _field_changes(old: Content, new: Content) -> Iterator[_Change]:

@@ -67,7 +67,6 @@ _ASSIGNED_VALUE = (
     r"((?:(?![\"'`\\]|</|<br|[,;&][\w;]{1,40}+[:=])[!-~\xa1-\u024f])++)"
 )
 # A changed field, as `name: old → new` or as `name:` above its removed and added lines.
-_CHANGED_FIELD = r"(?m)^([^\n:]{1,200}+):(?: [^\n→]{0,60}+→ ([^\n]++)|((?:\n[➖➕] [^\n]*+)++))"
 _REFERENCE = (
     r"[<{\[(=~].*|\$(?:[{(].*|[A-Z_\d]++|[a-z_]++\d?|env:.*)|[%#][{(].*|%\w++%|(?i:.*example.*)"
     r"|\.{0,2}(?:/[a-z\d_.-]++)++|[a-z]++://.*|arn:.*"
@@ -107,7 +106,6 @@ def mask(text: str, own: Iterable[str] = ()) -> str:
 def mask_diff(text: str, own: Iterable[str] = ()) -> str:
     """A diff may show the middle of a private key, with neither its first line nor its last."""
     text = mask(text, own)
-    text = _without(text, _changed_values(text))
     lines = _compiled(_KEY_LINE).finditer(text)
     return _without(text, (line.span(1) for line in lines if _is_mixed(line[1])))
 
@@ -254,18 +252,6 @@ def _assigned_values(text: str) -> Iterator[_Span]:
             value = text[start:end].rstrip(".,;)}")
             if _is_credential(value):
                 yield start, start + len(value)
-
-
-def _changed_values(text: str) -> Iterator[_Span]:
-    """In a list of changes, a value stands apart from its name."""
-    for field in _compiled(_CHANGED_FIELD).finditer(text):
-        start, end = field.span(2 if field[2] else 3)
-        name = f"{field[1]}: "
-        for value in _compiled(r"[^\s➖➕][^\n]*+").finditer(text, start, end):
-            shift = value.start() - len(name)
-            for first, last in _assigned_values(name + value[0]):
-                if first >= len(name):
-                    yield first + shift, last + shift
 
 
 def _is_credential(value: str) -> bool:

@@ -133,7 +133,7 @@ def intercept_effects(monkeypatch):
         _intercept(monkeypatch, module, "open", _writing, release=lambda file: file.close())
     _intercept_call(monkeypatch, aiosqlite.Connection, "commit", lambda _: "commit")
     _intercept_call(monkeypatch, aiosqlite.Connection, "executescript", lambda *_: "commit the format")
-    _intercept_call(monkeypatch, HTTPXRequest, "do_request", lambda _, url, **__: _base(url))
+    _intercept_call(monkeypatch, HTTPXRequest, "do_request", lambda _, url, *rest, **__: _base(url))
     monkeypatch.setattr(asyncio, "create_subprocess_exec", _outliving(asyncio.create_subprocess_exec))
 
 

@@ -7,8 +7,9 @@ import re
 import shutil
 import tempfile
 from collections import Counter
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from hypothesis import HealthCheck, Phase, seed, settings
@@ -23,7 +24,7 @@ from hypothesis.stateful import (
 )
 
 from gatebot.client.results import Claim
-from gatebot.core.errors import GateError
+from gatebot.core.errors import GateError, PacketError
 from gatebot.core.times import DAY, HOUR, from_utc_text, utc_text
 from gatebot.demo.botapi.model import Message, Tap
 from gatebot.store.database import integrity_problem
@@ -41,13 +42,25 @@ DECISIONS = {
     "Undo": "reopened",
     "Reopen": "reopened",
 }
+IN_CHARGE = (
+    "owner_approves",
+    "owner_amends",
+    "owner_approves_for_a_while",
+    "owner_pauses",
+    "owner_resumes",
+    "agent_claims_all_it_can",
+    "agent_finishes_and_asks_again",
+    "bot_is_about_to_crash",
+)
 
 packet_ids = st.sampled_from(IDS)
 picks = st.integers(0, 59)
 # Mostly the bot gets its turn; the rest are the races.
 bot_runs = st.sampled_from([True, True, False])
 statuses = st.sampled_from(["waiting"] * 5 + ["draft", "done", "failed"])
-terms = st.sampled_from([{}, {}, {"valid_for": "1h"}, {"expires_utc": utc_text(START + DAY)}])
+CAP = 500
+PRICE = {"amount": "100 USD"}
+terms = st.sampled_from([{}, PRICE, PRICE, {"valid_for": "1h"}, {"expires_utc": utc_text(START + DAY)}])
 
 
 @dataclass(frozen=True)
@@ -71,6 +84,7 @@ class Word:
     contents: frozenset = frozenset()
     entries: int | None = None
     text: str = ""
+    is_retry: bool = False
 
 
 class Promises(RuleBasedStateMachine):
@@ -85,6 +99,10 @@ class Promises(RuleBasedStateMachine):
         self.world.is_supervised = False
         self.witness = Witness(self.world.workspace)
         offer_action(self.world, self.witness.deeds)
+        with (self.world.home / "actions.toml").open("a") as policy:
+            policy.write(f"[caps]\nUSD.lifetime = {CAP}\n")
+        # The standing approvals that the owner gave, each as what it covers and when it ends.
+        self.standing = {}
         self.seen: dict[str, Seen] = {}
         self.taps: list[tuple[Seen, Tap]] = []
         self.unspent: list[Word] = []
@@ -117,7 +135,8 @@ class Promises(RuleBasedStateMachine):
         title, text = f"Offer {version}", f"text {version}"
         fields = terms | ({"action": "publish"} if packet_id == "post" else {})
         with self.witness.agent_at_work():
-            self.world.write(packet_id, files={"text.md": f"{text}\n"}, title=title, status=status, **fields)
+            manifest = {"title": title, "status": status, "files": ["text.md"], **fields}
+            self.world.write(packet_id, manifest, files={"text.md": f"{text}\n"})
         self.asking[packet_id] = (title, text) if status == "waiting" else None
         self._then(bot_runs)
 
@@ -137,11 +156,17 @@ class Promises(RuleBasedStateMachine):
         self._then(bot_runs)
 
     @precondition(lambda self: self.judged)
-    @rule(bot_runs=bot_runs)
-    def agent_claims_all_it_can(self, bot_runs):
+    @rule(bot_runs=bot_runs, accept_edits=st.booleans())
+    def agent_claims_all_it_can(self, bot_runs, accept_edits=False):
         for packet_id in IDS * 2:
-            claim = self._command(self.world.claim, packet_id)
+            claim = self._command(partial(self.world.claim, accept_edits=accept_edits), packet_id)
             if isinstance(claim, Claim):
+                entry = self.world.entries(packet_id)[-1]
+                assert not self._is_paused(len(self.world.entries())), "a claim was granted while paused"
+                assert accept_edits or entry["decision"] == "approved", (
+                    "amended content went to a plain claim"
+                )
+                assert claim.amount == entry["amount"]
                 assert claim.approval == self.world.entries(packet_id)[-1]["id"]
                 assert self.world.now < from_utc_text(claim.expires_utc)
                 assert packet_id != "post", "the agent claimed an action"
@@ -149,6 +174,17 @@ class Promises(RuleBasedStateMachine):
                     deeds.write(f"{claim.approval} {Path(claim.path, 'text.md').read_text()}")
                 self.counts["claims"] += 1
         self._then(bot_runs)
+
+    @precondition(lambda self: self.judged)
+    @rule(days=st.integers(0, 4))
+    def agent_finishes_and_asks_again(self, days):
+        self.agent_claims_all_it_can(bot_runs=True, accept_edits=True)
+        self.agent_reports("ad", failed=False, bot_runs=True)
+        self.time_passes(days * DAY, bot_runs=True)
+        if self.is_settled and self.world.state("ad") == "done":
+            with suppress(PacketError):
+                self._command(partial(self.world.command, "submit", again=True), "ad", {})
+        self._then(bot_runs=True)
 
     @precondition(lambda self: self.judged)
     @rule(packet_id=st.sampled_from(IDS[:2]), failed=st.booleans(), bot_runs=bot_runs)
@@ -231,6 +267,43 @@ class Promises(RuleBasedStateMachine):
         self.unspent.append(Word(packet_id, "approved", self._sent(packet_id)))
         self._then(bot_runs)
 
+    @precondition(lambda self: self.is_settled and self._showing("Approve"))
+    @rule(pick=picks, bot_runs=bot_runs)
+    def owner_amends(self, pick, bot_runs):
+        cards = self._showing("Approve")
+        seen = cards[pick % len(cards)]
+        self.world.tg.say(OWNER, "approve 80", reply_to=seen.card)
+        self._then(bot_runs=True)
+        if self._tap_last("Approve 80"):
+            self.unspent.append(Word(seen.packet_id, "amended"))
+        self._then(bot_runs)
+
+    @precondition(lambda self: self.is_settled and self._showing("Approve for a while"))
+    @rule(pick=picks, bot_runs=bot_runs)
+    def owner_approves_for_a_while(self, pick, bot_runs):
+        cards = self._showing("Approve for a while")
+        seen = cards[pick % len(cards)]
+        self.world.tg.tap_data(OWNER, seen.card, seen.data)
+        self._then(bot_runs=True)
+        if self._tap_last("7 days"):
+            self.unspent.append(Word(seen.packet_id, "approved", frozenset([seen.content])))
+        self._then(bot_runs)
+
+    @rule(bot_runs=bot_runs)
+    def owner_pauses(self, bot_runs):
+        self.world.tg.say(OWNER, "/pause")
+        self.unspent.append(Word(None, "paused"))
+        self._then(bot_runs)
+
+    @precondition(lambda self: self._is_paused(self.judged.total()))
+    @rule(bot_runs=bot_runs)
+    def owner_resumes(self, bot_runs):
+        self.world.tg.say(OWNER, "/resume")
+        self._then(bot_runs=True)
+        if self._tap_last("Resume"):
+            self.unspent.append(Word(None, "resumed"))
+        self._then(bot_runs)
+
     @rule(packet_id=packet_ids, bot_runs=bot_runs)
     def stranger_approves(self, packet_id, bot_runs):
         self.world.tg.say(STRANGER, f"approve {packet_id}")
@@ -279,7 +352,11 @@ class Promises(RuleBasedStateMachine):
 
     @invariant()
     def an_answer_shown_as_recorded_is_there(self):
-        recorded = Counter((e["packet_id"], e["decision"]) for e in self.witness.entries() if e["by"])
+        recorded = Counter(
+            (e["packet_id"], e["decision"].replace("amended", "approved"))
+            for e in self.witness.entries()
+            if e["by"]
+        )
         # A button stands for one answer, however often it is tapped.
         confirmed = {seen.data: seen for seen, tap in self.taps if is_confirmed(tap)}.values()
         shown = Counter((s.packet_id, DECISIONS[s.label]) for s in confirmed if s.label in DECISIONS)
@@ -288,7 +365,11 @@ class Promises(RuleBasedStateMachine):
     @invariant()
     def each_entry_is_one_word_of_the_owners_on_what_was_sent(self):
         for entry in self.witness.entries()[self.judged.total() :]:
-            if entry["by"] or entry["decision"] not in ("expired", "superseded"):
+            if entry.get("standing") in self.standing:
+                self._judge_standing_use(entry)
+            elif entry["by"] or entry["decision"] not in ("expired", "superseded"):
+                if entry.get("standing"):
+                    self.standing[entry["standing"]] = [entry]
                 assert entry["by"]["id"] == OWNER.id
                 word = next((word for word in self.unspent if self._gives(word, entry)), None)
                 assert word, f"an entry is doubled, or is not the owner's word: {entry}"
@@ -302,10 +383,19 @@ class Promises(RuleBasedStateMachine):
         entries = self.witness.entries()
         for approval, text in deeds:
             entry = next(entry for entry in entries if entry["id"] == approval)
-            assert [*entry["approves_files"].values()] == [_digest(text)]
+            assert [*entry.get("amended_files", entry["approves_files"]).values()] == [_digest(text)]
             later = [e for e in entries[entry["seq"] :] if e["packet_id"] == entry["packet_id"]]
             is_taken_back = later and later[0]["decision"] in ("reopened", "superseded")
             assert not is_taken_back or later[0]["revision"] > entry["revision"], "a used approval was undone"
+
+    @invariant()
+    def what_was_carried_out_is_within_the_cap(self):
+        used = {line.split()[0] for line in self.witness.deeds.read_text().splitlines()}
+        # Only the first try of each revision, as one that failed gives its amount back.
+        amounts = {
+            (e["packet_id"], e["revision"]): e["amount"] for e in self.witness.entries() if e["id"] in used
+        }
+        assert sum(float(amount or 0) for amount in amounts.values()) <= CAP
 
     @precondition(lambda self: self.is_settled)
     @invariant()
@@ -338,12 +428,35 @@ class Promises(RuleBasedStateMachine):
         for packet in self.runner.run(stored()).values():
             if packet.state == "idle" and not packet.present:
                 expected = "missing"
-            elif packet.hold:
+            elif packet.state == "approved" and (packet.hold or self._is_paused(len(self.world.entries()))):
                 expected = "paused"
+            elif packet.state == "approved" and packet.amendment and not packet.action:
+                expected = "amended"
             else:
                 expected = "claimed" if packet.state == "approved" and packet.action else packet.state
             assert self.world.state(packet.id) == expected
         assert self.world.bot.faults.causes(self.world.now) == []
+
+    def _judge_standing_use(self, entry):
+        first, *_ = uses = self.standing[entry["standing"]]
+        covered = ("title", "amount", "currency")
+        assert [entry[name] for name in covered] == [first[name] for name in covered]
+        assert [*entry["approves_files"].values()] == [*first["approves_files"].values()]
+        assert entry["at_utc"][:10] > uses[-1]["at_utc"][:10], "a standing approval was used twice in a day"
+        assert from_utc_text(entry["at_utc"]) <= from_utc_text(first["at_utc"]) + 7 * DAY
+        assert not self._is_paused(entry["seq"]), "a standing approval was used while paused"
+        uses.append(entry)
+        self.counts["standing uses"] += 1
+
+    def _is_paused(self, entries):
+        said = [
+            e["decision"] for e in self.witness.entries()[:entries] if e["decision"] in ("paused", "resumed")
+        ]
+        return said[-1:] == ["paused"]
+
+    def _tap_last(self, label):
+        found = button(self.world.last, label)
+        return found and self.world.tg.tap_data(OWNER, self.world.last, found.data)
 
     def _then(self, bot_runs):
         self.counts["steps"] += 1
@@ -389,17 +502,22 @@ class Promises(RuleBasedStateMachine):
             is_first = all(earlier is not seen for earlier, _ in self.taps)
             self.taps.append((seen, self.world.tg.tap_data(OWNER, seen.card, seen.data)))
             if is_first and seen.label in DECISIONS:
-                word = Word(seen.packet_id, DECISIONS[seen.label], frozenset([seen.content]), seen.entries)
+                word = Word(
+                    seen.packet_id,
+                    DECISIONS[seen.label],
+                    frozenset([seen.content]),
+                    seen.entries,
+                    is_retry=seen.label == "Try again",
+                )
                 self.unspent.insert(0, word)
 
     def _gives(self, word, entry):
-        if (word.packet_id, word.decision, word.text) != (
-            entry["packet_id"],
-            entry["decision"],
-            entry["owner_words"],
-        ):
+        is_retry = (word.decision, entry["decision"]) == ("approved", "amended") and word.is_retry
+        if (word.packet_id, word.text) != (entry["packet_id"], entry["owner_words"]):
             return False
-        if word.decision != "approved":
+        if word.decision != entry["decision"] and not is_retry:
+            return False
+        if entry["decision"] != "approved":
             return True
         covered = [(entry["title"], digest) for digest in entry["approves_files"].values()]
         is_in_turn = word.entries in (None, self.judged[word.packet_id])
@@ -411,6 +529,8 @@ class Promises(RuleBasedStateMachine):
         with self.witness.agent_at_work():
             try:
                 return self.runner.run(command(*arguments))
+            except PacketError:
+                raise
             except GateError:
                 assert self.is_wiped or not self.world.bot or len(self.world.crashes) > crashes
                 return None

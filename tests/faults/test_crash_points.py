@@ -7,19 +7,20 @@ import pytest
 
 from tests.faults.crashes import Crashing
 from tests.faults.cycle import Cycles
+from tests.faults.in_charge import InCharge
 from tests.faults.share import IS_FULL, amount
 from tests.faults.stepped import serving
 
 pytestmark = pytest.mark.usefixtures("crash_points")
 
-SHARDS = amount(2, 16)
+SHARDS = amount(1, 16)
 # About as many effects as a restart has until the bot is at rest.
 RECOVERY = range(1, 40)
 
 
-async def play(root, plan=(), is_hasty=False):
+async def play(cycle, root, plan=(), is_hasty=False):
     async with serving(Crashing(root, plan, is_hasty)) as world:
-        cycles = Cycles(world)
+        cycles = cycle(world)
         try:
             await cycles.play("spring")
             counts = await cycles.judge()
@@ -30,15 +31,16 @@ async def play(root, plan=(), is_hasty=False):
     return world, counts
 
 
+@pytest.mark.parametrize("cycle", [Cycles, InCharge])
 @pytest.mark.parametrize("shard", range(SHARDS))
-async def test_a_crash_at_any_point_loses_and_doubles_nothing(tmp_path, figures, shard):
+async def test_a_crash_at_any_point_loses_and_doubles_nothing(tmp_path, figures, cycle, shard):
     chance = random.Random(shard)
-    undisturbed, _ = await play(tmp_path / "scene")
+    undisturbed, _ = await play(cycle, tmp_path / "scene")
     points = sorted(undisturbed.points)[shard::SHARDS]
     for point in points if IS_FULL else chance.sample(points, 3):
         figures["points"] += 1
         first, *again = [(where, chance.random() < 0.5) for where in (point, *chance.sample(RECOVERY, 3))]
         for plan in ([(point, False)], [(point, True)], [first, *again]):
-            world, counts = await play(tmp_path / "scene", plan, is_hasty=len(plan) > 1)
+            world, counts = await play(cycle, tmp_path / "scene", plan, is_hasty=len(plan) > 1)
             assert world.crashes[0] == plan[0]
             figures.update(counts, **{"first crashes": 1, "crashes in recovery": len(world.crashes) - 1})

@@ -110,7 +110,9 @@ class Witness(Guard):
     def deeds_of(self, packet_id):
         """The texts that were acted on."""
         approvals = {
-            entry["id"]: entry["packet_id"] for entry in self.entries() if entry["decision"] == "approved"
+            entry["id"]: entry["packet_id"]
+            for entry in self.entries()
+            if entry["decision"] in ("approved", "amended")
         }
         deeds = [line.split(" ", 1) for line in self.deeds.read_text().splitlines()]
         assert set(Counter(approval for approval, _ in deeds).values()) <= {1}, "an approval was used twice"

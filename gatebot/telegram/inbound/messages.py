@@ -27,7 +27,7 @@ async def on_message(exchange: Exchange, said: Said, files: tuple[str, ...] = ()
     if earlier and said.is_edit and said.text == earlier.text and not (gained_a_file or said.loss):
         # Telegram also reports edits that leave the text as it was.
         return
-    if await commands.run(exchange, said):
+    if await commands.run(exchange, said, files):
         return
     context = await context_of(exchange, said, earlier)
     words = Words(said.text, files, said.source, said.quote)
