@@ -82,6 +82,7 @@ async def test_one_owner_does_not_settle_anothers_doubt(stopped_world):
 
 
 async def test_stop_in_reply_to_an_approval_holds_it_and_also_pauses(world, card):
+    await world.say("/stop", reply_to=card)
     question = world.last
     await world.wait(60)
     assert "on hold" in question.text
