@@ -23,6 +23,13 @@ _ORDINARY = (
 _INVISIBLE = re.compile(f"(?={_HIDDEN}|\U0001f3f4)(?:({_ORDINARY})|{_HIDDEN})")
 # Telegram drops a combining ring, which is how macOS spells the letter å.
 _RINGED = re.compile(".\u030a")
+# Colours, and the "erase to the end of the line" that grep and gcc put after each one.
+_COLOUR = re.compile(r"\x1b\[[0-9;:]{0,64}m(?:\x1b\[K)?|\x1b\(B")
+
+
+def without_colour(text: str) -> str:
+    """Drops a terminal's colour codes. Codes that move the cursor or erase text stay, to be shown."""
+    return _COLOUR.sub("", text)
 
 
 def visible(text: str) -> str:

@@ -9,7 +9,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from gatebot.core.text import visible
+from gatebot.core.text import visible, without_colour
 from gatebot.core.times import span_text
 from gatebot.runtime.logs import redact
 
@@ -38,7 +38,7 @@ class _Tail:
             self._data = (self._data + data)[-_KEPT_BYTES:]
 
     def text(self, secrets: list[str]) -> str:
-        text = redact(self._data.decode(errors="replace"), secrets)
+        text = redact(without_colour(self._data.decode(errors="replace")), secrets)
         if len(self._data) == _KEPT_BYTES:
             # It may begin in the middle of a secret.
             text = text[max(map(len, secrets), default=0) :]
