@@ -22,7 +22,7 @@ from gatebot.settings import TELEGRAM_URL, Settings
 from gatebot.telegram.connection import Connection
 from gatebot.telegram.failures import ChatError, Failure, classify
 from gatebot.telegram.local_files import read_local_file
-from gatebot.telegram.outbound.parts import Kind, Upload
+from gatebot.telegram.outbound.uploads import Kind, Upload
 
 T = TypeVar("T")
 
@@ -146,11 +146,14 @@ class Telegram:
                 ]
                 if len(uploads) == 1:
                     send = getattr(self._bot, f"send_{uploads[0].kind}")
-                    extra = {
+                    extra: dict[str, Any] = {
                         uploads[0].kind.value: streams[0],
                         "caption": uploads[0].caption,
                         "parse_mode": "HTML",
                     }
+                    if uploads[0].kind is Kind.DOCUMENT:
+                        # Telegram would otherwise turn a video or a WebP back into what it shows badly.
+                        extra["disable_content_type_detection"] = True
                     return [await send(**extra, **_address(place, silent))]
                 media: list[Any] = [
                     _ALBUM_ITEMS[upload.kind](stream, caption=upload.caption, parse_mode="HTML")

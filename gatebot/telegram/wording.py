@@ -3,7 +3,7 @@
 import html
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import date, datetime, tzinfo
 from typing import Any
 
@@ -20,6 +20,25 @@ from gatebot.core.status import classify
 from gatebot.core.text import clip, one_line, visible
 from gatebot.core.times import DAY, span_text
 from gatebot.telegram.buttons import BRING_BACK
+
+# Telegram's dates are 32-bit.
+_LAST_TIME = 2**31 - 1
+
+
+@dataclass(frozen=True)
+class _Time:
+    """Shown in the reader's zone. Old apps, and a template that joins it into a string, show `text`."""
+
+    unix: int
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+    def __html__(self) -> str:
+        if not 0 < self.unix <= _LAST_TIME:
+            return self.text
+        return f'<tg-time unix="{self.unix}" format="wDt">{self.text}</tg-time>'
 
 
 def _day(day: date) -> str:
@@ -118,7 +137,7 @@ class Wording:
     def _macros(self, file: str) -> TemplateModule:
         return self._environment.get_template(f"{file}.html").module
 
-    def _when(self, moment: float) -> str:
+    def _when(self, moment: float) -> _Time:
         local = datetime.fromtimestamp(moment, self.zone)
         year = f" {local.year}" if abs(moment - self.clock()) > 180 * DAY else ""
-        return f"{_day(local)}{year}, {local:%H:%M}"
+        return _Time(int(moment), f"{_day(local)}{year}, {local:%H:%M}")

@@ -5,7 +5,8 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from gatebot.core.times import DAY, HOUR
-from tests.support.world import OWNER
+from tests.support.late_tap import tap_approve_late
+from tests.support.world import OWNER, labels
 
 
 @pytest.fixture
@@ -16,8 +17,8 @@ async def world(stopped_world):
 
 
 async def spend(world, packet_id, amount, currency="USD", **fields):
-    await world.drop(packet_id, amount=amount, currency=currency, **fields)
-    return await world.tap(packet_id, "Approve")
+    card = await world.drop(packet_id, amount=amount, currency=currency, **fields)
+    return await tap_approve_late(world, card)
 
 
 async def test_two_taps_at_once_cannot_pass_the_cap_together(world):
@@ -29,6 +30,15 @@ async def test_two_taps_at_once_cannot_pass_the_cap_together(world):
     assert [entry["packet_id"] for entry in world.entries()] == ["one"]
     assert "only 124.99 USD left" in taps[1].answer
     assert "Over the cap" in cards[1].text
+
+
+async def test_the_buttons_that_approve_go_over_the_cap_and_come_back_with_room(world):
+    card = await world.drop("two", amount="200 USD", options=["red", "blue"])
+    at_first = labels(card)
+    await spend(world, "one", "200")
+    assert labels(card) == ["🗄 Shelve", "✏️ Modify"] != at_first
+    await world.tap("one", "Undo")
+    assert labels(card) == at_first
 
 
 async def test_amounts_add_exactly(world):
@@ -64,7 +74,8 @@ async def test_the_month_is_the_owners_and_the_lifetime_cap_outlasts_it(world):
     card = await world.drop("february", amount="150", currency="USD")
     # To 23:59 on 31 January in Tokyo.
     await world.live_through(27 * DAY + 5 * HOUR - 60, every=28 * DAY)
-    await world.tap(card, "Approve")
+    assert labels(card) == ["🗄 Shelve", "✏️ Modify"]
+    await tap_approve_late(world, card)
     assert world.state("february") == "waiting"
 
     await world.wait(60)

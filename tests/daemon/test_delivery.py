@@ -27,7 +27,7 @@ async def test_files_go_ahead_of_the_card_each_as_its_kind(world):
         ("video", "ad/clip.mp4", False),
         ("document", "ad/sheet.xlsx", False),
     ]
-    assert world.messages[-2].text.endswith("Hi")
+    assert "post.md\nHi\n" in card.text
     assert world.last is card
     assert [message.silent for message in world.messages] == [True] * 5 + [False]
 
@@ -55,7 +55,7 @@ async def test_long_text_is_delivered_whole(world):
     assert "in full above" in card.text
 
     await world.drop("essay", summary=longer)
-    assert world.messages[-2].attachment.data == longer.encode()
+    assert world.messages[-2].attachment.data == longer.encode("utf-8-sig")
 
 
 async def test_the_owner_is_sent_the_snapshot_and_a_restart_repeats_no_file(world):

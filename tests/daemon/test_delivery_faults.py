@@ -73,7 +73,7 @@ async def test_a_muted_bot_waits_says_why_and_then_sends_all(stopped_world, refu
 
     group.barred, group.refusal = set(), ""
     await world.wait(10)
-    picture, card = world.messages
+    _, picture, card = world.messages
     assert (picture.attachment.kind, card) == ("photo", world.card("ad"))
     assert (await status(world)).startswith("🟢")
 

@@ -25,7 +25,7 @@ async def test_any_other_change_waits_for_a_quiet_second(world):
     assert world.messages == []
 
     await world.settle(patience=0)
-    assert [message.text.split("\n")[-1] for message in world.messages] == ["Hello", "ad · 📎 1 file above"]
+    assert [message.text.split("\n")[-2:] for message in world.messages] == [["Hello", "ad"]]
 
 
 async def test_a_half_written_packet_has_its_grace_and_holds_up_no_other(world):

@@ -403,9 +403,10 @@ class Promises(RuleBasedStateMachine):
         for packet_id, content in self.asking.items():
             packet = self.world.look(packet_id)
             if packet.state == "waiting":
-                approve = button(self.world.card(packet_id), "Approve")
-                assert approve, "a waiting packet has no open card"
-                assert content in (None, self.seen[approve.data].content)
+                card = self.world.card(packet_id)
+                answer = button(card, "Shelve" if "Over the cap" in card.text else "Approve")
+                assert answer, "a waiting packet has no open card"
+                assert content in (None, self.seen[answer.data].content)
             elif packet.state == "invalid":
                 assert f"packets/{packet_id}/manifest.json" in self.world.gate_md
             elif packet.state == "duplicate":
@@ -475,6 +476,8 @@ class Promises(RuleBasedStateMachine):
                 files = [
                     m for m in self.world.messages if m.id < card.id and f"{packet_id}/text.md" in m.text
                 ]
+                if "📄 text.md" in card.text:
+                    files.append(card)
                 content = re.search(r"Offer \d", card.text)[0], re.search(r"text \d", files[-1].text)[0]
                 for one in (one for row in card.buttons for one in row):
                     label = one.text.partition(" ")[2]

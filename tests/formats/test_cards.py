@@ -14,6 +14,7 @@ from gatebot.core.text import as_text, visible, width
 from gatebot.demo.botapi.content import MAX_CAPTION, MAX_ENTITIES, MAX_SOURCE_BYTES, MAX_TEXT
 from gatebot.demo.botapi.markup import MAX_DATA_BYTES
 from gatebot.telegram.outbound.card import CardView, render_card
+from gatebot.telegram.outbound.file_previews import with_previews
 from gatebot.telegram.outbound.parts import plan_parts
 from gatebot.telegram.wording import Wording
 from tests.formats.samples import BERLIN, seeded, words
@@ -124,7 +125,7 @@ def everywhere(text):
 @example(everywhere("\u202e" * 3500), State.SHELVED)
 def test_any_card_fits_telegram_and_loses_no_text(card_of, tmp_path, said, state):
     said = {place: f"{place}({text[:12_000]})" for place, text in said.items()}
-    card = card_of(said)
+    card = with_previews(WORDING, card_of(said), Files(tmp_path / "packets/p"))
     message = render_card(WORDING, card)
     ahead = "".join(map(delivered_text, plan_parts(WORDING, card, Files(tmp_path / "packets/p"))))
     seen = squeezed(ahead + accepted_text(message.html))

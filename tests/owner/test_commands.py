@@ -55,7 +55,7 @@ async def test_pending_lists_the_urgent_first_then_the_oldest_and_a_number_bring
 
     await choose(world, "2")
     assert world.last is world.card("ad")
-    assert "Buy candles" in world.messages[-2].text
+    assert "Buy candles" in world.last.text
     assert (old.text, old.buttons) == ("↓ ad has moved further down.", [])
 
 

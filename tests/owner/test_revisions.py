@@ -1,5 +1,7 @@
 """What a card says of earlier ones."""
 
+from itertools import takewhile
+
 from gatebot.core.changes import MAX_LINES
 from gatebot.core.times import DAY
 from tests.owner.moves import drop_all, reply, saying
@@ -8,7 +10,8 @@ LONG = "one two three four five six seven eight nine ten {} eleven twelve thirte
 
 
 def changes(card):
-    return card.text.partition("What changed:\n")[2].split("\n")[:-1]
+    lines = card.text.partition("What changed:\n")[2].split("\n")[:-1]
+    return list(takewhile(lambda line: not line.startswith("📄"), lines))
 
 
 async def test_a_revision_leads_with_the_request_and_what_changed(world):

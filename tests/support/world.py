@@ -112,7 +112,9 @@ class Scene:
         return [
             message
             for message in self.messages
-            if "<blockquote" in (message.html or "")
+            if (
+                "<blockquote" in (message.html or "") or f"\n<code>{packet_id}</code>" in (message.html or "")
+            )
             and message.text.split("\n")[-1].split(" · ")[0] == packet_id
         ]
 

@@ -14,12 +14,20 @@ from gatebot.core.packet import CarriedOut, Packet, State, Words
 from gatebot.core.secrets import MASK, mask, mask_diff
 from gatebot.core.text import clip, visible, width
 from gatebot.telegram.outbound.card_buttons import card_buttons
+from gatebot.telegram.previews import Preview
 from gatebot.telegram.wording import Wording
 
 # With the excerpts and the bot's own lines at their longest, a card stays under Telegram's 4096.
 _ROOM = 1900
 _EXCERPT = 100
 _TITLE = 200
+# The room for a manifest's short fields, when all of its fields together need more.
+_FIELDS = 900
+_SHORT_FIELD = 300
+# Of Telegram's 100 entities, the bot's own lines take under 30, and the strokes in a list of changes 40.
+_SPARE_ENTITIES = 70
+_STROKES = 40
+_CODE_FIELDS = ("command", "commands", "cmd", "script", "sql", "diff", "patch")
 _TAG = re.compile(r"[A-Za-z0-9_-]{1,24}")
 
 
@@ -63,6 +71,8 @@ class CardView:
     is_closed: bool = False
     is_moved: bool = False
     is_removed: bool = False
+    # The files that are shown in the card itself, by path.
+    previews: dict[str, Preview] = field(default_factory=dict)
 
     @cached_property
     def sections(self) -> dict[str, Section]:
@@ -77,6 +87,19 @@ class CardView:
                 )
                 room -= 0 if sections[name].is_cut else size
         return sections
+
+    @property
+    def spare_width(self) -> int:
+        return _ROOM - sum(width(section.shown) for section in self.sections.values())
+
+    @property
+    def spare_entities(self) -> int:
+        return _SPARE_ENTITIES - (_STROKES if self.changes else 0)
+
+    @property
+    def files_above(self) -> int:
+        on_card = {path for path, found in self.previews.items() if found.is_whole}
+        return len({file.path for file in self.content.files} - on_card - set(self.undelivered))
 
     @property
     def is_masked(self) -> bool:
@@ -103,8 +126,10 @@ class CardView:
 
     def _texts(self) -> dict[str, str]:
         manifest = self.content.manifest
+        code = {name: value for name, value in self.content.own_fields.items() if _is_code(name)}
+        short, others = _short_apart(self._details())
         return {
-            "title": manifest.title or self.packet.id,
+            "title": "" if manifest.title.strip() == self.packet.id else manifest.title,
             "command": shlex.join(self.command),
             "options": "\n".join(
                 f"{number}. {_item(option)}" for number, option in enumerate(manifest.options, 1)
@@ -113,7 +138,9 @@ class CardView:
             "asked": "\n".join(filter(None, (line for words in self.asked for line in _lines(words)))),
             "changes": mask_diff(self.changes, self.secrets),
             "summary": manifest.summary,
-            "details": "\n".join(self._details()),
+            "code": outline(code) if code else "",
+            "fields": "\n".join(short),
+            "details": "\n".join(others),
         }
 
     def _details(self) -> list[str]:
@@ -125,10 +152,28 @@ class CardView:
         }
         unused |= {name: label for name, label in self._labels().items() if label and name not in self.tags}
         return [
-            *([outline(fields)] if fields else []),
+            *(outline({name: value}) for name, value in fields.items() if not _is_code(name)),
             *(outline({name: value}) for name, value in unused.items() if value is not None),
             *(_item(file) for file in manifest.files or () if file.note),
         ]
+
+
+def _is_code(name: str) -> bool:
+    return name.lower() in _CODE_FIELDS
+
+
+def _short_apart(details: list[str]) -> tuple[list[str], list[str]]:
+    """The short fields and the others, so that one long field does not take them all off the card."""
+    if width("\n".join(details)) <= _FIELDS:
+        return [], details
+    short, others, room = [], [], _FIELDS
+    for detail in details:
+        if width(detail) <= min(room, _SHORT_FIELD):
+            short.append(detail)
+            room -= width(detail) + 1
+        else:
+            others.append(detail)
+    return short, others
 
 
 def _item(item: Item) -> str:
@@ -147,4 +192,6 @@ def render_card(wording: Wording, card: CardView) -> Message:
     options = [wording.mask(option.name) for option in card.content.manifest.options]
     if card.is_closed or card.is_removed:
         return Message(html)
-    return Message(html, card_buttons(card.ref, card.packet, options, wording.clock(), card.offers_standing))
+    fits_caps = card.caps is None or card.caps.passes
+    buttons = card_buttons(card.ref, card.packet, options, wording.clock(), card.offers_standing, fits_caps)
+    return Message(html, buttons)

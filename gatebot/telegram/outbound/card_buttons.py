@@ -8,7 +8,7 @@ _REOPENS = (State.SHELVED, State.MODIFY, State.EXPIRED, State.ANSWERED)
 
 
 def card_buttons(
-    ref: str, packet: Packet, options: list[str], now: float, offers_standing: bool = False
+    ref: str, packet: Packet, options: list[str], now: float, offers_standing: bool, fits_caps: bool
 ) -> Keyboard:
     def button(verb: Verb, label: str) -> Button:
         return Press(verb, ref, packet.turn).button(label)
@@ -20,6 +20,8 @@ def card_buttons(
         return ((button(Verb.ANSWER, "💬 Reply"), shelve),)
     if packet.state is State.WAITING:
         others = (shelve, button(Verb.MODIFY, "✏️ Modify"))
+        if not fits_caps:
+            return (others,)
         rows: Keyboard = ((button(Verb.APPROVE, "✅ Approve"), *others),)
         if options:
             rows = (*option_rows(Press(Verb.APPROVE, ref, packet.turn), options), others)

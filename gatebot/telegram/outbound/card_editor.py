@@ -1,5 +1,6 @@
 """Brings cards in the chat up to date."""
 
+import asyncio
 from dataclasses import replace
 
 from gatebot.core.message import Message
@@ -9,6 +10,7 @@ from gatebot.store.conversation import Link
 from gatebot.telegram.failures import ChatError, Failure
 from gatebot.telegram.outbound.card import CardView, render_card
 from gatebot.telegram.outbound.card_views import view_of
+from gatebot.telegram.outbound.file_previews import with_previews
 from gatebot.telegram.outbound.sender import Sender
 
 # The owner deleted the message, or it was left behind in a group that moved.
@@ -38,9 +40,10 @@ class CardEditor(Sender):
                 await note_shown(unit, card)
                 return 0
             card = replace(card, cap_standing=cap_standing(view))
-            message = render_card(self.chat.wording, view)
             copies = await tx.links.copies_of(card.ref)
-        next_try = await self._edit(card, copies, message)
+        if view.content.files and not view.is_moved:
+            view = await asyncio.to_thread(with_previews, self.chat.wording, view, self.service.snapshots)
+        next_try = await self._edit(card, copies, render_card(self.chat.wording, view))
         async with self.service.begin() as unit:
             tx = unit.tx
             latest = await tx.cards.require(card.ref)

@@ -1,5 +1,6 @@
 """Sends new cards, each after its files, within the hourly cap."""
 
+import asyncio
 from dataclasses import replace
 from functools import partial
 
@@ -17,9 +18,11 @@ from gatebot.telegram.failures import ChatError, Failure
 from gatebot.telegram.outbound.card import CardView, render_card
 from gatebot.telegram.outbound.card_editor import cap_standing
 from gatebot.telegram.outbound.card_views import scanned, view_of
+from gatebot.telegram.outbound.file_previews import with_previews
 from gatebot.telegram.outbound.hourly_cap import next_card, sum_up, tell_of_missed
-from gatebot.telegram.outbound.parts import Kind, Part, Upload, plan_parts
+from gatebot.telegram.outbound.parts import Part, plan_parts
 from gatebot.telegram.outbound.sender import Sender, fault_of
+from gatebot.telegram.outbound.uploads import Kind, Upload
 
 # A file that fails this often while polling works is too much for the line, and its card goes without.
 _GIVE_UP_ON_FILE_AFTER = 4
@@ -35,6 +38,8 @@ class CardSender(Sender):
         # The cards whose last try failed. Each has a fault of its own, which another's success leaves.
         self._failing: set[str] = set()
         self._sending = ""
+        # The first message that went ahead of each unsent card. The card is sent as a reply to it.
+        self._headings: dict[tuple[str, Place], int] = {}
 
     async def send_next(self) -> float:
         now = self.clock()
@@ -71,23 +76,33 @@ class CardSender(Sender):
                 self.chat.faults.clear((self, ref))
 
     async def _deliver(self, place: Place, card: Card, view: CardView) -> None:
-        view = await scanned(self.service, view)
-        jumped = card.jumped
-        needs_files = view.packet.state is State.WAITING or view.packet.sent_at is None
-        parts = plan_parts(self.chat.wording, view, self.service.snapshots) if needs_files else []
+        view, parts = await asyncio.to_thread(self._plan, await scanned(self.service, view))
+        jumped, previews = card.jumped, view.previews
         for part in parts[card.parts_sent :]:
             sent, undelivered = await self._send_part(place, part, card)
+            if sent:
+                self._headings.setdefault((card.ref, place), sent[0].message_id)
             await self.note_sent(partial(_part_sent, card.ref, place, sent, undelivered))
             async with self.service.begin() as unit:
                 card = await unit.tx.cards.require(card.ref)
-                view = await view_of(unit, card)
+                view = replace(await view_of(unit, card), previews=previews)
                 progress = await unit.tx.progress.of(card.workspace)
             if not card.queued or card.after > progress.published:
                 return
         silent = not card.may_ring or (self.chat.is_quiet and not card.urgent)
-        message = await self.chat.api.send(place, render_card(self.chat.wording, view), silent=silent)
+        heading = self._headings.get((card.ref, place))
+        message = await self.chat.api.send(
+            place, render_card(self.chat.wording, view), silent=silent, reply_to=heading
+        )
+        self._headings.pop((card.ref, place), None)
         card = replace(card, jumped=jumped, cap_standing=cap_standing(view))
         await self.note_sent(partial(_card_sent, card, place, message))
+
+    def _plan(self, view: CardView) -> tuple[CardView, list[Part]]:
+        wording, files = self.chat.wording, self.service.snapshots
+        view = with_previews(wording, view, files)
+        needs_files = view.packet.state is State.WAITING or view.packet.sent_at is None
+        return view, plan_parts(wording, view, files) if needs_files else []
 
     async def _send_part(self, place: Place, part: Part, card: Card) -> tuple[list[Sent], list[str]]:
         """What was sent, and the files that could not be."""

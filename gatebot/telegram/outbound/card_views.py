@@ -54,4 +54,4 @@ async def scanned(service: Service, view: CardView) -> CardView:
 def _with_withheld(service: Service, view: CardView) -> CardView:
     withheld = tuple(file.path for file in view.content.files if service.snapshots.is_withheld(file))
     others = (path for path in view.undelivered if path not in (*view.withheld, *withheld))
-    return replace(view, withheld=withheld, undelivered=(*others, *withheld))
+    return replace(view, withheld=withheld, undelivered=(*dict.fromkeys(others), *withheld))

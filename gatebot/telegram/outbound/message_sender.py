@@ -17,8 +17,8 @@ from gatebot.store.conversation import Link, Role, Topic
 from gatebot.store.home import Home
 from gatebot.store.outbox import OutboxMessage
 from gatebot.telegram.failures import ChatError, Failure
-from gatebot.telegram.outbound.parts import Kind, Upload
 from gatebot.telegram.outbound.sender import Sender
+from gatebot.telegram.outbound.uploads import Kind, Upload
 
 log = logging.getLogger(__name__)
 

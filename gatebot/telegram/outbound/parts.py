@@ -1,57 +1,23 @@
 """What goes ahead of a card: its files, and whatever text does not fit in it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from enum import StrEnum, auto
-from io import BytesIO
-from pathlib import Path, PurePosixPath
-from typing import BinaryIO, Protocol
 
-from gatebot.core.content import Content, File
+from gatebot.core.content import File
 from gatebot.core.message import Message
-from gatebot.core.text import chunks, visible, width
+from gatebot.core.text import chunks, width
 from gatebot.telegram.outbound.card import CardView, Section
+from gatebot.telegram.outbound.file_previews import Files, previews_ahead
+from gatebot.telegram.outbound.uploads import Kind, Upload, kinds_of
 from gatebot.telegram.wording import Wording
 
+__all__ = ["Kind", "Part", "Upload", "can_deliver", "plan_parts"]
+
 MAX_UPLOAD = 50_000_000
-_MAX_PHOTO = 10 * 2**20
 _ALBUM = 10
 _QUOTE = 3500
-_MAX_QUOTED_FILES = 8
 _MAX_PIECES = 3
-# A quote gives all there is to these. Other text, such as a page, is also worth opening.
-_PROSE = (".md", ".txt", ".markdown", ".text")
-
-
-class Kind(StrEnum):
-    PHOTO = auto()
-    VIDEO = auto()
-    DOCUMENT = auto()
-
-
-@dataclass(frozen=True)
-class Upload:
-    kind: Kind
-    path: str
-    source: Path | bytes
-    caption: str | None = None
-
-    @property
-    def name(self) -> str:
-        return PurePosixPath(self.path).name
-
-    def open(self) -> BinaryIO:
-        return BytesIO(self.source) if isinstance(self.source, bytes) else self.source.open("rb")
-
 
 Part = Message | tuple[Upload, ...]
-
-
-class Files(Protocol):
-    def path(self, file: File) -> Path: ...
-    def text(self, file: File) -> str | None: ...
-    def scan(self, content: Content) -> None: ...
-    def is_withheld(self, file: File) -> bool: ...
 
 
 def can_deliver(file: File) -> bool:
@@ -59,65 +25,56 @@ def can_deliver(file: File) -> bool:
 
 
 def plan_parts(wording: Wording, card: CardView, files: Files) -> list[Part]:
-    """The same list each time for one revision, so that a restart can go on from where it was."""
-    quotes: list[Part] = []
-    attached: list[File] = []
+    """The same list each time for one revision, so that a restart can go on from where it was.
+
+    It reads files, so it belongs in a thread.
+    """
     # It costs nothing once done, and no file may go without it.
     files.scan(card.content)
-    for file in filter(can_deliver, card.content.files):
-        if files.is_withheld(file):
-            continue
-        may_quote = _kind(file) is Kind.DOCUMENT and len(quotes) < _MAX_QUOTED_FILES
-        text = visible(files.text(file) or "") if may_quote else ""
-        is_quoted = bool(text.strip()) and width(text) <= _QUOTE
-        if is_quoted:
-            quotes.append(Message(wording.html("files.file_text", card=card, path=file.path, text=text)))
-        if not (is_quoted and file.path.lower().endswith(_PROSE)):
-            attached.append(file)
-    albums = [
-        tuple(
-            Upload(
-                _kind(file),
-                file.path,
-                files.path(file),
-                wording.html("files.caption", card=card, path=file.path),
-            )
-            for file in album
-        )
-        for album in _albums(attached)
-    ]
-    return [*albums, *quotes, *(part for section in card.overflow for part in _whole(wording, section))]
+    sendable = [file for file in card.content.files if can_deliver(file) and not files.is_withheld(file)]
+    ahead = previews_ahead(wording, [file for file in sendable if file.path not in card.previews], files)
+    whole = {path for path, found in (card.previews | ahead).items() if found.is_whole}
+    parts: list[Part] = [*_albums(wording, card, [f for f in sendable if f.path not in whole], files)]
+    for path, found in ahead.items():
+        for number, block in enumerate(found.blocks, 1):
+            values = {"path": path, "block": block, "number": number, "count": len(found.blocks)}
+            parts.append(wording.message("files.preview", card=card, **values))
+    for section in card.overflow:
+        parts += _whole(wording, card, section)
+    if parts and not isinstance(parts[0], Message):
+        # A caption comes under its file, which would seem to belong to the buttons above it.
+        parts.insert(0, wording.message("files.heading", card=card))
+    return parts
 
 
-def _whole(wording: Wording, section: Section) -> Iterator[Part]:
+def _whole(wording: Wording, card: CardView, section: Section) -> Iterator[Part]:
     """A few messages or, past that, one document."""
     if width(section.text) > _MAX_PIECES * _QUOTE:
-        caption = wording.html("files.ahead_caption", name=section.name)
-        yield (Upload(Kind.DOCUMENT, f"{section.name}.txt", section.text.encode(), caption),)
+        caption = wording.html("files.ahead_caption", card=card, name=section.name)
+        # Phones guess the encoding wrongly without a byte order mark.
+        yield (Upload(Kind.DOCUMENT, f"{section.name}.txt", section.text.encode("utf-8-sig"), caption),)
         return
     pieces = [piece for piece in chunks(section.text, _QUOTE) if piece.strip()]
     for number, piece in enumerate(pieces, 1):
-        yield Message(
-            wording.html("files.ahead", name=section.name, text=piece, number=number, count=len(pieces))
+        yield wording.message(
+            "files.ahead", card=card, name=section.name, text=piece, number=number, count=len(pieces)
         )
 
 
-def _kind(file: File) -> Kind:
-    ending = PurePosixPath(file.path).suffix.lower()
-    if ending in (".jpg", ".jpeg", ".png", ".webp") and file.size <= _MAX_PHOTO:
-        return Kind.PHOTO
-    return Kind.VIDEO if ending in (".mp4", ".m4v", ".mov") else Kind.DOCUMENT
-
-
-def _albums(files: list[File]) -> Iterator[list[File]]:
+def _albums(wording: Wording, card: CardView, attached: list[File], files: Files) -> Iterator[Part]:
     """An album holds one kind, and travels in one request, so it must fit the limit on one upload."""
+    kinds = {file.path: kinds_of(file, files.path(file)) for file in attached}
     for kind in Kind:
-        album: list[File] = []
-        for file in (file for file in files if _kind(file) is kind):
+        album: list[Upload] = []
+        size = 0
+        for file in (file for file in attached if kind in kinds[file.path]):
             is_full = len(album) == (1 if kind is Kind.VIDEO else _ALBUM)
-            if is_full or sum(other.size for other in album) + file.size > MAX_UPLOAD:
-                yield album
-                album = []
-            album.append(file)
+            if is_full or size + file.size > MAX_UPLOAD:
+                yield tuple(album)
+                album, size = [], 0
+            is_original = kind is not kinds[file.path][0]
+            caption = wording.html("files.caption", card=card, path=file.path, is_original=is_original)
+            album.append(Upload(kind, file.path, files.path(file), caption))
+            size += file.size
         if album:
-            yield album
+            yield tuple(album)

@@ -1,0 +1,63 @@
+"""Which of a packet's files are previewed. All of this reads files, so it belongs in a thread."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Protocol
+
+from gatebot.core.content import Content, File
+from gatebot.core.text import visible, width
+from gatebot.telegram.outbound.card import CardView
+from gatebot.telegram.previews import Preview, preview
+from gatebot.telegram.wording import Wording
+
+_MAX_ON_CARD = 8
+# A larger file is not tried for the card, so that an edit never waits long for a preview.
+_MAX_BYTES_ON_CARD = 8000
+_MAX_MESSAGES = 8
+
+
+class Files(Protocol):
+    def path(self, file: File) -> Path: ...
+    def text(self, file: File) -> str | None: ...
+    def scan(self, content: Content) -> None: ...
+    def is_withheld(self, file: File) -> bool: ...
+
+
+def with_previews(wording: Wording, card: CardView, files: Files) -> CardView:
+    """The card with the previews that fit in it. They are the same in each state of one revision."""
+    room, entities = card.spare_width, card.spare_entities
+    small = [file for file in card.content.files if 0 < file.size <= _MAX_BYTES_ON_CARD]
+    fitting = {}
+    for file, found in _previews(wording, small[:_MAX_ON_CARD], files):
+        size = found.width + width(f"📄 {visible(file.path)}\n\n")
+        if len(found.blocks) == 1 and size <= room and found.entities < entities:
+            fitting[file.path] = found
+            room -= size
+            entities -= found.entities + 1
+    return replace(card, previews=fitting)
+
+
+def previews_ahead(wording: Wording, others: list[File], files: Files) -> dict[str, Preview]:
+    """The previews that get messages of their own."""
+    ahead, messages = {}, 0
+    for file, found in _previews(wording, others, files):
+        ahead[file.path] = found
+        messages += len(found.blocks)
+        if messages >= _MAX_MESSAGES:
+            break
+    return ahead
+
+
+def _previews(wording: Wording, wanted: list[File], files: Files) -> Iterator[tuple[File, Preview]]:
+    for file in wanted:
+        text = None if files.is_withheld(file) else files.text(file)
+        if text and (found := _preview(wording, file.path, text)):
+            yield file, found
+
+
+@lru_cache(maxsize=64)
+def _preview(wording: Wording, path: str, text: str) -> Preview | None:
+    """Kept, as each edit of a card and each new try at sending it asks again."""
+    return preview(path, text, wording.mask)
