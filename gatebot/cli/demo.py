@@ -16,10 +16,10 @@ from gatebot.core.errors import GateError
 _WELCOME = """\
 Open {url}
 
-You are the owner of a small candle shop, and its agent has three questions.
-  Approve, Shelve or Modify each card. {agent}
+You own a small candle shop, and its agent asks before it acts.
+  Approve, Shelve or Modify the first card, and more will follow. {agent}
+  The page's hints show how to try an amendment, a question, /tell, /pause and /digest.
   Approving the care guide runs a real action, which copies it to {published}
-  Send /digest for the weekly digest, and /help for the rest.
   Edit a packet, or add your own, in {packets}
 
 Nothing leaves this machine. Ctrl-C stops the demo and removes these folders.
@@ -55,6 +55,7 @@ async def _run(folder: Path, port: int, with_agent: bool) -> None:
     from gatebot.demo.shop import Shop
     from gatebot.demo.stage import staged
 
+    print("Setting up a shop with a week of history…", flush=True)
     shop = Shop(folder)
     shop.set_up()
     agent = "A scripted agent acts on your answers." if with_agent else "No agent runs: that part is yours."

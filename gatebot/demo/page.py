@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import io
 import json
 import secrets
 from collections.abc import Callable
@@ -12,12 +13,15 @@ from urllib.parse import quote
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
+from PIL import Image
 from pydantic import BaseModel, Field, ValidationError
 
-from gatebot.demo.botapi import LocalTelegram, Message, Person
-from gatebot.demo.botapi.content import MAX_TEXT
+from gatebot.core.errors import GateError
+from gatebot.demo.botapi import Attachment, LocalTelegram, Message, Person
+from gatebot.demo.botapi.content import MAX_CAPTION, MAX_TEXT
 from gatebot.demo.botapi.loopback import HOST, Loopback
-from gatebot.demo.botapi.model import Json
+from gatebot.demo.botapi.model import AttachmentKind, Json
+from gatebot.demo.tour import STEPS, Tour
 
 CONTENT_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 PAGE_POLICY = (
@@ -34,6 +38,7 @@ HEADERS = {
     "Cache-Control": "no-store",
 }
 ANSWER_CHECK_SECONDS = 0.02
+MAX_ATTACHMENT_BYTES = 25_000_000
 
 Body = TypeVar("Body", bound=BaseModel)
 
@@ -43,6 +48,16 @@ class Typed(BaseModel):
     reply_to: int | None = None
 
 
+class Attached(BaseModel):
+    name: str = Field(min_length=1, max_length=255)
+    text: str = Field("", max_length=MAX_CAPTION)
+    reply_to: int | None = None
+
+
+class Tried(BaseModel):
+    step: str
+
+
 class Tapped(BaseModel):
     message: int
     data: str
@@ -50,8 +65,15 @@ class Tapped(BaseModel):
 
 class ChatPage:
     def __init__(
-        self, tg: LocalTelegram, owner: Person, read_decisions: Callable[[], str], packets_dir: str
+        self,
+        tg: LocalTelegram,
+        owner: Person,
+        read_decisions: Callable[[], str],
+        packets_dir: str,
+        tour: Tour | None = None,
     ) -> None:
+        """With no `tour`, the page shows the chat without the demo's welcome."""
+        self._tour = tour
         self._tg = tg
         self._owner = owner
         self._read_decisions = read_decisions
@@ -65,13 +87,15 @@ class ChatPage:
         return f"{self._loopback.origin}/{self._secret}/"
 
     async def start(self, port: int = 0) -> None:
-        app = web.Application(middlewares=[self._guard])
+        app = web.Application(middlewares=[self._guard], client_max_size=MAX_ATTACHMENT_BYTES)
         app.router.add_get("/{secret}/", self._asset)
         app.router.add_get("/{secret}/static/{name}", self._asset)
         app.router.add_get("/{secret}/state", self._state)
         app.router.add_get("/{secret}/files/{id:[0-9]{1,18}}", self._file)
         app.router.add_post("/{secret}/say", self._say)
         app.router.add_post("/{secret}/tap", self._tap)
+        app.router.add_post("/{secret}/attach", self._attach)
+        app.router.add_post("/{secret}/try", self._try)
         app.on_response_prepare.append(_add_headers)
         await self._loopback.start(app, port)
 
@@ -103,6 +127,7 @@ class ChatPage:
             "commands": self._tg.commands,
             "decisions": self._decisions(),
             "packets_dir": self._packets_dir,
+            "has_tour": self._tour is not None,
         }
         version = hashlib.sha256(json.dumps(state).encode()).hexdigest()
         if request.query.get("unless") == version:
@@ -125,6 +150,32 @@ class ChatPage:
         typed = await _read(request, Typed)
         target = None if typed.reply_to is None else self._message(typed.reply_to)
         return web.json_response({"id": self._tg.say(self._owner, typed.text, reply_to=target).id})
+
+    async def _attach(self, request: web.Request) -> web.Response:
+        try:
+            attached = Attached.model_validate(dict(request.query))
+            data = await request.read()
+        except ValidationError:
+            raise web.HTTPBadRequest(
+                text=f"A file needs a name, and at most {MAX_CAPTION} characters of text."
+            ) from None
+        except web.HTTPRequestEntityTooLarge:
+            raise web.HTTPBadRequest(text="That file is over 25 MB. Choose a smaller one.") from None
+        if not data:
+            raise web.HTTPBadRequest(text="That file is empty. Choose another.")
+        target = None if attached.reply_to is None else self._message(attached.reply_to)
+        file = Attachment(_kind_of(data), attached.name, data)
+        message = self._tg.say(self._owner, attached.text, reply_to=target, attach=file)
+        return web.json_response({"id": message.id})
+
+    async def _try(self, request: web.Request) -> web.Response:
+        tried = await _read(request, Tried)
+        if self._tour is None or tried.step not in STEPS:
+            raise web.HTTPNotFound(text="This chat has no such example.")
+        try:
+            return web.json_response({"is_new": await self._tour.send(tried.step)})
+        except GateError as error:
+            raise web.HTTPConflict(text=str(error)) from None
 
     async def _tap(self, request: web.Request) -> web.Response:
         tapped = await _read(request, Tapped)
@@ -160,6 +211,14 @@ async def _read(request: web.Request, model: type[Body]) -> Body:
         raise web.HTTPBadRequest(text="That could not be sent.") from None
 
 
+def _kind_of(data: bytes) -> AttachmentKind:
+    try:
+        Image.open(io.BytesIO(data), formats=("JPEG", "PNG")).verify()
+    except (OSError, SyntaxError, Image.DecompressionBombError):
+        return "document"
+    return "photo"
+
+
 def _view(message: Message) -> Json:
     file, target = message.attachment, message.reply_to
     return {
@@ -173,6 +232,7 @@ def _view(message: Message) -> Json:
         "file": file and {"kind": file.kind, "name": file.name, "size": len(file.data)},
         "album": message.album,
         "reply_to": target and _summary(target),
+        "quote": message.quote,
     }
 
 

@@ -1,19 +1,11 @@
-"""The demo's folders: a workspace with the example packets, and a HOME with one action and a cap."""
+"""The demo's folders: a workspace, a HOME with one action and a cap, and the example packets."""
 
 import json
-import os
-import shutil
-import time
 from pathlib import Path
 
 from gatebot.core.errors import GateError
-from gatebot.core.fields import MANIFEST
-from gatebot.core.jsontext import dumps, parse_object
 from gatebot.store.home import Home
 from gatebot.workspace.layout import PACKETS
-
-# By name, as a checkout's packets/ may also hold its user's real ones.
-EXAMPLES = ("weekly-plan", "care-guide-post", "spring-ad")
 
 _ACTIONS = """\
 [actions.publish]
@@ -38,17 +30,10 @@ class Shop:
         self.published.mkdir()
         target = json.dumps(f"{self.published}/{{page}}.md", ensure_ascii=False)
         self.home.actions.write_text(_ACTIONS.format(target=target), "utf-8")
-        for name in EXAMPLES:
-            shutil.copytree(_example(name), self.packets / name, copy_function=shutil.copyfile)
-        post = self.packets / "care-guide-post" / MANIFEST
-        fields = parse_object(post.read_bytes()) | {"action": "publish", "params": {"page": "candle-care"}}
-        post.write_text(dumps(fields), "utf-8")
-        # Cards go out oldest manifest first, and the one with the picture should be in view.
-        for order, name in enumerate(EXAMPLES, 1):
-            os.utime(self.packets / name / MANIFEST, (time.time() + order / 1000,) * 2)
+        self.packets.mkdir(parents=True)
 
 
-def _example(name: str) -> Path:
+def example(name: str) -> Path:
     here = Path(__file__).parent
     in_wheel, in_checkout = here / "examples" / name, here.parents[1] / PACKETS / name
     for folder in (in_wheel, in_checkout):

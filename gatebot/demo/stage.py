@@ -1,5 +1,6 @@
 """The two servers that stand in for Telegram and the phone, and the settings that point the bot at them."""
 
+import asyncio
 import os
 import secrets
 import sys
@@ -14,6 +15,8 @@ from gatebot.core.errors import GateError
 from gatebot.demo.botapi import BotApiServer, LocalTelegram, Person
 from gatebot.demo.page import ChatPage
 from gatebot.demo.shop import Shop
+from gatebot.demo.tour import Tour
+from gatebot.demo.week import PastTimer, live_last_week
 from gatebot.settings import Settings
 
 OWNER = Person(1001, "Owner")
@@ -24,10 +27,12 @@ UNDO_WINDOW = 5
 @asynccontextmanager
 async def staged(shop: Shop, port: int, with_agent: bool) -> AsyncIterator[tuple[Settings, str]]:
     """Yields the bot's settings and the page's address."""
-    telegram = LocalTelegram(f"4242:{secrets.token_urlsafe(24)}")
+    timer = PastTimer()
+    telegram = LocalTelegram(f"4242:{secrets.token_urlsafe(24)}", timer.now)
     telegram.open_chat(OWNER)
     read_decisions = partial((shop.workspace / DECISIONS).read_text, "utf-8", "replace")
-    api, page = BotApiServer(telegram), ChatPage(telegram, OWNER, read_decisions, str(shop.packets))
+    tour = Tour(shop.workspace)
+    api, page = BotApiServer(telegram), ChatPage(telegram, OWNER, read_decisions, str(shop.packets), tour)
     async with AsyncExitStack() as servers:
         await api.start()
         servers.push_async_callback(api.stop)
@@ -47,5 +52,11 @@ async def staged(shop: Shop, port: int, with_agent: bool) -> AsyncIterator[tuple
             api_url=api.url,
             undo_window=UNDO_WINDOW,
             on_decision=agent if with_agent else None,
+            # A scheduled digest would start a new period, and leave /digest without its week.
+            digest=None,
         )
+        await live_last_week(settings, telegram, OWNER, timer)
+        await tour.send_next()
+        following = asyncio.create_task(tour.follow())
+        servers.callback(following.cancel)
         yield settings, page.url

@@ -14,6 +14,7 @@ from pathlib import Path
 import pytest
 from playwright.async_api import expect
 
+from gatebot.demo.tour import STEPS
 from tests.support.browser import phone
 
 PATIENCE = 60
@@ -47,13 +48,20 @@ class Visit:
         await self.type(words)
         await self.sees("Changes requested", packet_id)
 
+    async def hint(self, label):
+        await self.page.locator("#hint").get_by_role("button", name=label).click()
+
     def edit(self, packet_id, **fields):
         path = self.workspace / "packets" / packet_id / "manifest.json"
         path.write_text(json.dumps(json.loads(path.read_text()) | fields))
 
     def decisions(self):
         entries = json.loads((self.workspace / "decisions.json").read_text())
-        return [(entry["packet_id"], entry["revision"], entry["decision"]) for entry in entries]
+        return [
+            (entry["packet_id"], entry["revision"], entry["decision"])
+            for entry in entries
+            if entry["packet_id"] in STEPS
+        ]
 
 
 @pytest.fixture
@@ -93,8 +101,12 @@ def visiting(environment, tmp_path):
 async def test_a_visitor_approves_shelves_modifies_revises_and_finds_four_entries(visiting):
     async with visiting("--no-agent") as visit:
         await expect(visit.page.locator(".message img")).to_have_js_property("naturalWidth", 960)
-        await visit.tap("Approve", "weekly-plan")
-        await visit.sees("Approved", "weekly-plan")
+        await expect(visit.page.locator("#welcome")).to_be_in_viewport()
+        await expect(visit.page.locator(".message:has(.keys)")).to_have_count(1)
+        await visit.hint("Send the order")
+        await visit.tap("Approve", "wax-order")
+        await visit.sees("Approved", "wax-order")
+        await visit.hint("Send the guide")
         await visit.tap("Shelve", "care-guide-post")
         await visit.sees("Shelved", "care-guide-post")
         await visit.modify("spring-ad", "Spend less")
@@ -103,7 +115,7 @@ async def test_a_visitor_approves_shelves_modifies_revises_and_finds_four_entrie
         await visit.sees("Approved", "revision 2")
 
         assert visit.decisions() == [
-            ("weekly-plan", 1, "approved"),
+            ("wax-order", 1, "approved"),
             ("care-guide-post", 1, "shelved"),
             ("spring-ad", 1, "modify"),
             ("spring-ad", 2, "approved"),
@@ -114,19 +126,23 @@ async def test_a_visitor_approves_shelves_modifies_revises_and_finds_four_entrie
         (visit.workspace / "packets/wicks/manifest.json").write_text('{"title": "Order <b>wicks</b>"}')
         await visit.sees("Order <b>wicks</b>")
         await visit.type("/digest")
-        await visit.sees("2 approved", "1 shelved")
+        # The week before has six approvals and two shelved.
+        await visit.sees("8 approved", "3 shelved")
+        await expect(visit.page.locator(".message:has(img)").last).not_to_contain_text("spring-ad")
+        await visit.sees("Which scent")
 
 
 @pytest.mark.browser
 async def test_the_scripted_agent_and_the_action_close_the_circle(visiting):
     async with visiting() as visit:
-        await visit.tap("Approve", "care-guide-post")
         await visit.modify("spring-ad", "Run it for 5 days, with $75")
-        await visit.modify("weekly-plan", "Add a sale")
-        await visit.sees("revision 2", "weekly-plan", "noted: Add a sale")
         await visit.tap("Approve", "revision 2", "150.00 → 75.00")
         await visit.sees("Done", "spring-ad", "scripted agent")
+        await visit.tap("Approve", "care-guide-post")
         await visit.sees("Done", "care-guide-post")
+        await visit.hint("Type /tell")
+        await visit.page.press("#text", "Enter")
+        await visit.sees("Order 200 wicks", "usual supplier")
         published = (visit.workspace.parent / "published/candle-care.md").read_text()
         assert published == (visit.workspace / "packets/care-guide-post/post.md").read_text()
 

@@ -96,6 +96,9 @@ async def test_another_site_cannot_speak_for_the_owner(tg, url, headers):
         ("say", "not json", 400),
         ("say", '{"text": ""}', 400),
         ("say", '{"text": "x", "reply_to": 9}', 404),
+        ("attach?name=a.txt", "", 400),
+        ("attach", "words", 400),
+        ("try", '{"step": "spring-ad"}', 404),
         ("tap", '{"message": 9, "data": "yes"}', 404),
     ],
 )
@@ -142,7 +145,10 @@ async def test_the_owner_taps_replies_and_types(bot, url):
     card = await bot.send_message(OWNER.id, "Card, see /help", reply_markup=KEYS)
     async with phone(url) as page:
         shown = page.locator(f'.message[data-id="{card.id}"]')
-        await expect(page.locator("#decisions")).to_be_hidden()
+        for view, panel in (("Record", "#decisions"), ("Hints", "#hint"), ("Chat", "#chat")):
+            await expect(page.locator(panel)).to_be_hidden()
+            await page.get_by_role("button", name=view, exact=True).click()
+            await expect(page.locator(panel)).to_be_visible()
 
         await shown.get_by_role("button", name="Modify").click()
         await (await next_update(bot)).callback_query.answer("Too late", show_alert=True)
@@ -175,6 +181,7 @@ async def test_the_owner_taps_replies_and_types(bot, url):
         await query.edit_message_text("Approved")
         await prompt.delete()
         await expect(shown.locator("button")).to_have_count(0)
+        await expect(shown).to_be_focused()
         await expect(page.locator(f'.message[data-id="{prompt.id}"]')).to_have_count(0)
 
 
@@ -204,3 +211,33 @@ async def test_formatting_files_and_decisions_are_shown_and_text_stays_text(bot,
         decisions.write_text('"old",\n' * 200 + f'"newest" {MARKUP}')
         await expect(page.locator("#decisions").get_by_text("newest")).to_be_in_viewport()
         await expect(page.locator(".text img, .text script, #decisions img")).to_have_count(0)
+
+
+@pytest.mark.browser
+async def test_a_small_phone_fits_everything_marks_the_unread_and_sends_files(tg, bot, url):
+    labels = ("✅ Approve", "🗄 Shelve", "✏️ Modify", "The second, much longer option")
+    keys = Keyboard([[Key(label, callback_data="x") for label in row] for row in (labels[:3], labels[2:])])
+    await bot.send_message(OWNER.id, f"<pre>{'x' * 2000}</pre>", parse_mode="HTML", reply_markup=keys)
+    async with phone(url, width=320, height=568) as page:
+        await expect(page.locator(".keys").last).to_be_in_viewport()
+        for target in await page.locator("button:visible, .reply, #text").all():
+            box = await target.bounding_box()
+            assert min(box["width"], box["height"]) >= 44
+        too_wide = "nodes => nodes.filter(node => node.scrollWidth > node.clientWidth).length"
+        assert await page.locator("html, header, #chat, pre, .keys button").evaluate_all(too_wide) == 0
+
+        await page.locator("#chat").evaluate("chat => chat.scrollTop = 0")
+        await expect(page.locator("#jump")).to_be_visible()
+        await bot.send_message(OWNER.id, "News")
+        await expect(page.locator("#jump .count")).to_have_text("1")
+        await expect(page.locator("#unread + .message")).to_contain_text("News")
+        await page.click("#jump")
+        await expect(page.locator("#jump")).to_be_hidden()
+
+        for name, data, kind in (("a.png", png(), "photo"), ("b.png", b"no picture", "document")):
+            await page.set_input_files("#file", {"name": name, "mimeType": "image/png", "buffer": data})
+            await page.fill("#text", "Like this")
+            await page.click("#send")
+            assert (await next_update(bot)).message.caption == "Like this"
+            file = tg.messages(OWNER.id)[-1].attachment
+            assert (file.kind, file.name, file.data) == (kind, name, data)

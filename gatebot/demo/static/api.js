@@ -1,5 +1,7 @@
-export async function post(path, body) {
-  const response = await fetch(path, { method: "POST", body: JSON.stringify(body) }).catch(() => {
+export const post = (path, body) => upload(path, JSON.stringify(body));
+
+export async function upload(path, body) {
+  const response = await fetch(path, { method: "POST", body }).catch(() => {
     throw new Error("The demo has stopped.");
   });
   if (!response.ok) throw new Error(await response.text());

@@ -1,9 +1,31 @@
-import { post } from "./api.js";
+import { post, upload } from "./api.js";
 import { byId, element } from "./dom.js";
 import { toast } from "./notices.js";
 
 const input = byId("text");
 let replyTarget = null;
+let attached = null;
+
+export function offerText(text) {
+  replyTo(null);
+  input.value = text;
+  input.focus();
+}
+
+function attach(file) {
+  attached = file;
+  byId("attached").hidden = !file;
+  byId("attached-name").textContent = file?.name ?? "";
+  // Otherwise choosing the same file again is no change.
+  byId("file").value = "";
+  input.focus();
+}
+
+function sendFile(file, text, target) {
+  const details = new URLSearchParams({ name: file.name, text });
+  if (target) details.set("reply_to", target.id);
+  return upload(`attach?${details}`, file);
+}
 
 export function replyTo(message) {
   replyTarget = message;
@@ -18,9 +40,10 @@ export function dropReplyUnlessAmong(messages) {
   if (replyTarget && !messages.some(({ id }) => id === replyTarget.id)) replyTo(null);
 }
 
-export async function send(text, target = null) {
+export async function send(text, target = null, file = null) {
   try {
-    await post("say", { text, reply_to: target?.id });
+    if (file) await sendFile(file, text, target);
+    else await post("say", { text, reply_to: target?.id });
     return true;
   } catch (error) {
     toast(error.message);
@@ -30,12 +53,15 @@ export async function send(text, target = null) {
 
 export function showCommands(commands) {
   byId("menu").hidden = !commands.length;
+  // Rebuilding the rows would take the focus from one.
+  if (byId("commands").childElementCount === commands.length) return;
   byId("commands").replaceChildren(...commands.map(commandRow));
 }
 
 function commandRow({ command, description }) {
   const onclick = () => {
     openMenu(false);
+    byId("menu").focus();
     send(`/${command}`);
   };
   return element("button", { onclick }, element("b", {}, `/${command}`), element("span", {}, description));
@@ -47,11 +73,13 @@ function openMenu(open) {
 }
 
 async function sendTyped() {
-  const [text, target] = [input.value.trim(), replyTarget];
-  if (!text) return;
+  const [text, target, file] = [input.value.trim(), replyTarget, attached];
+  if (!text && !file) return;
   input.value = "";
   replyTo(null);
-  if (await send(text, target)) return;
+  attach(null);
+  if (await send(text, target, file)) return;
+  attach(file);
   input.value ||= text;
   replyTo(target);
 }
@@ -63,5 +91,11 @@ input.onkeydown = (event) => {
   sendTyped();
 };
 byId("send").onclick = sendTyped;
-byId("cancel-reply").onclick = () => replyTo(null);
+byId("cancel-reply").onclick = () => {
+  replyTo(null);
+  input.focus();
+};
+byId("attach").onclick = () => byId("file").click();
+byId("file").onchange = (event) => attach(event.target.files[0] ?? attached);
+byId("cancel-file").onclick = () => attach(null);
 byId("menu").onclick = () => openMenu(byId("commands").hidden);

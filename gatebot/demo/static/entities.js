@@ -44,6 +44,8 @@ function wrap(entity, text, children) {
   switch (entity.type) {
     case "text_link":
       return link(entity.url, ...children);
+    case "url":
+      return link(text, ...children);
     case "bot_command":
       return element("a", { href: "#", className: "command", onclick: sendsCommand(text) }, ...children);
     case "date_time":
@@ -74,7 +76,7 @@ function expandable(text, children) {
   if (text.split("\n").length <= LINES_WHEN_FOLDED && text.length <= CHARACTERS_WHEN_FOLDED) {
     return element("blockquote", {}, ...children);
   }
-  const onkeydown = (event) => event.key === "Enter" && toggleOpen(event);
+  const onkeydown = (event) => event.key === "Enter" && event.target === event.currentTarget && toggleOpen(event);
   const properties = { className: "expandable", tabIndex: 0, onclick: toggleOpen, onkeydown };
   return element("blockquote", properties, element("div", {}, ...children));
 }

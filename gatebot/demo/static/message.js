@@ -11,23 +11,23 @@ export function messageElement(message) {
   const bubble = element(
     "div",
     { className: "bubble" },
-    message.reply_to && quoted(message.reply_to),
+    message.reply_to && quoted(message.reply_to, message.quote),
     message.file && attachment(message),
     message.text && element("div", { className: "text" }, ...richText(message.text, message.entities)),
     meta(message),
   );
   const rows = message.buttons.map((row) => keyRow(message, row));
-  const node = element("article", { className: "message" }, bubble, ...rows);
+  const node = element("article", { className: "message", tabIndex: -1 }, bubble, ...rows);
   node.dataset.id = message.id;
   node.dataset.from = message.own ? "owner" : "bot";
   node.dataset.kind = message.file?.kind ?? "text";
   return node;
 }
 
-function quoted({ id, author, excerpt }) {
+function quoted({ id, author, excerpt }, passage) {
   const onclick = () =>
     document.querySelector(`.message[data-id="${id}"]`)?.scrollIntoView({ behavior: "smooth", block: "center" });
-  return element("div", { className: "quoted", onclick }, element("b", {}, author), element("span", {}, excerpt));
+  return element("div", { className: "quoted", onclick }, element("b", {}, author), element("span", {}, passage || excerpt));
 }
 
 function meta(message) {
