@@ -108,3 +108,12 @@ async def test_the_id_is_not_repeated_as_a_title(world, manifest):
     await world.tap(card, "Approve")
     assert card.text.count("spring-ad") == 1
     assert "\n\n" not in card.text
+
+
+async def test_a_revision_shows_the_new_draft_after_what_changed(world):
+    await world.drop("ad", files={"text.md": "text 1"})
+    await world.tap("ad", "Approve")
+    card = await world.drop("ad", files={"text.md": "text 2"})
+    changes, _, draft = card.text.partition("📄 text.md\n")
+    assert "text 1" in changes
+    assert draft == "text 2\nad"

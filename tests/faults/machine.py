@@ -473,12 +473,11 @@ class Promises(RuleBasedStateMachine):
         entries = Counter(entry["packet_id"] for entry in self.witness.entries())
         for packet_id in IDS:
             for card in self.world.cards(packet_id):
-                files = [
-                    m for m in self.world.messages if m.id < card.id and f"{packet_id}/text.md" in m.text
-                ]
-                if "📄 text.md" in card.text:
-                    files.append(card)
-                content = re.search(r"Offer \d", card.text)[0], re.search(r"text \d", files[-1].text)[0]
+                if not card.buttons:
+                    continue
+                # It follows the list of changes, which also has the text of the revision before.
+                draft = card.text.partition("📄 text.md\n")[2]
+                content = re.search(r"Offer \d", card.text)[0], re.search(r"text \d", draft)[0]
                 for one in (one for row in card.buttons for one in row):
                     label = one.text.partition(" ")[2]
                     seen = Seen(packet_id, card, label, one.data, content, entries[packet_id])
