@@ -151,7 +151,7 @@ async def test_the_scripted_agent_and_the_action_close_the_circle(visiting):
 @pytest.mark.parametrize("status", ["awaiting_owner", "draft"])
 async def test_the_scripted_agent_leaves_a_visitors_own_edit_alone(visiting, status):
     async with visiting("--no-agent") as visit:
-        await visit.modify("spring-ad", "Make it $75")
+        await visit.modify("spring-ad", "Make it $75, not $120")
         visit.edit("spring-ad", amount="90.00", status=status)
         manifest = visit.workspace / "packets/spring-ad/manifest.json"
         edited = manifest.read_text()
