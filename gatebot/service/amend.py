@@ -4,6 +4,7 @@ import asyncio
 from dataclasses import dataclass, field, replace
 from typing import BinaryIO
 
+from gatebot.core.actions import shown_command
 from gatebot.core.amending import Edits, amended, amendment_of
 from gatebot.core.caps import CapCheck
 from gatebot.core.content import Content, File
@@ -82,12 +83,14 @@ async def keep_amendment(unit: Unit, packet: Packet, edits: Edits) -> Amendment 
 
     if edits.texts:
         await asyncio.to_thread(unit.service.snapshots.keep, content, write_text)
+    actions = unit.service.policy.actions
     await unit.tx.amendments.put(
         replace(
             revision,
             fingerprint=content.fingerprint,
             manifest_text=content.manifest_text,
             files=content.files,
+            command=shown_command(actions, content.manifest) if packet.action in actions else (),
         )
     )
     return amendment_of(original, content)

@@ -35,6 +35,9 @@ class Card:
     due_at: float = 0
     attempts: int = 0
     parts_sent: int = 0
+    # Which list of parts `parts_sent` counts in, and the first message of them, which the card replies to.
+    parts_key: int = 0
+    heading: int | None = None
     undelivered: tuple[str, ...] = ()
     posted_at: float | None = None
     version: int = 0

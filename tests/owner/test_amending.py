@@ -42,6 +42,11 @@ async def test_an_action_runs_on_the_amended_amount(stopped_world):
     await world.drop("ad", amount="200 USD", **PUBLISH)
     await world.modify("ad", "80,50")
     await choose(world, "Approve 80.50 USD")
+    assert "200.00" not in world.card("ad").text
+    await world.say("/pause")
+    assert "80.50 USD" in world.last.text
+    await world.say("/resume")
+    await world.tap(world.last, "Resume")
     await world.wait(100)
     assert [float(run["argv"][1]) for run in runs(world)] == [80.5]
 

@@ -16,7 +16,7 @@ async def test_every_command_is_in_the_menu_and_answers_on_an_empty_gate(world):
         "plan": "no approved plan",
         "digest": "No answers",
         "export": "Nothing has been approved",
-        "status": "Running",
+        "status": "is running",
         "help": "On a card",
     }
     for command, text in expected.items():
@@ -99,13 +99,14 @@ async def test_status_counts_the_work_and_names_the_agent(stopped_world):
     await world.say("/status")
 
     assert list(filter(None, world.last.text.split("\n"))) == [
-        "🟢 Running",
+        "🟢 The bot is running",
         "Waiting for you: 1",
         "Being revised: 1",
         "Approved, not yet picked up: 1",
         "150.00 USD left of the monthly cap of 250",
         "marketing checked in 1 h ago.",
-        "Next digest: Mon 11 Jan, 09:00 (UTC)",
+        "Next digest: Mon 11 Jan, 09:00",
+        "Quiet hours, caps and the digest go by UTC time.",
     ]
 
 

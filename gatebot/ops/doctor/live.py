@@ -18,7 +18,7 @@ from gatebot.store.home import Home
 from gatebot.telegram.api import Telegram
 from gatebot.telegram.failures import ChatError
 from gatebot.telegram.inbound.updates import Said, Tap
-from gatebot.telegram.outbound.parts import Kind, Upload
+from gatebot.telegram.outbound.uploads import Kind, Upload
 from gatebot.telegram.wording import Wording
 
 Say = Callable[[str], None]

@@ -20,7 +20,7 @@ from gatebot.telegram.outbound.card_editor import cap_standing
 from gatebot.telegram.outbound.card_views import scanned, view_of
 from gatebot.telegram.outbound.file_previews import with_previews
 from gatebot.telegram.outbound.hourly_cap import next_card, sum_up, tell_of_missed
-from gatebot.telegram.outbound.parts import Part, plan_parts
+from gatebot.telegram.outbound.parts import Part, parts_key, plan_parts
 from gatebot.telegram.outbound.sender import Sender, fault_of
 from gatebot.telegram.outbound.uploads import Kind, Upload
 
@@ -38,8 +38,6 @@ class CardSender(Sender):
         # The cards whose last try failed. Each has a fault of its own, which another's success leaves.
         self._failing: set[str] = set()
         self._sending = ""
-        # The first message that went ahead of each unsent card. The card is sent as a reply to it.
-        self._headings: dict[tuple[str, Place], int] = {}
 
     async def send_next(self) -> float:
         now = self.clock()
@@ -78,11 +76,12 @@ class CardSender(Sender):
     async def _deliver(self, place: Place, card: Card, view: CardView) -> None:
         view, parts = await asyncio.to_thread(self._plan, await scanned(self.service, view))
         jumped, previews = card.jumped, view.previews
-        for part in parts[card.parts_sent :]:
+        # With another list of parts, as after an upgrade or in another chat, all are sent again.
+        key = parts_key(place, parts)
+        first = card.parts_sent if card.parts_key == key else 0
+        for number, part in enumerate(parts[first:], first + 1):
             sent, undelivered = await self._send_part(place, part, card)
-            if sent:
-                self._headings.setdefault((card.ref, place), sent[0].message_id)
-            await self.note_sent(partial(_part_sent, card.ref, place, sent, undelivered))
+            await self.note_sent(partial(_part_sent, card.ref, place, sent, undelivered, key, number))
             async with self.service.begin() as unit:
                 card = await unit.tx.cards.require(card.ref)
                 view = replace(await view_of(unit, card), previews=previews)
@@ -90,11 +89,10 @@ class CardSender(Sender):
             if not card.queued or card.after > progress.published:
                 return
         silent = not card.may_ring or (self.chat.is_quiet and not card.urgent)
-        heading = self._headings.get((card.ref, place))
+        heading = card.heading if card.parts_key == key else None
         message = await self.chat.api.send(
             place, render_card(self.chat.wording, view), silent=silent, reply_to=heading
         )
-        self._headings.pop((card.ref, place), None)
         card = replace(card, jumped=jumped, cap_standing=cap_standing(view))
         await self.note_sent(partial(_card_sent, card, place, message))
 
@@ -148,13 +146,15 @@ class CardSender(Sender):
             await tx.cards.put(replace(await tx.cards.require(ref), attempts=attempts, due_at=due_at))
 
 
-async def _part_sent(ref: str, place: Place, sent: list[Sent], undelivered: list[str], unit: Unit) -> None:
+async def _part_sent(
+    ref: str, place: Place, sent: list[Sent], undelivered: list[str], key: int, number: int, unit: Unit
+) -> None:
     tx = unit.tx
     card = await tx.cards.require(ref)
+    if number == 1:
+        card = replace(card, parts_key=key, heading=sent[0].message_id if sent else None)
     await tx.cards.put(
-        replace(
-            card, parts_sent=card.parts_sent + 1, attempts=0, undelivered=(*card.undelivered, *undelivered)
-        )
+        replace(card, parts_sent=number, attempts=0, undelivered=(*card.undelivered, *undelivered))
     )
     for message in sent:
         await tx.links.put(Link(place.chat_id, message.message_id, Role.NOTE, ref))

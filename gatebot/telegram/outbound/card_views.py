@@ -18,11 +18,14 @@ async def view_of(unit: Unit, card: Card) -> CardView:
     revision = await tx.revisions.require(*card.packet_key, card.revision)
     is_open = card.is_current and packet.state is State.WAITING
     too_large_or_empty = (file.path for file in revision.files if not can_deliver(file))
+    amended = packet.amendment and await tx.amendments.get(
+        *packet.key, card.revision, packet.amendment.fingerprint
+    )
     view = CardView(
         ref=card.ref,
         packet=packet,
         content=unit.content(revision),
-        command=revision.command,
+        command=(amended or revision).command,
         asked=revision.asked,
         after_shelving=revision.after_shelving,
         changes=revision.changes,

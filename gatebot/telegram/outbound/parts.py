@@ -1,16 +1,15 @@
 """What goes ahead of a card: its files, and whatever text does not fit in it."""
 
+import zlib
 from collections.abc import Iterator
 
 from gatebot.core.content import File
-from gatebot.core.message import Message
+from gatebot.core.message import Message, Place
 from gatebot.core.text import chunks, width
 from gatebot.telegram.outbound.card import CardView, Section
 from gatebot.telegram.outbound.file_previews import Files, previews_ahead
 from gatebot.telegram.outbound.uploads import Kind, Upload, kinds_of
 from gatebot.telegram.wording import Wording
-
-__all__ = ["Kind", "Part", "Upload", "can_deliver", "plan_parts"]
 
 MAX_UPLOAD = 50_000_000
 _ALBUM = 10
@@ -45,6 +44,11 @@ def plan_parts(wording: Wording, card: CardView, files: Files) -> list[Part]:
         # A caption comes under its file, which would seem to belong to the buttons above it.
         parts.insert(0, wording.message("files.heading", card=card))
     return parts
+
+
+def parts_key(place: Place, parts: list[Part]) -> int:
+    outline = [part.html if isinstance(part, Message) else [upload.path for upload in part] for part in parts]
+    return zlib.crc32(ascii((place, outline)).encode())
 
 
 def _whole(wording: Wording, card: CardView, section: Section) -> Iterator[Part]:
