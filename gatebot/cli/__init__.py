@@ -21,6 +21,7 @@ _SECTIONS = {
         "backup": "Write the record to one file.",
         "restore": "Bring a record back from a backup.",
         "service": "Keep the bot running with systemd.",
+        "hook": "Gate a harness's own calls: Hermes, Claude Code, Codex.",
         "hermes": "Set up Hermes Agent for a workspace.",
     },
     "For the agent": {
@@ -33,6 +34,8 @@ _SECTIONS = {
         "ask": "Ask the owner for words, a number or a choice.",
         "notify": "Send the owner a message that needs no answer.",
         "withdraw": "Close a card, or give up an approval.",
+        "exec": "Run a command once it is approved.",
+        "mcp": "Offer these commands as MCP tools.",
         "schema": "Print the manifest's JSON Schema.",
     },
 }

@@ -1,7 +1,6 @@
 """Set up Hermes Agent for a workspace. Run it as Hermes's user; it needs no token."""
 
 import json
-from collections.abc import Iterable
 
 from gatebot.cli.parser import Arguments, Parser, checked
 from gatebot.client.client import Client
@@ -13,12 +12,12 @@ from gatebot.harnesses.hermes.home import Job, find_hermes
 from gatebot.harnesses.hermes.install import (
     DEFAULT_MINUTES,
     Setup,
-    Step,
     bot_is_another_user,
     install_steps,
     uninstall_steps,
     wake_setting,
 )
+from gatebot.harnesses.steps import take_steps
 from gatebot.workspace.layout import WorkspaceError, require_packets
 from gatebot.workspace.wakes import write_wakes
 
@@ -26,7 +25,6 @@ _EXAMPLES = """\
 Examples:
   gatebot hermes install --workspace ~/marketing
   gatebot hermes install --profile marketing --every 1h --dry-run"""
-_DONE = {"write": "Wrote", "create": "Created", "update": "Updated", "keep": "Kept", "remove": "Removed"}
 
 
 def add_arguments(parser: Parser) -> None:
@@ -67,7 +65,7 @@ def _install(arguments: Arguments) -> None:
         require_packets(Folder(setup.workspace))
     except WorkspaceError as error:
         raise GateError(f"{error}. Give the bot's workspace with --workspace.") from None
-    _take(
+    take_steps(
         install_steps(setup, minutes=arguments.every, deliver=arguments.deliver, agent=arguments.agent),
         arguments.dry_run,
     )
@@ -99,7 +97,7 @@ def _uninstall(arguments: Arguments) -> None:
     steps = list(uninstall_steps(setup))
     if not setup.job:
         print(f"{setup.hermes.home} has no job for {setup.workspace}.")
-    _take(steps, arguments.dry_run)
+    take_steps(steps, arguments.dry_run)
 
 
 def _setup(workspace: str | None, profile: str | None) -> Setup:
@@ -109,10 +107,3 @@ def _setup(workspace: str | None, profile: str | None) -> Setup:
     if not hermes.home.is_dir():
         raise GateError(f"Hermes has no profile {hermes.profile}. `hermes profile list` shows those it has.")
     return Setup(hermes, Client(workspace).workspace)
-
-
-def _take(steps: Iterable[Step], dry_run: bool) -> None:
-    for step in steps:
-        if step.take and not dry_run:
-            step.take()
-        print(f"Would {step.verb} {step.subject}" if dry_run else f"{_DONE[step.verb]} {step.subject}")

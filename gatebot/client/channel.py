@@ -36,6 +36,9 @@ class Timer:
     monotonic = staticmethod(time.monotonic)
     sleep = staticmethod(time.sleep)
 
+    def raise_if_cancelled(self) -> None:
+        """Called between two requests, where stopping leaves nothing half done."""
+
 
 class Channel:
     def __init__(self, folder: Folder, timer: Timer) -> None:

@@ -1,10 +1,11 @@
 """The agent's operations on one workspace."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 from gatebot.client.channel import Channel, Timer
 from gatebot.client.results import (
@@ -19,10 +20,15 @@ from gatebot.client.results import (
     Wake,
 )
 from gatebot.core.errors import GateError, PacketError
-from gatebot.folder import Folder
+from gatebot.folder import Folder, Stamp
 from gatebot.workspace.heartbeat import is_beating
 from gatebot.workspace.layout import PACKETS, STAGING, STATE, WorkspaceError, require_packets
 from gatebot.workspace.requests import MAX_NOTE, PROTOCOL
+
+if TYPE_CHECKING:
+    from gatebot.core.call import Call
+
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 # How long a bot has to show that it has seen a request. All but a claim can then do without it.
 _PATIENCE = 2
@@ -177,31 +183,59 @@ class Client:
         """The packet's state, after up to `wait` seconds of waiting for the owner. It changes nothing."""
         give_up_at = self._timer.monotonic() + wait
         while True:
+            self._timer.raise_if_cancelled()
             stamp = self._folder.hint(STATE)
             status = Status(self._ask("check", id=packet_id))
             if status.state not in ("waiting", "paused") or self._timer.monotonic() >= give_up_at:
                 return status
-            look_again_at = min(give_up_at, self._timer.monotonic() + 2)
-            while self._folder.hint(STATE) == stamp and self._timer.monotonic() < look_again_at:
-                self._timer.sleep(0.005)
+            self._wait_for_news(stamp, give_up_at)
+
+    def _wait_for_news(self, stamp: Stamp, give_up_at: float) -> None:
+        """Until the bot has published something since `stamp` was taken, or for two seconds."""
+        look_again_at = min(give_up_at, self._timer.monotonic() + 2)
+        while self._folder.hint(STATE) == stamp and self._timer.monotonic() < look_again_at:
+            self._timer.sleep(0.005)
 
     def claim(self, packet_id: str, *, accept_edits: bool = False) -> Claim:
         """Takes up an approval, once. Raises NotApproved if it is refused, and GateError on a fault.
 
         One that the owner amended is refused unless you `accept_edits`, and so work from their version.
         """
+        return self._claim({"command": "claim", "id": packet_id, "accept_edits": accept_edits})
+
+    def claim_call(self, call: "Call", *, wait: float = 0, title: str = "", agent: str = "") -> Claim:
+        """Asks for one exact call, and claims its approval if that is there or comes within `wait` seconds.
+
+        Raises NotApproved otherwise. The call asks once, however often this is repeated.
+        """
+        from gatebot.client.calls import claim_call
+
+        return claim_call(self, call, wait, title, agent)
+
+    @overload
+    def guard(self, function: Function, /) -> Function: ...
+
+    @overload
+    def guard(self, /, *, wait: float = 0) -> Callable[[Function], Function]: ...
+
+    def guard(self, function: Callable[..., Any] | None = None, /, *, wait: float = 0) -> Callable[..., Any]:
+        """A decorator: each call of the function needs an approval, and without one returns the refusal."""
+        from gatebot.client.guard import guarded
+
+        return guarded(self, wait, function) if function else partial(guarded, self, wait)
+
+    def _claim(self, request: dict[str, Any]) -> Claim:
         self._require_workspace()
         began = heard_at = self._timer.monotonic()
         pause = 0.002
         while True:
-            answer = self._channel.ask(
-                {"command": "claim", "id": packet_id, "accept_edits": accept_edits}, _CLAIM_PATIENCE
-            )
+            self._timer.raise_if_cancelled()
+            answer = self._channel.ask(request, _CLAIM_PATIENCE)
             if answer is None:
                 raise GateError(_NO_BOT)
             answer, now = _checked(answer), self._timer.monotonic()
             if "path" in answer:
-                return Claim(answer | {"path": str(self.workspace / answer["path"])})
+                return Claim(answer | {"path": str(self.workspace / answer["path"])}, self)
             should_wait, needs_telegram = (
                 answer.pop("should_wait", False),
                 answer.pop("needs_telegram", False),

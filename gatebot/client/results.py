@@ -1,6 +1,10 @@
 """What the client returns. Each has the fields of the command's `--json`, which `as_dict` gives."""
 
-from typing import Any
+from types import TracebackType
+from typing import TYPE_CHECKING, Any, Self
+
+if TYPE_CHECKING:
+    from gatebot.client.client import Client
 
 
 class Result:
@@ -10,10 +14,10 @@ class Result:
         self.__dict__.update(facts)
 
     def as_dict(self) -> dict[str, Any]:
-        return dict(self.__dict__)
+        return {name: value for name, value in self.__dict__.items() if not name.startswith("_")}
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__}({self.__dict__!r})"
+        return f"{type(self).__name__}({self.as_dict()!r})"
 
 
 class Status(Result):
@@ -57,11 +61,38 @@ class Reported(Status):
 
 
 class Claim(Status):
-    """`path` is the folder with the approved copy, and `files` are the paths inside it."""
+    """`path` is the folder with the approved copy, and `files` are the paths inside it.
+
+    In a `with` block it reports for you: done at the end, or unknown if the block raises.
+    """
 
     path: str
     files: list[str]
     not_authorized: list[str]
+
+    def __init__(self, facts: dict[str, Any], client: "Client") -> None:
+        super().__init__(facts)
+        self._client = client
+        self._is_reported = False
+
+    def done(self, *, outcome: str = "done", note: str = "", spent: str | float | None = None) -> Reported:
+        """Reports on exactly this approval."""
+        self._is_reported = True
+        return self._client.done(self.id, outcome=outcome, note=note, approval=self.approval, spent=spent)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        if self._is_reported:
+            return
+        if kind is None:
+            self.done()
+        else:
+            # Only its type: an exception's text may hold anything that the program had in hand.
+            self.done(outcome="unknown", note=f"The run raised {kind.__name__}.")
 
 
 class Inbox(Result):

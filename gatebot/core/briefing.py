@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from gatebot.core.call_steps import call_step
 from gatebot.core.evidence import SHELF_LIFE
 from gatebot.core.instruction import Instruction
 from gatebot.core.packet import LIVE, Packet, State
@@ -70,6 +71,8 @@ def brief(overview: Overview, packets: Iterable[Packet], now: float) -> Briefing
     """Sorts packets, each as `as_of_now` gave it, into the sections of GATE.md."""
     briefing = Briefing(overview, now - (overview.restored_at or 0) < NOTICE_LIFE)
     for packet in sorted(packets, key=lambda packet: (packet.noticed_at, packet.id)):
+        if packet.call_via and packet.state in (State.DONE, State.FAILED, State.IDLE):
+            continue
         if packet.wants_claim or packet.state in (State.MODIFY, State.INVALID, State.ANSWERED):
             briefing.to_do.append(packet)
         elif packet.state in (*LIVE, State.CHANGED, State.PAUSED):
@@ -128,7 +131,7 @@ _STEPS = {
 
 
 def next_step(packet: Packet) -> str:
-    if step := special_step(packet):
+    if step := special_step(packet) or call_step(packet):
         return step
     if packet.state is State.CLAIMED and packet.action:
         return "The bot runs this action itself. Do not claim it or do it."

@@ -4,7 +4,8 @@ import hashlib
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-from gatebot.core.fields import FIELDS, by_standard_name, covered, standard_name, stated_id
+from gatebot.core.call import Call
+from gatebot.core.fields import ASKED_AGAIN, FIELDS, by_standard_name, covered, standard_name, stated_id
 from gatebot.core.jsontext import canonical, dumps
 from gatebot.core.manifest import Manifest
 
@@ -52,9 +53,16 @@ class Content:
         return cls(manifest, fields, files, _fingerprint(fields, files), version, as_named)
 
     @property
+    def call(self) -> Call | None:
+        """A field named "call" in any other shape is an ordinary one."""
+        return Call.parse(self.fields.get("call")) if self.version > 1 else None
+
+    @property
     def own_fields(self) -> dict[str, Any]:
         """The covered fields to which gatebot gives no meaning."""
         known = set(FIELDS) if self.manifest.expects else set(FIELDS) - {"expects"}
+        if self.call:
+            known |= {"call", ASKED_AGAIN}
         return {name: value for name, value in self.fields.items() if standard_name(name) not in known}
 
     def only_adds_to(self, approved: "Content") -> bool:
@@ -100,3 +108,17 @@ class Reading:
 
 ANY_CONTENT = "*"
 MISSING = Reading(present=False)
+
+
+def call_problem(packet_id: str, content: Content) -> str | None:
+    """An approval of a call is looked up by its id, so the card must show the call that has that id."""
+    call, manifest = content.call, content.manifest
+    if call is None:
+        return None
+    if call.id != packet_id:
+        return "call: it is not the call that this folder is named for. Only gatebot writes such packets"
+    if sorted(digest for _, digest in call.files) != sorted(file.sha256 for file in content.files):
+        return "call: the packet's files are not those that the call binds"
+    if manifest.action or manifest.options or manifest.expects or manifest.topic:
+        return "call: a call has no action, options, topic or expects"
+    return None

@@ -7,6 +7,7 @@ copy, so both reach the same state whether or not the bot is running.
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
+from gatebot.core.call import EXEC, HERMES, PYTHON
 from gatebot.core.content import ANY_CONTENT, Content, Reading
 from gatebot.core.lifecycle import advance, allows, differs, with_content
 from gatebot.core.packet import Attempt, Event, Expects, Outcome, Packet, Report, State
@@ -15,9 +16,21 @@ from gatebot.core.times import DAY, HOUR
 
 SILENCE_LIMIT = 2 * HOUR
 SHELF_LIFE = 30 * DAY
+# How long a tool call waits for its answer, and how long a no to any call stands.
+CALL_LIFE = DAY
 
-REPORT_EVENTS = {Outcome.DONE: Event.SUCCEED, Outcome.FAILED: Event.FAIL, Outcome.UNKNOWN: Event.DOUBT}
-REPORTED_STATES = {Outcome.DONE: State.DONE, Outcome.FAILED: State.FAILED, Outcome.UNKNOWN: State.UNCONFIRMED}
+REPORT_EVENTS = {
+    Outcome.DONE: Event.SUCCEED,
+    Outcome.FAILED: Event.FAIL,
+    Outcome.UNKNOWN: Event.DOUBT,
+    Outcome.LET_THROUGH: Event.LET_THROUGH,
+}
+REPORTED_STATES = {
+    Outcome.DONE: State.DONE,
+    Outcome.FAILED: State.FAILED,
+    Outcome.UNKNOWN: State.UNCONFIRMED,
+    Outcome.LET_THROUGH: State.DONE,
+}
 # How an approval that has yet to be spent may read to an agent.
 UNSPENT = (State.APPROVED, State.AMENDED, State.PAUSED)
 _ENDED = (State.DONE, State.FAILED, State.UNCONFIRMED, State.EXPIRED, State.SHELVED, State.SENT)
@@ -49,7 +62,8 @@ def step(packet: Packet, event: Event, evidence: Evidence, now: float) -> Packet
     """The packet after an event that `next_event` chose."""
     moved = advance(packet, event, now)
     if event is Event.ASK and evidence.reading:
-        return replace(with_content(moved, evidence.reading), status=evidence.reading.status or "")
+        asked = replace(with_content(moved, evidence.reading), status=evidence.reading.status or "")
+        return replace(asked, deadline=now + CALL_LIFE) if asked.call_via not in ("", EXEC) else asked
     if event is Event.REPEAT:
         return replace(moved, duplicate_of=_original(packet, evidence, now))
     report = evidence.report or Report(packet.approval)
@@ -58,7 +72,7 @@ def step(packet: Packet, event: Event, evidence: Evidence, now: float) -> Packet
         return replace(moved, before_missing=packet.state if may_return else None)
     if event in REPORT_EVENTS.values() and packet.state is State.APPROVED:
         moved = replace(moved, was_unclaimed=report.approval == packet.approval)
-    if event in (Event.SUCCEED, Event.FAIL):
+    if event in (Event.SUCCEED, Event.FAIL, Event.LET_THROUGH):
         return replace(without_attempt(moved, report.approval), note=report.note, spent=report.spent)
     if event is Event.DOUBT:
         # The status is noted now, or it would settle the very doubt that it raised.
@@ -117,7 +131,11 @@ def next_due(packet: Packet) -> tuple[float, Event] | None:
     if packet.state is State.APPROVED and packet.lapses_at is not None:
         return packet.lapses_at, Event.LAPSE
     if packet.state is State.CLAIMED and not packet.action:
-        return packet.since + SILENCE_LIMIT, Event.SILENCE
+        # A hook may never hear what became of the call that it let through.
+        is_hooked = packet.call_via not in ("", EXEC, PYTHON, HERMES)
+        return packet.since + SILENCE_LIMIT, Event.LET_THROUGH if is_hooked else Event.SILENCE
+    if packet.state is State.MODIFY and packet.call_via and packet.answer:
+        return packet.answer.at + CALL_LIFE, Event.DEADLINE
     return None
 
 
@@ -163,7 +181,7 @@ def needs_a_claim_first(packet: Packet) -> bool:
 
     And only a claim gives a run the owner's amended version.
     """
-    return (packet.uses_claims or packet.amendment is not None) and packet.state in UNSPENT
+    return bool(packet.uses_claims or packet.amendment or packet.call_via) and packet.state in UNSPENT
 
 
 def from_folder(packet: Packet, reading: Reading, original: str = "") -> Event | None:

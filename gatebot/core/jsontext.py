@@ -100,15 +100,16 @@ def canonical(value: Any) -> str:
 
 def dumps(value: Any) -> str:
     """JSON that keeps each number as it was written, with a line for each top-level field."""
-    lines = (f"  {_inline(name)}: {_inline(field)}" for name, field in value.items())
+    lines = (f"  {inline(name)}: {inline(field)}" for name, field in value.items())
     return "{\n" + ",\n".join(lines) + "\n}\n"
 
 
-def _inline(value: Any) -> str:
+def inline(value: Any) -> str:
+    """JSON on one line."""
     if isinstance(value, dict):
-        return "{" + ", ".join(f"{_inline(name)}: {_inline(field)}" for name, field in value.items()) + "}"
-    if isinstance(value, list):
-        return "[" + ", ".join(map(_inline, value)) + "]"
+        return "{" + ", ".join(f"{inline(name)}: {inline(field)}" for name, field in value.items()) + "}"
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join(map(inline, value)) + "]"
     return str(value) if isinstance(value, Decimal) else json.dumps(value, ensure_ascii=False)
 
 
@@ -118,7 +119,7 @@ def outline(value: Any) -> str:
         return "\n".join(_outline_field(name, field) for name, field in value.items())
     if isinstance(value, list) and value:
         return "\n".join("• " + outline(item).replace("\n", "\n  ") for item in value)
-    return value if isinstance(value, str) else _inline(value)
+    return value if isinstance(value, str) else inline(value)
 
 
 def _outline_field(name: str, value: Any) -> str:

@@ -3,7 +3,9 @@
 from dataclasses import dataclass, replace
 from enum import StrEnum, auto
 
+from gatebot.core.call import Call
 from gatebot.core.content import Reading
+from gatebot.core.jsontext import inline
 from gatebot.core.packet import Answer, Attempt, ChangeRequest, Event, Packet, State
 from gatebot.core.plan import is_plan_topic
 from gatebot.core.secrets import mask
@@ -86,6 +88,8 @@ _TABLE = (
     ((S.CLAIMED, S.UNCONFIRMED),         E.SUCCEED,     Rule(S.DONE)),
     ((S.CLAIMED, S.UNCONFIRMED),         E.FAIL,        Rule(S.FAILED)),
     ((S.FAILED, S.WAITING, S.EXPIRED),   E.SUCCEED,     Rule(S.DONE)),
+    ((S.CLAIMED,),                       E.LET_THROUGH, Rule(S.DONE)),
+    ((S.MODIFY,),                        E.DEADLINE,    Rule(S.EXPIRED)),
     ((S.CLAIMED,),                       E.SILENCE,     Rule(S.UNCONFIRMED)),
     ((S.CLAIMED, S.APPROVED),            E.INTERRUPT,   Rule(S.UNCONFIRMED)),
     ((S.APPROVED,),                      E.OUTAGE,      Rule(S.UNCONFIRMED)),
@@ -100,6 +104,7 @@ RULES = {(state, event): rule for states, event, rule in _TABLE for state in sta
 _KEEP_THE_TURN = (E.ADD_WORDS, E.HOLD, E.GO_AHEAD)
 _ONLY_FOR_REQUESTS = (E.APPROVE, E.AMEND, E.MODIFY, E.RETRY)
 _MAX_ATTEMPTS = 5
+_SHORT_CALL = 1500
 
 
 def allows(packet: Packet, event: Event) -> bool:
@@ -139,7 +144,7 @@ def advance(packet: Packet, event: Event, now: float) -> Packet:
         return replace(packet, noticed_at=now)
     state = RULES[packet.state, event].to or packet.before_invalid or packet.before_missing or State.IDLE
     moved = replace(packet, state=state, event=event, turn=packet.turn + 1, since=now, noticed_at=now)
-    moved = replace(moved, before_invalid=None, undo_shown_at=None, hold=None)
+    moved = replace(moved, before_invalid=None, undo_shown_at=None, is_immediate=False, hold=None)
     if event not in (Event.BREAK, Event.MEND):
         moved = replace(moved, before_missing=None)
     if event is Event.CLAIM:
@@ -174,7 +179,7 @@ def with_content(packet: Packet, reading: Reading) -> Packet:
     assert reading.content
     if not differs(packet, reading, by_command=True):
         return packet
-    manifest = reading.content.manifest
+    manifest, call = reading.content.manifest, reading.content.call
     return replace(
         packet,
         revision=packet.revision + 1,
@@ -186,11 +191,18 @@ def with_content(packet: Packet, reading: Reading) -> Packet:
         action=manifest.action,
         is_plan=is_plan_topic(manifest.topic) and not manifest.expects,
         expects=manifest.expects,
+        call_via=call.via if call else "",
+        call_text=_if_short(call),
         urgent=manifest.urgent,
         amount=manifest.amount,
         currency=manifest.currency,
         deadline=manifest.expires_utc,
     )
+
+
+def _if_short(call: Call | None) -> str:
+    text = f"{call.tool} {inline(call.arguments)} in {call.folder}" if call else ""
+    return text if len(text) <= _SHORT_CALL else ""
 
 
 def differs(packet: Packet, reading: Reading, *, by_command: bool) -> bool:

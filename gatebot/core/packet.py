@@ -60,6 +60,7 @@ class Event(StrEnum):
     SUCCEED = auto()
     FAIL = auto()
     DOUBT = auto()
+    LET_THROUGH = auto()
     LOSE_TRACK = auto()
     INTERRUPT = auto()
     # From the clock.
@@ -75,6 +76,8 @@ class Outcome(StrEnum):
     DONE = auto()
     FAILED = auto()
     UNKNOWN = auto()
+    # A hook passed the call on, and its harness gives no outcome.
+    LET_THROUGH = auto()
 
 
 class Expects(StrEnum):
@@ -228,6 +231,9 @@ class Packet:
     action: str = ""
     is_plan: bool = False
     expects: Expects | None = None
+    # For a call: who filed it, and the call itself if it is short.
+    call_via: str = ""
+    call_text: str = ""
     urgent: bool = False
     amount: Decimal | None = None
     currency: str | None = None
@@ -260,6 +266,9 @@ class Packet:
     lapses_at: float | None = None
     # When the card first showed this approval, and so its Undo button.
     undo_shown_at: float | None = None
+    # Until then, a call's caller waits for the answer. An approval given meanwhile has no undo window.
+    caller_waits_until: float = 0
+    is_immediate: bool = False
     hold: Hold | None = None
     attempts: tuple[Attempt, ...] = ()
     claimed_at: float | None = None

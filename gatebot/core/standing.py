@@ -7,9 +7,10 @@ from decimal import Decimal
 from gatebot.core.content import Content, digest_of
 from gatebot.core.fields import ASKED_AGAIN, by_standard_name
 from gatebot.core.packet import Person
-from gatebot.core.times import DAY, local_day
+from gatebot.core.times import DAY, HOUR, local_day
 
 SPANS = (7 * DAY, 30 * DAY)
+SPANS_FOR_CALLS = (HOUR,)
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,8 @@ class Standing:
     command: tuple[str, ...] = ()
     last_used_at: float = 0
     uses: int = 0
+    # A call is covered any number of times, and anything else once a day.
+    is_call: bool = False
 
     def covers(self, content: Content, command: tuple[str, ...], now: float, zone: tzinfo) -> bool:
         amount = content.manifest.amount
@@ -36,12 +39,14 @@ class Standing:
             return False
         if (amount is None) != (self.amount is None) or (amount or 0) > (self.amount or 0):
             return False
-        return local_day(now, zone) > local_day(self.last_used_at, zone)
+        return self.is_call or local_day(now, zone) > local_day(self.last_used_at, zone)
 
 
 def content_key(content: Content) -> str:
     """Equal for what counts as the same. Of an action with no files, only what its command gets counts."""
     manifest = content.manifest
+    if content.call:
+        return content.call.id
     if manifest.action and not content.files:
         return digest_of([manifest.action, manifest.params, manifest.currency])
     fields = {name: value for name, value in by_standard_name(content.fields).items() if name != ASKED_AGAIN}

@@ -85,7 +85,12 @@ def under_caps(packet_id: str, reading: Reading) -> Reading:
 
 def _unstated(content: Content) -> str | None:
     # Content from before this rule stays as valid as it was.
-    if content.manifest.amount is not None or content.manifest.expects or content.version == 1:
+    if (
+        content.manifest.amount is not None
+        or content.manifest.expects
+        or content.call
+        or content.version == 1
+    ):
         return None
     names = chain(
         _money_fields(content.fields, ""),

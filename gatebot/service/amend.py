@@ -46,7 +46,7 @@ class Preview:
 
 
 async def amendable(unit: Unit, packet: Packet) -> Amendable:
-    if packet.state is not State.WAITING or packet.expects:
+    if packet.state is not State.WAITING or packet.expects or packet.call_via:
         return Amendable()
     content = await unit.latest_content(packet)
     action = unit.service.policy.actions.get(packet.action)

@@ -10,6 +10,7 @@ from gatebot.core.lifecycle import Decision
 from gatebot.core.packet import CarriedOut, Packet, State
 from gatebot.core.standing import content_key
 from gatebot.core.times import DAY
+from gatebot.service.calls import send_ahead
 from gatebot.service.cards import replace_card
 from gatebot.service.plan import plan_to_compare_with
 from gatebot.service.reading import keep_snapshot
@@ -55,6 +56,7 @@ async def ask(unit: Unit, was: Packet, packet: Packet, reading: Reading) -> None
     is_wanted = any(said.revision >= (last_seen.revision if last_seen else 0) for said in packet.instructions)
     may_ring = is_wanted or not last_seen or not await tx.cards.rang_since(packet.key, unit.now - DAY)
     await replace_card(tx, was, packet, wanted=is_wanted, may_ring=may_ring)
+    await send_ahead(unit, packet)
 
 
 async def revision_to_compare_with(unit: Unit, packet: Packet) -> Revision | None:
@@ -97,6 +99,9 @@ async def _compared(
     unit: Unit, was: Packet, packet: Packet, revision: Revision, reading: Reading
 ) -> Revision:
     assert reading.content
+    if packet.call_via:
+        # The id is the call, so there is nothing to compare.
+        return revision
     base = await revision_to_compare_with(unit, replace(packet, revision=was.revision))
     if not base or not base.fingerprint:
         similar = await unit.tx.revisions.resembling(revision, revision.created_at - SHELF_LIFE)

@@ -8,13 +8,14 @@ from enum import StrEnum, auto
 from gatebot.core.amending import Edits
 from gatebot.core.caps import CapCheck
 from gatebot.core.errors import GateError
-from gatebot.core.evidence import from_folder, having_read
+from gatebot.core.evidence import CALL_LIFE, from_folder, having_read
 from gatebot.core.lifecycle import advance, allows, differs, with_answer
 from gatebot.core.packet import OWNERS_EVENTS, Answer, Event, Expects, Packet, PacketKey, Person, Words
 from gatebot.core.standing import content_key
 from gatebot.core.times import day_end
 from gatebot.service import ledger
 from gatebot.service.amend import amendable, keep_amendment
+from gatebot.service.calls import is_awaited
 from gatebot.service.caps import check_caps
 from gatebot.service.current import current
 from gatebot.service.reading import read_for_approval
@@ -74,7 +75,12 @@ async def decide(
         packet = checked
     await deliver_files(unit, unit.workspace_of(packet), answer.words)
     moved = with_answer(advance(packet, event, unit.now), event, answer)
-    if event is Event.SHELVE and await unit.tx.approvals.was_approved(
+    is_standing_call = bool(packet.call_via and answer.standing)
+    if event is Event.APPROVE and (is_standing_call or await is_awaited(unit, packet)):
+        moved = replace(moved, is_immediate=True)
+    if event is Event.SHELVE and packet.call_via:
+        moved = replace(moved, shelved_until=unit.now + CALL_LIFE)
+    elif event is Event.SHELVE and await unit.tx.approvals.was_approved(
         packet, content_key(await unit.latest_content(packet))
     ):
         # A no to what is usually a yes, such as a daily top-up, is about today.

@@ -129,13 +129,20 @@ async def _update_cards(
     if event is Event.ASK:
         assert reading
         await ask(unit, was, packet, reading)
-    elif event in _BAD_NEWS or (event is Event.SUCCEED and packet.is_overspent):
+    elif _is_bad_news(packet, event):
         await bring_back(unit.tx, packet, may_ring=True)
     else:
         await follow(unit.tx, packet)
     if was.revision:
         for card in await unit.tx.cards.resembling(packet.key):
             await touch(unit.tx, card)
+
+
+def _is_bad_news(packet: Packet, event: Event) -> bool:
+    """A command that fails is everyday work for an agent, which sees the failure itself."""
+    if event is Event.FAIL and packet.call_via:
+        return False
+    return event in _BAD_NEWS or (event is Event.SUCCEED and packet.is_overspent)
 
 
 async def _note_fate(unit: Unit, was: Packet, packet: Packet) -> None:

@@ -4,7 +4,7 @@ import secrets
 from dataclasses import replace
 
 from gatebot.core.packet import Answer, Event, Packet, PacketKey, Person, State
-from gatebot.core.standing import SPANS, Standing, content_key
+from gatebot.core.standing import SPANS, SPANS_FOR_CALLS, Standing, content_key
 from gatebot.service.cards import bring_back
 from gatebot.service.current import current
 from gatebot.service.decide import Reason, Refusal, decide, is_owner
@@ -15,9 +15,11 @@ _SAID_NO = (Event.UNDO, Event.REOPEN, Event.SHELVE, Event.MODIFY, Event.ADD_WORD
 
 
 async def spans_on_offer(unit: Unit, packet: Packet) -> tuple[int, ...]:
-    """For how many seconds this packet can be approved for a while. None, unless it was approved before."""
+    """For how many seconds it can be approved for a while. Only a call, or what was approved before, can."""
     if packet.state is not State.WAITING or packet.expects or not packet.is_work:
         return ()
+    if packet.call_via:
+        return SPANS_FOR_CALLS
     key = content_key(await unit.latest_content(packet))
     return SPANS if await unit.tx.approvals.was_approved(packet, key) else ()
 
@@ -51,6 +53,7 @@ async def approve_for_a_while(
         command=_command(unit, packet),
         last_used_at=unit.now,
         uses=1,
+        is_call=bool(packet.call_via),
     )
     await unit.tx.standing.put(standing)
     return approved

@@ -43,6 +43,8 @@ class Meta:
     # Who paused all workspaces, so that one added meanwhile starts paused.
     all_paused_by: Person | None = None
     held_cards: int = 0
+    # When, in the last hour, a waiting call's card passed the hourly cap.
+    calls_sent_ahead: tuple[float, ...] = ()
     # The first workspace's name as its open cards show it.
     name_on_cards: str = ""
     told_at: dict[str, float] = field(default_factory=dict)

@@ -6,12 +6,14 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from typing import Any
 
-from gatebot.core.briefing import step_after_claim
+from gatebot.core.briefing import next_step, step_after_claim
+from gatebot.core.errors import GateError
 from gatebot.core.packet import Packet, State
 from gatebot.core.times import utc_text
 from gatebot.service.claim import LONGEST_WAIT, Granted, NotYet, Refused, obstacle, spend
 from gatebot.service.unit import Service
 from gatebot.service.workspaces import Workspace
+from gatebot.workspace.commands.check import ClaimRequest
 from gatebot.workspace.facts import packet_facts
 from gatebot.workspace.layout import CLAIMS
 from gatebot.workspace.requests import REQUEST, TAKEN, request_path
@@ -26,6 +28,10 @@ _FROM_THE_ENTRY = (
     "not_authorized",
     "expires_utc",
 )
+_WRONG_KIND = {
+    True: "The packet with this call's id is no call, so its approval does not cover it",
+    False: "It is a call, which is not claimed by hand. {step}",
+}
 _NOT_RECORDED = "The bot could not record the claim, so nothing was spent. Do not act; run the claim again."
 
 
@@ -41,12 +47,15 @@ class Claims:
         # Rivals for these packets are told to ask again, so that only one copy is made.
         self._being_claimed: set[str] = set()
 
-    async def serve(self, name: str, packet_id: str, accepts_edits: bool) -> Answer | None:
+    async def serve(self, name: str, request: ClaimRequest) -> Answer | None:
         """None if the command has given up."""
+        packet_id, accepts_edits = request.id, request.accept_edits
         async with self._service.begin() as unit:
             found = await unit.tx.packets.named(self._workspace.id, [packet_id])
             packet = found.get(packet_id) or Packet(packet_id, self._workspace.id)
             result: Granted | NotYet | Refused | None = Refused(packet)
+            if packet.state is State.APPROVED and request.is_call != bool(packet.call_via):
+                raise GateError(_WRONG_KIND[request.is_call].format(step=next_step(packet)))
             if not packet.action:
                 result = await obstacle(unit, packet, accepts_edits)
         if not self._service.clock.is_trusted:

@@ -20,7 +20,7 @@ from gatebot.service.unit import Service
 from gatebot.service.workspaces import Workspace
 from gatebot.store.database import Transaction
 from gatebot.sync.scanner import ROUND, Scanner
-from gatebot.workspace.layout import require_packets
+from gatebot.workspace.layout import id_problem, require_packets
 from gatebot.workspace.packets import Watch
 
 QUIET = 1
@@ -86,10 +86,11 @@ class Intake(Worker):
         return set(self.pending)
 
     def note_finished_editing(self, packet_id: str) -> None:
-        if packet_id in self._scanner.live and not self.is_unchanged(packet_id):
+        if not id_problem(packet_id) and self._packets.exists(packet_id) and not self.is_unchanged(packet_id):
             self._workspace.rereads.add(packet_id)
             self._find_changes(self._timer())
-            self.pending[packet_id].is_finished = True
+            self.pending[packet_id].is_finished, self.pending[packet_id].check_at = True, self._timer()
+            self.wake()
 
     def is_unchanged(self, packet_id: str) -> bool:
         return self._scanner.is_unchanged(packet_id)
@@ -179,7 +180,8 @@ class Intake(Worker):
         if watch != change.watch:
             change.watch, change.changed_at, change.changes = watch, now, change.changes + 1
         quiet = now - change.changed_at
-        if quiet < QUIET and (known or not survey.manifest_is_newest):
+        is_complete = survey.manifest_is_newest and (not known or not known.revision or change.is_finished)
+        if quiet < QUIET and not is_complete:
             if change.changes < RESTLESS:
                 return None
             cause = f"{packets.path(packet_id)}: it keeps changing; finish writing it"

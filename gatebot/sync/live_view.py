@@ -6,16 +6,19 @@ from dataclasses import replace
 from typing import TypeVar
 
 from gatebot.core.briefing import Overview
+from gatebot.core.call import PREFIX
 from gatebot.core.content import Content, Reading
 from gatebot.core.evidence import Evidence, as_of_now
-from gatebot.core.packet import Packet, Report, State
+from gatebot.core.packet import Packet, PacketKey, Report, State
 from gatebot.service.briefing import briefed_packets, overview
+from gatebot.service.calls import note_waiting_caller
 from gatebot.service.claim import LONGEST_WAIT, NotYet, obstacle
 from gatebot.service.reading import with_command
 from gatebot.service.report import take_report
 from gatebot.service.unit import Service, Unit
 from gatebot.service.workspaces import Workspace
 from gatebot.sync.intake import Intake
+from gatebot.workspace.layout import id_problem
 from gatebot.workspace.view import View
 
 T = TypeVar("T")
@@ -77,6 +80,12 @@ class LiveView(View):
 
     def note_finished_editing(self, packet_id: str) -> None:
         self._loop.call_soon_threadsafe(self._intake.note_finished_editing, packet_id)
+
+    def note_waiting_caller(self, packet_id: str, seconds: float) -> None:
+        if packet_id.startswith(PREFIX) and not id_problem(packet_id):
+            self._in_unit(
+                lambda unit: note_waiting_caller(unit, PacketKey(self._workspace.id, packet_id), seconds)
+            )
 
     def _in_unit(self, work: Callable[[Unit], Awaitable[T]]) -> T:
         async def run() -> T:

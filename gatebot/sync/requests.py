@@ -136,7 +136,7 @@ class RequestServer(Worker):
             raise GateError("The request is not JSON") from None
         request = parse_request(fields)
         if isinstance(request, ClaimRequest):
-            reply = await self._claims.serve(name, request.id, request.accept_edits)
+            reply = await self._claims.serve(name, request)
             has_written = bool(reply and "path" in reply)
         else:
             view = LiveView(self._service, self._workspace, self._intake)

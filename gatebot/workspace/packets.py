@@ -10,7 +10,15 @@ from dataclasses import dataclass, field
 from datetime import tzinfo
 from typing import Any, BinaryIO, NamedTuple
 
-from gatebot.core.content import ANY_CONTENT, FINGERPRINT_VERSION, MISSING, Content, File, Reading
+from gatebot.core.content import (
+    ANY_CONTENT,
+    FINGERPRINT_VERSION,
+    MISSING,
+    Content,
+    File,
+    Reading,
+    call_problem,
+)
 from gatebot.core.errors import PacketError
 from gatebot.core.fields import MANIFEST, status_of
 from gatebot.core.jsontext import MAX_NESTING, parse_object
@@ -161,6 +169,8 @@ class Packets:
         assert survey.manifest
         assert survey.fields is not None
         content = Content.of(packet_id, survey.manifest, survey.fields, files, survey.version)
+        if problem := call_problem(packet_id, content):
+            return Reading(status=survey.status, error=f"{self.path(packet_id, MANIFEST)}: {problem}")
         return Reading(status=survey.status, content=content, manifest_stamp=survey.manifest_stamp)
 
     def copy(self, packet_id: str, file: File, target: BinaryIO) -> bool:

@@ -49,6 +49,9 @@ class View(ABC):
     def note_finished_editing(self, packet_id: str) -> None:  # noqa: B027
         """The agent has checked the packet, so the bot need not wait for more of its changes."""
 
+    def note_waiting_caller(self, packet_id: str, seconds: float) -> None:  # noqa: B027
+        """Only a running bot can act on this."""
+
     def read(self, packet_id: str) -> Reading:
         packet = self.recorded(packet_id)
         return self.with_command(packet, self.packets.read(packet))

@@ -4,7 +4,7 @@ import os
 import shlex
 import site
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -14,6 +14,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from gatebot.core.errors import GateError
 from gatebot.harnesses.hermes.cron import cron_command, run_cron
 from gatebot.harnesses.hermes.home import Hermes, Job, job_name
+from gatebot.harnesses.steps import Step
 from gatebot.workspace.layout import STATE
 
 SKILL = "gatebot"
@@ -24,15 +25,6 @@ _PROMPT = (
     "The owner has answered, or a packet needs mending. Follow the gatebot skill: run its inbox command and "
     'deal with each item under "Do now". Propose nothing new in this run. If nothing is left, reply [SILENT].'
 )
-
-
-@dataclass(frozen=True)
-class Step:
-    """`verb` is in the imperative. `take` is None when there is nothing to change."""
-
-    verb: str
-    subject: str
-    take: Callable[[], None] | None = None
 
 
 @dataclass(frozen=True)

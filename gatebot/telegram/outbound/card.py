@@ -67,6 +67,7 @@ class CardView:
     # What the card says of earlier revisions.
     carried_out: CarriedOut | None = None
     offers_standing: bool = False
+    caller_waits: bool = False
     is_paused: bool = False
     is_closed: bool = False
     is_moved: bool = False
@@ -128,8 +129,14 @@ class CardView:
         manifest = self.content.manifest
         code = {name: value for name, value in self.content.own_fields.items() if _is_code(name)}
         short, others = _short_apart(self._details())
+        call = self.content.call
+        says_nothing = manifest.title.strip() == self.packet.id or (
+            call and call.text.startswith(manifest.title)
+        )
         return {
-            "title": "" if manifest.title.strip() == self.packet.id else manifest.title,
+            "title": "" if says_nothing else manifest.title,
+            "call": call.text if call else "",
+            "folder": "\n".join([call.folder, *(path for path, _ in call.files)]) if call else "",
             "command": shlex.join(self.command),
             "options": "\n".join(
                 f"{number}. {_item(option)}" for number, option in enumerate(manifest.options, 1)

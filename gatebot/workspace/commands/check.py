@@ -18,6 +18,8 @@ class ClaimRequest:
     command: Literal["claim"]
     id: str
     accept_edits: bool = False
+    # Only a caller that is about to make the call may spend its approval, and it may spend no other.
+    is_call: bool = False
 
 
 def check(view: View, request: CheckRequest) -> dict[str, Any]:

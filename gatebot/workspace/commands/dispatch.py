@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from pydantic import Field, TypeAdapter, ValidationError
 
 from gatebot.core.errors import GateError, validation_cause
+from gatebot.workspace.commands.call import CallRequest, call
 from gatebot.workspace.commands.check import CheckRequest, ClaimRequest, check
 from gatebot.workspace.commands.inbox import InboxRequest, inbox
 from gatebot.workspace.commands.report import ReportRequest, report
@@ -16,10 +17,18 @@ from gatebot.workspace.requests import PROTOCOL
 from gatebot.workspace.view import View
 
 Request = (
-    CheckRequest | ClaimRequest | InboxRequest | ReportRequest | SubmitRequest | TidyRequest | WakeRequest
+    CallRequest
+    | CheckRequest
+    | ClaimRequest
+    | InboxRequest
+    | ReportRequest
+    | SubmitRequest
+    | TidyRequest
+    | WakeRequest
 )
 _REQUEST: TypeAdapter[Request] = TypeAdapter(Annotated[Request, Field(discriminator="command")])
 _COMMANDS: dict[str, Callable[[View, Any], dict[str, Any]]] = {
+    "call": call,
     "check": check,
     "inbox": inbox,
     "done": report,

@@ -47,7 +47,7 @@ def report(view: View, request: ReportRequest) -> dict[str, Any]:
     if _ends_the_packet(view, packet, request, approval) and not _holds_a_new_question(
         view, packet, approval
     ):
-        status = request.outcome.value
+        status = "failed" if request.outcome is Outcome.FAILED else "done"
         reading = replace(reading, status=status)
     return packet_facts(view.look(request.id, reading)) | {"refusal": None, "status": status}
 
@@ -87,7 +87,7 @@ def _ends_the_packet(view: View, packet: Packet, request: ReportRequest, approva
     state = view.recorded(packet.id).state
     if request.outcome is Outcome.FAILED:
         return state is State.FAILED and approval == packet.approval
-    return request.outcome is Outcome.DONE and state is State.DONE
+    return request.outcome in (Outcome.DONE, Outcome.LET_THROUGH) and state is State.DONE
 
 
 def _reportable(packet: Packet) -> list[str]:

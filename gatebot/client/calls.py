@@ -1,0 +1,183 @@
+"""Filing a call, waiting for its answer, claiming it, and clearing its folder away afterwards."""
+
+import random
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+from gatebot.client import filing
+from gatebot.client.client import Client
+from gatebot.client.results import Claim, NotApproved, Status
+from gatebot.core.call import EXEC, PREFIX, Call
+from gatebot.core.errors import GateError, PacketError
+from gatebot.core.fields import ASKED_AGAIN, MANIFEST
+from gatebot.core.jsontext import dumps, parse_object
+from gatebot.core.text import prefixed
+from gatebot.workspace.layout import MAX_MANIFEST_BYTES, PACKETS, STAGING, STATE
+
+T = TypeVar("T")
+
+# How long the bot has to take a new call in. Only then is it known whether a standing approval covers it.
+_INTAKE_PATIENCE = 3
+_OPEN = ("waiting", "paused", "approved")
+_ENDED = ("done", "failed", "expired", "shelved", "modify", "idle")
+_OLD_AFTER = 24 * 3600
+_CLEARED_AT_ONCE = 5
+_BOT_DOWN = (
+    "The bot is not running, so the call cannot be approved. "
+    "It is filed, and reaches the owner once the bot is back."
+)
+
+
+def claim_call(client: Client, call: Call, wait: float, title: str, agent: str) -> Claim:
+    request = {"command": "claim", "id": call.id, "is_call": True}
+    return _until_approved(client, call, wait, title, agent, lambda: client._claim(request))
+
+
+def wait_for_approval(client: Client, call: Call, wait: float) -> None:
+    """As `claim_call`, but it leaves the approval unspent."""
+
+    def check() -> None:
+        status = client.check(call.id)
+        if status.state != "approved":
+            raise NotApproved(status)
+
+    _until_approved(client, call, wait, "", "", check)
+
+
+def _until_approved(
+    client: Client, call: Call, wait: float, title: str, agent: str, attempt: Callable[[], T]
+) -> T:
+    timer = client._timer
+    give_up_at = timer.monotonic() + wait
+    facts = _file(client, call, wait, title, agent)
+    if not facts["bot_running"] and facts["state"] in _OPEN:
+        raise GateError(_BOT_DOWN)
+    taken_in_by = timer.monotonic() + _INTAKE_PATIENCE
+    while _is_being_taken_in(facts) and timer.monotonic() < taken_in_by:
+        timer.sleep(0.005)
+        facts = client._ask("call", id=call.id)
+    status = Status(facts)
+    while status.state in _OPEN:
+        stamp = client._folder.hint(STATE)
+        try:
+            return attempt()
+        except NotApproved as refusal:
+            status = refusal.status
+        if timer.monotonic() >= give_up_at:
+            break
+        if status.state in _OPEN:
+            client._wait_for_news(stamp, give_up_at)
+    if status.state in _ENDED:
+        remove_if_ended(client, call.id)
+    raise NotApproved(status)
+
+
+def _is_being_taken_in(facts: dict[str, Any]) -> bool:
+    return facts["state"] == "changed" or (facts["state"] == "waiting" and not facts["is_recorded"])
+
+
+def finish_call(client: Client, packet_id: str, approval: str | None, outcome: str, note: str = "") -> None:
+    client.done(packet_id, outcome=outcome, note=note, approval=approval)
+    remove_if_ended(client, packet_id)
+
+
+def stored_call(client: Client, packet_id: str) -> Call:
+    """The call that is filed under this id. The id is its hash, so no other can pass for it."""
+    call = None
+    with suppress(OSError, PacketError):
+        manifest = client._folder.read(f"{PACKETS}/{packet_id}/{MANIFEST}", MAX_MANIFEST_BYTES)
+        call = Call.parse(parse_object(manifest).get("call"))
+    if call is None or call.id != packet_id:
+        raise GateError(
+            f"No call is filed as {packet_id}. It may have ended; `gatebot inbox` lists those that are open."
+        )
+    return call
+
+
+def refusal_text(status: Status) -> str:
+    """For a model, or a person, whose call was not made."""
+    reasons = {
+        "waiting": "The owner has been asked, and has not answered yet. "
+        "If they approve, exactly this call is let through once.",
+        "paused": "The owner has paused all work, or put this on hold.",
+        "shelved": "The owner refused it.",
+        "modify": "The owner wants it changed.",
+        "claimed": "The same call is already running.",
+        "unconfirmed": "The same call may already have happened, and the owner is being asked about that.",
+    }
+    lines = [f"Not run: this call needs the owner's approval. {reasons.get(status.state, status.next)}"]
+    if status.state in ("shelved", "modify") and (status.owner_words or status.owner_files):
+        said = "\n".join([status.owner_words, *(f"(attached: {file})" for file in status.owner_files)])
+        lines += ["The owner's words:", prefixed(said.strip(), "> ")]
+    if status.state == "modify":
+        return "\n".join([*lines, "Follow them with a different call. Do not repeat this one."])
+    return "\n".join(
+        [*lines, "Go on without it. Do not retry it now, and do not work around it by other means."]
+    )
+
+
+def remove_if_ended(client: Client, packet_id: str) -> None:
+    """The record remembers a call, so its folder is only clutter once it has ended."""
+    with suppress(OSError), client._folder.locked(PACKETS, wait=True):
+        _remove_if_ended(client, packet_id)
+
+
+def _remove_if_ended(client: Client, packet_id: str) -> None:
+    facts = client._ask("call", id=packet_id)
+    if facts["state"] in _ENDED and facts["is_recorded"]:
+        # Moved first, so that the bot never finds half of it.
+        client._folder.remove(STAGING)
+        client._folder.rename(f"{PACKETS}/{packet_id}", STAGING, durable=False)
+        client._folder.remove(STAGING)
+
+
+def _file(client: Client, call: Call, wait: float, title: str, agent: str) -> dict[str, Any]:
+    """Files the call unless it is open or refused, and returns where it stands."""
+    folder, packet_id = client._folder, call.id
+    client._require_workspace()
+    with folder.locked(PACKETS, wait=True):
+        facts = client._ask("call", id=packet_id, waits=wait)
+        if not facts["should_file"]:
+            return facts
+        _clear_old_calls(client)
+        fields: dict[str, Any] = {
+            "title": title or call.text.partition("\n")[0][:100].rstrip(":"),
+            "call": call.as_field(),
+        }
+        fields |= {"agent": agent or None, "valid_for": None if call.via == EXEC else "1d"}
+        fields |= {ASKED_AGAIN: facts["revision"] or None, "status": "awaiting_owner"}
+        paths = [Path(path) for path, _ in call.files]
+        filing.check_submission(packet_id, paths)
+        fields = {name: value for name, value in fields.items() if value is not None}
+        fields["files"] = [path.name for path in paths]
+        folder.remove(STAGING)
+        try:
+            filing.stage(folder, packet_id, fields, paths)
+            filing.move_in(folder, packet_id, dumps(fields), paths)
+        finally:
+            folder.remove(STAGING)
+        facts = client._ask("call", id=packet_id)
+        if facts["state"] == "invalid":
+            folder.remove(f"{PACKETS}/{packet_id}")
+            raise GateError(f"The call cannot be put to the owner: {facts['error']}")
+    return facts
+
+
+def _clear_old_calls(client: Client) -> None:
+    """Those that nobody came back for."""
+    folder, old = client._folder, []
+    for name in folder.names(PACKETS):
+        stamp = (
+            folder.hint(f"{PACKETS}/{name}")
+            if name.startswith(PREFIX) and len(name) == len(PREFIX) + 24
+            else ()
+        )
+        if stamp and time.time() - stamp[2] / 1e9 > _OLD_AFTER:
+            old.append(name)
+    for name in random.sample(old, min(len(old), _CLEARED_AT_ONCE)):
+        with suppress(OSError, GateError):
+            stored_call(client, name)
+            _remove_if_ended(client, name)

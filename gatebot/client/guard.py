@@ -1,0 +1,74 @@
+"""`@client.guard`: each call of a function is a call that the owner must approve."""
+
+import asyncio
+import functools
+import inspect
+import os
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from pydantic_core import PydanticSerializationError, to_jsonable_python
+
+from gatebot.client.calls import refusal_text, remove_if_ended
+from gatebot.client.client import Client
+from gatebot.client.results import Claim, NotApproved
+from gatebot.core.call import PYTHON, Call
+from gatebot.core.errors import GateError
+
+
+def guarded(client: Client, wait: float, function: Callable[..., Any]) -> Callable[..., Any]:
+    """The refusal is returned, not raised: agent frameworks end the run on an exception, or hide its text."""
+    if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
+        raise TypeError(
+            "guard cannot tell when a generator's work is done; guard a function that does the work"
+        )
+
+    def claim(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Claim | str:
+        try:
+            return client.claim_call(_call_of(function, args, kwargs), wait=wait, title=function.__name__)
+        except NotApproved as refusal:
+            return refusal_text(refusal.status)
+        except (GateError, OSError) as error:
+            return f"Not run: this call needs the owner's approval, and the gate has a fault. {error}"
+
+    @functools.wraps(function)
+    def plain(*args: Any, **kwargs: Any) -> Any:
+        claimed = claim(args, kwargs)
+        if isinstance(claimed, str):
+            return claimed
+        with claimed:
+            result = function(*args, **kwargs)
+        remove_if_ended(client, claimed.id)
+        return result
+
+    @functools.wraps(function)
+    async def awaited(*args: Any, **kwargs: Any) -> Any:
+        claimed = await asyncio.to_thread(claim, args, kwargs)
+        if isinstance(claimed, str):
+            return claimed
+        try:
+            result = await function(*args, **kwargs)
+        except BaseException as error:
+            await asyncio.to_thread(claimed.__exit__, type(error), error, None)
+            raise
+        await asyncio.to_thread(claimed.done)
+        await asyncio.to_thread(remove_if_ended, client, claimed.id)
+        return result
+
+    return awaited if inspect.iscoroutinefunction(function) else plain
+
+
+def _call_of(function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Call:
+    bound = inspect.signature(function).bind(*args, **kwargs)
+    bound.apply_defaults()
+    arguments = {}
+    for name, value in bound.arguments.items():
+        if name in ("self", "cls"):
+            continue
+        if isinstance(value, Iterator):
+            raise GateError(f"The argument {name} can be read only once; pass a list.")
+        try:
+            arguments[name] = to_jsonable_python(value, bytes_mode="base64")
+        except (PydanticSerializationError, TypeError, ValueError):
+            raise GateError(f"The argument {name} cannot be shown to the owner; pass plain data.") from None
+    return Call(PYTHON, f"{function.__module__}.{function.__qualname__}", arguments, os.path.realpath("."))

@@ -1,0 +1,124 @@
+"""What every harness's hook does: match a call against the rules, ask, claim, and report afterwards.
+
+It runs before each tool call, so it imports the rest of the client only once a rule has matched.
+"""
+
+import os
+import zlib
+from collections.abc import Sequence
+from contextlib import suppress
+from enum import Enum, auto
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from gatebot.client.rules import Verdict, load_rules
+from gatebot.core.errors import GateError
+from gatebot.folder import Folder
+
+# For each call that was let through and has yet to be reported on: its packet and its approval.
+_UNDER_WAY = ".gatebot/calls"
+
+
+class ToolCall(NamedTuple):
+    """One call, as an adapter reads it from its harness's event.
+
+    `arguments` leave out what varies between retries, such as a description. `command` is the shell's
+    text, if it is a shell call, and `paths` are the files that it writes. `is_dangerous` is the harness's
+    own judgement, which asks as a rule does.
+    """
+
+    harness: str
+    call_id: str
+    tool: str
+    arguments: dict[str, Any]
+    folder: str
+    command: str | None = None
+    paths: Sequence[str] = ()
+    is_dangerous: bool = False
+
+
+class Ruling(Enum):
+    # The harness's own rules apply.
+    NO_OPINION = auto()
+    # The approval is claimed.
+    ALLOW = auto()
+    # It is approved, and `gatebot exec --id` is to claim and run it.
+    RUN_STORED = auto()
+    REFUSE = auto()
+
+
+class Decision(NamedTuple):
+    """`text` is for the model."""
+
+    ruling: Ruling
+    text: str = ""
+    packet_id: str = ""
+
+
+def before_call(
+    workspace: Path, call: ToolCall, wait: float, own_files: Sequence[str] = (), *, run_stored: bool = False
+) -> Decision:
+    """`own_files` are the hook's settings. With `run_stored`, an approval is left for `gatebot exec --id`.
+
+    Any fault refuses the call.
+    """
+    try:
+        rules = load_rules(workspace, own_files)
+        judged = rules.judge(call.tool, call.command, call.paths, call.folder)
+        if judged.verdict is Verdict.REFUSE:
+            return Decision(
+                Ruling.REFUSE, f"Not run: {judged.reason} Go on without it, and do not work around it."
+            )
+        if judged.verdict is Verdict.PASS and not call.is_dangerous:
+            return Decision(Ruling.NO_OPINION)
+        return _ask(workspace, call, wait, run_stored)
+    except Exception as error:
+        return fault(error)
+
+
+def after_call(workspace: Path, call_id: str, outcome: str, note: str = "") -> None:
+    """`outcome` is "done", "failed", "unknown" or "let_through". A call that was never claimed is ignored."""
+    folder, path = Folder(workspace), _marker(call_id)
+    if not folder.hint(path):
+        return
+    from gatebot.client.calls import finish_call
+    from gatebot.client.client import Client
+
+    packet_id, approval, marked_id = folder.read(path, 4096).decode().split("\n", 2)
+    if marked_id == call_id:
+        finish_call(Client(workspace), packet_id, approval, outcome, note)
+        folder.unlink(path)
+
+
+def fault(error: BaseException) -> Decision:
+    cause = str(error) if isinstance(error, GateError | OSError) else f"{type(error).__name__}."
+    return Decision(
+        Ruling.REFUSE,
+        f"Not run: the approval gate has a fault. {cause} Go on without it, and do not work around it.",
+    )
+
+
+def _ask(workspace: Path, tool_call: ToolCall, wait: float, run_stored: bool) -> Decision:
+    from gatebot.client.calls import refusal_text, wait_for_approval
+    from gatebot.client.client import Client
+    from gatebot.client.results import NotApproved
+    from gatebot.core.call import Call
+
+    client = Client(workspace)
+    call = Call(tool_call.harness, tool_call.tool, tool_call.arguments, os.path.realpath(tool_call.folder))
+    try:
+        if run_stored and call.argv:
+            wait_for_approval(client, call, wait)
+            return Decision(Ruling.RUN_STORED, packet_id=call.id)
+        claim = client.claim_call(call, wait=wait)
+    except NotApproved as refusal:
+        return Decision(Ruling.REFUSE, refusal_text(refusal.status), call.id)
+    # Without this, the card only ends later.
+    with suppress(OSError):
+        marker = f"{claim.id}\n{claim.approval}\n{tool_call.call_id}"
+        Folder(client.workspace).write(_marker(tool_call.call_id), marker.encode(), durable=False)
+    return Decision(Ruling.ALLOW, "The owner approved exactly this call.", claim.id)
+
+
+def _marker(call_id: str) -> str:
+    return f"{_UNDER_WAY}/{zlib.crc32(call_id.encode()):08x}"

@@ -1,0 +1,72 @@
+"""A call: one exact command or tool call, which gatebot's own client files as a packet."""
+
+import hashlib
+import shlex
+from typing import Any, NamedTuple
+
+from gatebot.core.jsontext import canonical, dumps, inline, parse_object
+
+PREFIX = "call-"
+# Who files a call, other than a harness's hook.
+EXEC = "exec"
+PYTHON = "python"
+# The harness whose approved commands are run through `gatebot exec --id`.
+HERMES = "hermes"
+
+
+class Call(NamedTuple):
+    """`via` is who files it. A shell's arguments have a "command", and those of exec an "argv".
+
+    `files` binds files where they lie: each full path, with its SHA-256.
+    """
+
+    via: str
+    tool: str
+    arguments: dict[str, Any]
+    folder: str
+    files: tuple[tuple[str, str], ...] = ()
+
+    @classmethod
+    def parse(cls, value: object) -> "Call | None":
+        """None unless the value has exactly a call's shape."""
+        kinds = {"via": str, "tool": str, "arguments": dict, "folder": str, "files": dict}
+        if not isinstance(value, dict) or value.keys() != kinds.keys():
+            return None
+        if not all(isinstance(value[name], kind) for name, kind in kinds.items()):
+            return None
+        if not all(isinstance(digest, str) for digest in value["files"].values()):
+            return None
+        files = tuple(sorted(value["files"].items()))
+        return cls(value["via"], value["tool"], value["arguments"], value["folder"], files)
+
+    def as_field(self) -> dict[str, Any]:
+        return self._asdict() | {"files": dict(self.files)}
+
+    @property
+    def id(self) -> str:
+        """It follows from all of the call, so a retry finds the same card, and no other call can."""
+        as_stored = parse_object(dumps({"call": self.as_field()}))
+        return PREFIX + hashlib.sha256(canonical(as_stored).encode()).hexdigest()[:24]
+
+    @property
+    def argv(self) -> list[str] | None:
+        """What `gatebot exec --id` runs, if it may run this call."""
+        command, argv = self.arguments.get("command"), self.arguments.get("argv")
+        if self.via == HERMES and self.tool == "terminal" and isinstance(command, str):
+            return ["bash", "-c", command]
+        is_words = isinstance(argv, list) and argv and all(isinstance(word, str) for word in argv)
+        return argv if self.via == EXEC and is_words else None
+
+    @property
+    def text(self) -> str:
+        """The whole call, to be read: a command as it is typed, and then each other argument."""
+        arguments, lines = dict(self.arguments), [f"{self.tool}:"]
+        if self.via == EXEC and self.argv:
+            lines = [shlex.join(arguments.pop("argv"))]
+        elif isinstance(arguments.get("command"), str):
+            lines = [arguments.pop("command")]
+        for name, value in arguments.items():
+            is_long_text = isinstance(value, str) and "\n" in value
+            shown = "\n  " + value.replace("\n", "\n  ") if is_long_text else f" {inline(value)}"
+            lines.append(f"{name}:{shown}")
+        return "\n".join(lines)

@@ -1,0 +1,32 @@
+"""Text files given and returned inline, as an MCP client may share no disk with the server."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from gatebot.client.results import Claim
+from gatebot.core.errors import PacketError
+from gatebot.folder import Folder
+
+MAX_RETURNED = 200_000
+
+
+@contextmanager
+def on_disk(files: Mapping[str, str]) -> Iterator[Sequence[Path]]:
+    with TemporaryDirectory() as folder:
+        for name, text in files.items():
+            if name in ("", ".", "..") or "/" in name or not name.isprintable():
+                raise PacketError(f"files: {name!r} must be a plain file name, such as post.md")
+            Path(folder, name).write_bytes(text.encode(errors="replace"))
+        yield [Path(folder, name) for name in files]
+
+
+def texts_of(claim: Claim) -> dict[str, str]:
+    """Those of the approved files that are text and fit. No file is cut."""
+    texts, room = {}, MAX_RETURNED
+    for name in ("manifest.json", *claim.files):
+        with suppress(OSError, UnicodeDecodeError):
+            texts[name] = Folder(Path(claim.path)).read(name, room).decode()
+            room -= len(texts[name].encode())
+    return texts

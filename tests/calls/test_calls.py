@@ -1,0 +1,225 @@
+"""The life of a call, through the Python API."""
+
+import asyncio
+import subprocess
+import sys
+
+import pytest
+
+import gatebot
+from gatebot.client.calls import finish_call
+from gatebot.core.call import Call
+from gatebot.core.times import DAY, HOUR
+from tests.support.world import OWNER, labels
+
+PUSH = Call("claude", "Bash", {"command": "git push origin <main>"}, "/srv/app")
+
+
+async def attempt(world, call=PUSH, **options):
+    """The claim, or the state that refused it."""
+    try:
+        return await world.command("claim_call", call, **options)
+    except gatebot.NotApproved as refusal:
+        return refusal.status.state
+    finally:
+        await world.settle()
+
+
+async def approved(world, call=PUSH):
+    assert await attempt(world, call) == "waiting"
+    await world.tap(call.id, "Approve")
+    await world.wait(60)
+
+
+async def finish(world, claim, outcome="done"):
+    client = gatebot.Client(world.workspace, timer=world.command_timer())
+    await asyncio.to_thread(finish_call, client, claim.id, claim.approval, outcome)
+    await world.settle()
+
+
+async def in_a_run(world, function, *arguments):
+    client = gatebot.Client(world.workspace, timer=world.command_timer())
+    try:
+        return await asyncio.to_thread(function, client, *arguments)
+    finally:
+        await world.settle()
+
+
+async def test_a_late_answer_releases_exactly_that_call_once(world):
+    assert [await attempt(world) for _ in range(3)] == ["waiting"] * 3
+    (card,) = world.cards(PUSH.id)
+    assert "git push origin <main>" in card.text
+    assert "/srv/app" in card.text
+    await world.live_through(5 * HOUR)
+    await world.tap(card, "Approve")
+    await world.wait(60)
+    assert "git push origin <main>" in world.gate_md
+
+    assert await attempt(world, PUSH._replace(folder="/srv/other")) == "waiting"
+    assert await attempt(world, PUSH._replace(arguments={"command": "git push -f"})) == "waiting"
+    claim = await attempt(world)
+    assert await attempt(world) == "claimed"
+    await finish(world, claim)
+    assert "Done" in card.text
+    assert not (world.workspace / "packets" / PUSH.id).exists()
+    assert await attempt(world) == "waiting"
+    assert len(world.cards(PUSH.id)) == 2
+
+
+async def test_a_caller_that_waits_goes_ahead_with_no_undo_window(world):
+    caller = asyncio.create_task(world.command("claim_call", PUSH, wait=45))
+    while not world.cards(PUSH.id):
+        await asyncio.sleep(0)
+    card, began = world.card(PUSH.id), world.now
+    assert "no Undo" in card.text
+    world.tg.tap(OWNER, card, "Approve")
+    assert (await caller).id == PUSH.id
+    assert world.now - began < world.settings.undo_window
+
+
+async def test_once_the_caller_has_gone_the_undo_window_is_back(world):
+    assert await attempt(world, wait=5) == "waiting"
+    await world.wait(10)
+    await world.tap(PUSH.id, "Approve")
+    assert "Undo" in labels(world.card(PUSH.id))[0]
+    began = world.now
+    await attempt(world)
+    assert world.now - began >= world.settings.undo_window
+
+
+async def test_a_waiting_caller_passes_the_hourly_cap(world):
+    await world.start(cards_per_hour=1)
+    await world.drop("first")
+    assert not await world.drop("second")
+    await attempt(world, wait=5)
+    assert world.cards(PUSH.id)
+    assert not world.cards("second")
+
+
+@pytest.mark.parametrize("state", ["shelved", "modify"])
+async def test_a_no_stands_for_a_day_with_the_owners_words(world, state):
+    await attempt(world)
+    if state == "modify":
+        await world.modify(PUSH.id, "Not on a Monday")
+    else:
+        await world.tap(PUSH.id, "Shelve")
+        await world.say("Not on a Monday", reply_to=world.card(PUSH.id))
+    for _ in range(3):
+        with pytest.raises(gatebot.NotApproved) as refusal:
+            await world.command("claim_call", PUSH)
+        assert (refusal.value.status.state, refusal.value.status.owner_words) == (state, "Not on a Monday")
+        await world.wait(30)
+    assert len(world.cards(PUSH.id)) == 1
+    await world.live_through(DAY)
+    assert await attempt(world) == "waiting"
+    assert "Approve" in labels(world.card(PUSH.id))[0]
+
+
+async def test_a_call_whose_outcome_is_unknown_does_not_ask_again(world):
+    await approved(world)
+    await finish(world, await attempt(world), "unknown")
+    assert await attempt(world) == "unconfirmed"
+    assert "did this happen" in world.card(PUSH.id).text
+
+
+@pytest.mark.parametrize("is_reported", [True, False])
+async def test_with_no_outcome_a_hooked_call_ends_quietly(world, is_reported):
+    await approved(world)
+    claim, sent = await attempt(world), len(world.messages)
+    await (finish(world, claim, "let_through") if is_reported else world.live_through(7 * HOUR))
+    assert "Let through" in world.card(PUSH.id).text
+    assert len(world.messages) == sent
+    assert await attempt(world) == "waiting"
+
+
+async def test_an_approval_of_a_hooked_call_lasts_a_day(world):
+    await approved(world)
+    await world.live_through(DAY + 60)
+    assert await attempt(world) == "waiting"
+
+
+async def test_a_pause_holds_an_approved_call(world):
+    await approved(world)
+    await world.say("/pause")
+    assert await attempt(world) == "paused"
+
+
+async def test_a_call_can_be_approved_for_an_hour(world):
+    await attempt(world)
+    await world.tap(PUSH.id, "for a while")
+    assert "once a day" not in world.last.text.lower()
+    await world.tap(world.last, "1 h")
+    began = world.now
+    for _ in range(3):
+        await finish(world, await attempt(world))
+    assert world.now - began < world.settings.undo_window
+    await world.live_through(HOUR)
+    assert await attempt(world) == "waiting"
+
+
+async def test_a_harmless_packet_under_a_calls_id_does_not_cover_it(world):
+    await world.tap(await world.drop(PUSH.id, title="Say hello"), "Approve")
+    await world.wait(60)
+    assert await attempt(world) == "waiting"
+    assert "git push" in world.card(PUSH.id).text
+
+
+async def test_a_packet_that_shows_another_call_than_its_id_is_not_sent(world):
+    assert not await world.drop(PUSH.id, call=PUSH._replace(arguments={"command": "ls"}).as_field())
+    assert world.state(PUSH.id) == "invalid"
+
+
+async def test_a_call_is_not_claimed_by_hand(world):
+    await approved(world)
+    with pytest.raises(gatebot.GateError, match="not claimed by hand"):
+        await world.claim(PUSH.id)
+
+
+async def test_with_the_bot_stopped_an_approved_call_is_refused(world):
+    await approved(world)
+    await world.stop()
+    with pytest.raises(gatebot.GateError, match="not running"):
+        await world.command("claim_call", PUSH)
+
+
+@pytest.mark.parametrize(("error", "state"), [(None, "done"), (KeyError("sk-private"), "unconfirmed")])
+async def test_a_with_block_reports(world, error, state):
+    def work(client):
+        with client.claim("ad"):
+            if error:
+                raise error
+
+    await world.tap(await world.drop("ad"), "Approve")
+    assert await asyncio.gather(in_a_run(world, work), return_exceptions=True) == [error]
+    assert world.state("ad") == state
+    assert "sk-private" not in world.card("ad").text
+
+
+@pytest.mark.parametrize("is_async", [False, True])
+async def test_a_guarded_function_runs_once_for_each_approval(world, is_async):
+    refunded = []
+
+    def refund(order, amount=5):
+        refunded.append((order, amount))
+        return "refunded"
+
+    async def refund_later(order, amount=5):
+        return refund(order, amount)
+
+    def run(client, *arguments):
+        result = client.guard(refund_later if is_async else refund)(*arguments)
+        return asyncio.run(result) if is_async else result
+
+    assert "owner has been asked" in await in_a_run(world, run, "A1")
+    assert 'order: "A1"' in world.last.text
+    await world.tap(world.last, "Approve")
+    assert "Not run" in await in_a_run(world, run, "A1", 50)
+    assert "cannot be shown" in await in_a_run(world, run, object())
+    assert await in_a_run(world, run, "A1", 5) == "refunded"
+    assert "Not run" in await in_a_run(world, run, "A1")
+    assert refunded == [("A1", 5)]
+
+
+def test_importing_the_package_imports_nothing_else_of_it():
+    code = "import sys, gatebot; print([name for name in sys.modules if name.startswith('gatebot.')])"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"
