@@ -4,17 +4,8 @@ import asyncio
 import signal
 from asyncio.subprocess import PIPE
 
-import pytest
-
+from tests.support.calls import answer
 from tests.support.process import GATEBOT, until
-from tests.support.world import OWNER
-
-
-@pytest.fixture
-async def bot(running):
-    running.env["GATEBOT_UNDO_WINDOW"] = "0"
-    await running.start()
-    return running
 
 
 async def start(bot, *arguments):
@@ -34,19 +25,6 @@ async def run(bot, *arguments, given=b""):
     process = await start(bot, *arguments)
     output, errors = await process.communicate(given)
     return process.returncode, (output + errors).decode()
-
-
-async def answer(bot, label="Approve"):
-    """Returns the call's id."""
-
-    def is_open(message):
-        return any("Shelve" in button.text for row in message.buttons for button in row)
-
-    card = await until(lambda: next(filter(is_open, bot.messages), None))
-    count = len(bot.entries())
-    bot.tg.tap(OWNER, card, label)
-    await until(lambda: len(bot.entries()) > count and not is_open(card))
-    return bot.entries()[-1]["packet_id"]
 
 
 async def test_input_output_and_the_exit_code_pass_through_and_the_token_does_not(bot):

@@ -1,0 +1,8 @@
+import pytest
+
+
+@pytest.fixture
+async def bot(running):
+    running.env["GATEBOT_UNDO_WINDOW"] = "0"
+    await running.start()
+    return running
