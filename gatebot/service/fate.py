@@ -27,6 +27,8 @@ def fate(approval: Approval) -> str:
         return f"released: {_RELEASES.get(approval.released_by, 'void')}"
     if approval.is_plan:
         return "plan approved"
+    if approval.event is Event.LET_THROUGH:
+        return "let through"
     if approval.event is Event.DROP:
         return "dropped"
     # Format version 1 kept no outcome once a packet had moved on.

@@ -129,6 +129,8 @@ async def test_with_no_outcome_a_hooked_call_ends_quietly(world, is_reported):
     await (finish(world, claim, "let_through") if is_reported else world.live_through(7 * HOUR))
     assert "Let through" in world.card(PUSH.id).text
     assert len(world.messages) == sent
+    await world.say("/history")
+    assert "let through" in world.last.text
     assert await attempt(world) == "waiting"
 
 
