@@ -7,14 +7,17 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
 class ScriptedModel:
-    """A script is a generator function: given the prompt, it yields tool calls and gets their results."""
+    """A script is a generator function: given the prompt, it yields tool calls and gets their results.
+
+    A list of calls is made as one batch.
+    """
 
     def __init__(self):
         self.url = ""
         self.calls = 0
         self.failure = None
         self.finished = False
-        self._script = self._run = None
+        self._script = self._run = self._asked = None
 
     def follow(self, script):
         self.calls, self.finished, self._script, self._run = 0, False, script, None
@@ -24,19 +27,24 @@ class ScriptedModel:
         try:
             if self._run is None:
                 self._run = self._script(messages[-1]["content"])
-                name, arguments = next(self._run)
+                self._asked = next(self._run)
+            elif isinstance(self._asked, list):
+                self._asked = self._run.send([_result(one) for one in messages[-len(self._asked) :]])
             else:
-                # Hermes may add advice after the tool's own JSON.
-                name, arguments = self._run.send(json.JSONDecoder().raw_decode(messages[-1]["content"])[0])
+                self._asked = self._run.send(_result(messages[-1]))
         except StopIteration:
             self.finished = True
             return {"content": "Finished."}, "stop"
         except Exception as error:
             self.failure = error
             return {"content": "The script failed."}, "stop"
-        function = {"name": name, "arguments": json.dumps(arguments)}
-        call = {"id": f"call_{self.calls}", "type": "function", "function": function}
-        return {"content": None, "tool_calls": [call]}, "tool_calls"
+        batch = self._asked if isinstance(self._asked, list) else [self._asked]
+        functions = [{"name": name, "arguments": json.dumps(arguments)} for name, arguments in batch]
+        calls = [
+            {"id": f"call_{self.calls}_{number}", "type": "function", "function": function}
+            for number, function in enumerate(functions)
+        ]
+        return {"content": None, "tool_calls": calls}, "tool_calls"
 
     @contextmanager
     def serving(self):
@@ -46,6 +54,11 @@ class ScriptedModel:
             threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
             yield self
             server.shutdown()
+
+
+def _result(message):
+    # Hermes may add advice after the tool's own JSON.
+    return json.JSONDecoder().raw_decode(message["content"])[0]
 
 
 class _Handler(BaseHTTPRequestHandler):

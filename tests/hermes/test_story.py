@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from gatebot.ops.doctor.agent import check_agents
+from tests.hermes.jobs import run_job
 from tests.support.process import until
 from tests.support.world import OWNER
 
@@ -50,21 +51,12 @@ def revise(prompt):
 
 def carry_out(prompt):
     assert "approved: ad" in prompt
-    claim, done = re.findall(r"`gatebot ((?:claim|done) .*?)`", (yield from gatebot(prompt, "inbox")))
-    copy = re.search(r"^path: (.*)", (yield from gatebot(prompt, claim)), re.MULTILINE)[1]
+    [claim] = re.findall(r"`gatebot (claim .*?)`", (yield from gatebot(prompt, "inbox")))
+    claimed = yield from gatebot(prompt, claim)
+    copy = re.search(r"^path: (.*)", claimed, re.MULTILINE)[1]
+    done = re.search(r'gatebot (done \S+) --note "what happened"', claimed)[1]
     yield "terminal", {"command": f"cat {shlex.quote(copy)}/ad.txt >> published.txt"}
     yield from gatebot(prompt, f'{done} --note "Live as campaign 8841"')
-
-
-async def run_job(machine, fire, job, script):
-    machine.model.follow(script)
-    last_run = machine.job(job)["last_run_at"]
-    await asyncio.to_thread(getattr(machine, fire), job)
-    if machine.model.failure:
-        raise machine.model.failure
-    job = machine.job(job)
-    assert (job["last_status"], job["last_error"]) == ("ok", None)
-    assert job["last_run_at"] != last_run
 
 
 @pytest.mark.parametrize("fire", ["cron_run", "gateway_run"])

@@ -96,11 +96,15 @@ def gatebot_command() -> str:
     Hermes 0.19.1 and 0.20.0 block a binary that is named by its path, and 0.18.2 takes `-E` for `-e`.
     """
     folder, python = os.path.split(sys.executable)
-    isolated = [python, "-I"]
+    return shlex.join(["env", f"PATH={folder}", *isolated_python(python)[1:], "-m", "gatebot"])
+
+
+def isolated_python(python: str) -> list[str]:
+    """An `env` command that starts it with only its own modules."""
     if Path(__file__).is_relative_to(site.getusersitepackages()):
         # -I would hide gatebot itself.
-        isolated = ["PYTHONPATH=", "PYTHONHOME=", python, "-P"]
-    return shlex.join(["env", f"PATH={folder}", *isolated, "-m", "gatebot"])
+        return ["env", "PYTHONPATH=", "PYTHONHOME=", python, "-P"]
+    return ["env", python, "-I"]
 
 
 def _render(template: str, **values: str) -> str:
