@@ -8,12 +8,10 @@ import zlib
 from collections.abc import Sequence
 from contextlib import suppress
 from enum import Enum, auto
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from gatebot.client.rules import Verdict, load_rules
 from gatebot.core.errors import GateError
-from gatebot.folder import Folder
 
 # For each call that was let through and has yet to be reported on: its packet and its approval.
 _UNDER_WAY = ".gatebot/calls"
@@ -56,7 +54,12 @@ class Decision(NamedTuple):
 
 
 def before_call(
-    workspace: Path, call: ToolCall, wait: float, own_files: Sequence[str] = (), *, run_stored: bool = False
+    workspace: str | os.PathLike[str],
+    call: ToolCall,
+    wait: float,
+    own_files: Sequence[str] = (),
+    *,
+    run_stored: bool = False,
 ) -> Decision:
     """`own_files` are the hook's settings. With `run_stored`, an approval is left for `gatebot exec --id`.
 
@@ -76,17 +79,20 @@ def before_call(
         return fault(error)
 
 
-def after_call(workspace: Path, call_id: str, outcome: str, note: str = "") -> None:
+def after_call(workspace: str | os.PathLike[str], call_id: str, outcome: str, note: str = "") -> None:
     """`outcome` is "done", "failed", "unknown" or "let_through". A call that was never claimed is ignored."""
-    folder, path = Folder(workspace), _marker(call_id)
-    if not folder.hint(path):
+    path = _marker(call_id)
+    if not os.path.lexists(os.path.join(workspace, path)):
         return
     from gatebot.client.calls import finish_call
     from gatebot.client.client import Client
+    from gatebot.folder import Folder
 
+    client = Client(workspace)
+    folder = Folder(client.workspace)
     packet_id, approval, marked_id = folder.read(path, 4096).decode().split("\n", 2)
     if marked_id == call_id:
-        finish_call(Client(workspace), packet_id, approval, outcome, note)
+        finish_call(client, packet_id, approval, outcome, note)
         folder.unlink(path)
 
 
@@ -98,11 +104,12 @@ def fault(error: BaseException) -> Decision:
     )
 
 
-def _ask(workspace: Path, tool_call: ToolCall, wait: float, run_stored: bool) -> Decision:
+def _ask(workspace: str | os.PathLike[str], tool_call: ToolCall, wait: float, run_stored: bool) -> Decision:
     from gatebot.client.calls import refusal_text, wait_for_approval
     from gatebot.client.client import Client
     from gatebot.client.results import NotApproved
     from gatebot.core.call import Call
+    from gatebot.folder import Folder
 
     client = Client(workspace)
     call = Call(tool_call.harness, tool_call.tool, tool_call.arguments, os.path.realpath(tool_call.folder))

@@ -7,7 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from gatebot.core.errors import GateError
-from gatebot.ops.doctor import agent, bot, folders, git
+from gatebot.harnesses.steps import HARNESSES
+from gatebot.ops.doctor import agent, bot, folders, git, hooks
 from gatebot.ops.doctor.finding import Finding, fail, warn
 from gatebot.ops.workspaces import served_workspaces, unserved_notice
 from gatebot.settings import Settings
@@ -43,6 +44,8 @@ def check_up(
             else:
                 yield finding
     yield from _guarded("Hermes", agent.check_hermes(settings, hermes_profile))
+    for harness in HARNESSES:
+        yield from _guarded("Hook", hooks.check_hook(harness))
 
 
 def _check_workspace(

@@ -1,0 +1,14 @@
+"""Checks on this user's hooks. A harness runs every call when its hook is off."""
+
+import importlib
+from collections.abc import Iterator
+
+from gatebot.ops.doctor.finding import Finding, fail, ok
+
+
+def check_hook(harness: str) -> Iterator[Finding]:
+    problems = importlib.import_module(f"gatebot.harnesses.{harness}.hook_install").problems()
+    if problems:
+        yield from (fail("Hook", f"{harness}: {problem}") for problem in problems)
+    elif problems is not None:
+        yield ok("Hook", f"{harness}: It is active, and a fault refuses the call.")
