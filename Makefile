@@ -40,9 +40,13 @@ lint: $(VENV)/.has-lint $(VENV)/.has-demo
 	$(VENV)/bin/lint-imports
 
 # Its own environment, because packages that only the tests need would change what is imported.
-bench:
-	@$(MAKE) --no-print-directory VENV=.venv-bench .venv-bench/.has-demo
+bench: .venv-agentbell/bin/agentbell
+	@$(MAKE) --no-print-directory VENV=.venv-bench .venv-bench/.has-bench
 	.venv-bench/bin/python -m bench $(ARGS)
+
+.venv-agentbell/bin/agentbell:
+	$(PYTHON) -m venv .venv-agentbell
+	.venv-agentbell/bin/python $(INSTALL) agentbell==1.8.0
 
 $(VENV)/.python-$(VERSION):
 	$(REQUIRE_PYTHON)

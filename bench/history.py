@@ -25,15 +25,17 @@ def write_packet(folder: Path, status: str = "awaiting_owner") -> None:
     (folder / "manifest.json").write_text(json.dumps(manifest | {"topic": "launch", "status": status}))
 
 
-async def add_finished(settings: Settings, count: int) -> None:
-    """Packets that were approved, claimed and done three days ago, and that the bot has read since."""
+async def add_history(settings: Settings, finished: int, waiting: int) -> None:
+    """Packets that were approved and done three days ago, and packets that were sent then."""
     async with open_bot(settings, Clock(lambda: time.time() - 3 * DAY)) as bot:
         workspace = bot.service.workspaces[FIRST_WORKSPACE]
         async with bot.service.begin() as unit:
             await unit.tx.remember(digest_at=unit.now)
-            for number in range(count):
+            for number in range(finished):
                 packet = await _send(unit, workspace, f"finished-{number}", number)
                 await _finish(unit, workspace, packet)
+            for number in range(waiting):
+                await _send(unit, workspace, f"waiting-{number}", finished + number)
         await bot.workspaces.workers[FIRST_WORKSPACE].publisher.publish()
 
 

@@ -1,8 +1,7 @@
-"""A real `gatebot run` against the local Bot API server, and the means to time it."""
+"""A real `gatebot run` against the local Bot API server."""
 
 import asyncio
 import os
-import random
 import re
 import sys
 import tempfile
@@ -11,17 +10,18 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-from bench.history import add_finished, write_packet
+from bench.history import add_history
 from gatebot.demo.botapi import BotApiServer, LocalTelegram, Message, Person
 from gatebot.settings import Settings
 
 TOKEN = "7000000001:bench"
 OWNER = Person(4242, "Owner")
 GATEBOT = str(Path(sys.executable).with_name("gatebot"))
+PIPE = asyncio.subprocess.PIPE
 
 
 async def until(condition: Callable[[], object], every: float = 0.001) -> None:
-    async with asyncio.timeout(900):
+    async with asyncio.timeout(300):
         while not condition():
             await asyncio.sleep(every)
 
@@ -35,103 +35,91 @@ class Rig:
         self.root = root
         self.workspace = root / "workspace"
         (self.workspace / "packets").mkdir(parents=True)
+        (root / "home").mkdir(mode=0o700)
+        (root / "home/actions.toml").write_text(
+            "[caps]\nUSD = { monthly = 10_000_000, lifetime = 90_000_000 }\n"
+        )
         self.tg = LocalTelegram(TOKEN)
         self.tg.open_chat(OWNER)
         self.server = BotApiServer(self.tg)
-        self.pid = 0
-        self._random = random.Random(0)
+        self.bot: asyncio.subprocess.Process | None = None
 
     @property
     def settings(self) -> dict[str, str]:
+        """With no undo window, as a claim would otherwise measure that."""
         places = {
             "workspace": str(self.workspace),
             "home": str(self.root / "home"),
             "api_url": self.server.url,
         }
-        return places | {"token": TOKEN, "owner_ids": str(OWNER.id), "cards_per_hour": "off", "digest": "off"}
+        waits = {"cards_per_hour": "off", "digest": "off", "undo_window": "0"}
+        return places | waits | {"token": TOKEN, "owner_ids": str(OWNER.id)}
 
     @property
     def environment(self) -> dict[str, str]:
-        return {f"GATEBOT_{name.upper()}": value for name, value in self.settings.items()}
+        own = {f"GATEBOT_{name.upper()}": value for name, value in self.settings.items()}
+        return own | {"HOME": str(self.root), "PATH": os.defpath}
 
     @property
     def memory(self) -> float:
-        return resident_mib(Path(f"/proc/{self.pid}/status").read_text())
+        assert self.bot
+        return resident_mib(Path(f"/proc/{self.bot.pid}/status").read_text())
 
+    @property
     def last_message(self) -> Message | None:
         return next(reversed(self.tg.chats[OWNER.id].history.values()), None)
 
-    def staged(self, name: str) -> Path:
-        write_packet(self.root / name)
-        return self.root / name
+    async def start(self) -> None:
+        """Returns at the bot's first poll."""
+        polls = self.tg.calls["getUpdates"]
+        self.bot = await asyncio.create_subprocess_exec(
+            GATEBOT, "run", env=self.environment, stderr=asyncio.subprocess.DEVNULL
+        )
+        await until(lambda: self.tg.calls["getUpdates"] > polls, every=0.01)
 
-    def move_in(self, staged: Path) -> None:
-        staged.rename(self.workspace / "packets" / staged.name)
+    async def stop(self) -> None:
+        if self.bot and self.bot.returncode is None:
+            self.bot.terminate()
+            await self.bot.wait()
+
+    async def spawn(self, *command: str) -> asyncio.subprocess.Process:
+        return await asyncio.create_subprocess_exec(
+            *command, stdin=PIPE, stdout=PIPE, stderr=PIPE, env=self.environment, cwd=self.workspace
+        )
+
+    async def run(self, *command: str, given: bytes = b"", code: int = 0) -> str:
+        process = await self.spawn(*command)
+        output, errors = await process.communicate(given)
+        if process.returncode != code:
+            raise RuntimeError(f"{command} exited with {process.returncode}: {errors.decode()}")
+        return output.decode()
+
+    def cpu_seconds(self) -> float:
+        """Of all its threads, those that have ended too. The kernel's clock for it counts nanoseconds."""
+        assert self.bot
+        return time.clock_gettime((~self.bot.pid << 3) | 2)
 
     async def cpu_share(self, seconds: float) -> float:
-        def used() -> float:
-            fields = Path(f"/proc/{self.pid}/stat").read_text().split()
-            return (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
-
-        before = used()
+        before = self.cpu_seconds()
         await asyncio.sleep(seconds)
-        return (used() - before) / seconds
+        return (self.cpu_seconds() - before) / seconds
 
     async def rest(self) -> None:
-        while await self.cpu_share(2) > 0.05:
+        while await self.cpu_share(1.5) > 0.05:
             pass
-
-    async def time_command(self, *command: str) -> tuple[float, str]:
-        start = time.perf_counter()
-        process = await asyncio.create_subprocess_exec(
-            *command, stdout=asyncio.subprocess.PIPE, env=self.environment
-        )
-        output, _ = await process.communicate()
-        if process.returncode:
-            raise RuntimeError(f"{command} exited with {process.returncode}")
-        return time.perf_counter() - start, output.decode()
-
-    async def time_card(self, name: str) -> tuple[float, Message]:
-        staged, before = self.staged(name), self.last_message()
-        await self._pause()
-        start = time.perf_counter()
-        self.move_in(staged)
-        await until(lambda: self.last_message() is not before)
-        card = self.last_message()
-        assert card
-        assert name in card.text
-        return time.perf_counter() - start, card
-
-    async def time_tap(self, card: Message) -> float:
-        """Until the file has been replaced, which the bot does only after syncing the new one."""
-        path = self.workspace / "decisions.json"
-        await self._pause()
-        size, start = path.stat().st_size, time.perf_counter()
-        self.tg.tap(OWNER, card, "Approve")
-        await until(lambda: path.stat().st_size > size)
-        return time.perf_counter() - start
-
-    async def _pause(self) -> None:
-        # Uneven, so that samples do not fall in step with the bot's own rhythm.
-        await asyncio.sleep(self._random.uniform(0.5, 0.8))
 
 
 @asynccontextmanager
-async def running(finished: int = 0) -> AsyncIterator[Rig]:
+async def running(finished: int = 0, waiting: int = 0) -> AsyncIterator[Rig]:
     # Not the system's temporary folder, which may be in memory, where syncing costs nothing.
     with tempfile.TemporaryDirectory(prefix=".bench-", dir=Path.home()) as root:
         rig = Rig(Path(root))
         await rig.server.start()
-        await add_finished(Settings.model_validate(rig.settings), finished)
-        bot = await asyncio.create_subprocess_exec(
-            GATEBOT, "run", env=rig.environment, stderr=asyncio.subprocess.DEVNULL
-        )
-        rig.pid = bot.pid
         try:
-            await until(lambda: rig.tg.calls["getUpdates"], every=0.05)
+            await add_history(Settings.model_validate(rig.settings), finished, waiting)
+            await rig.start()
             await rig.rest()
             yield rig
         finally:
-            bot.terminate()
-            await bot.wait()
+            await rig.stop()
             await rig.server.stop()

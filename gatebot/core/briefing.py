@@ -14,6 +14,23 @@ from gatebot.core.times import DAY, utc_text
 
 NOTICE_LIFE = 7 * DAY
 MAX_NOTICES = 6
+# GATE.md lists the latest of these, and counts the rest.
+COUNTED = {State.WAITING: 20, State.SHELVED: 8}
+_NOTICED = (State.EXPIRED, State.FAILED, State.DUPLICATE, State.IDLE)
+AS_TEXT = COUNTED | dict.fromkeys(_NOTICED, 200)
+ONLY_TO_DO = dict.fromkeys(AS_TEXT, 0)
+
+
+@dataclass(frozen=True)
+class Scope:
+    """What a briefing is needed for, so that thousands of packets are not read only to be counted.
+
+    With `agent`, only that agent's packets and those that name none. Of each state in `limits`, the latest
+    so many are enough.
+    """
+
+    agent: str = ""
+    limits: dict[State, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -58,6 +75,7 @@ class Briefing:
     notices: list[Packet] = field(default_factory=list)
     # Those that the notices have no room for, bar work that was carried out.
     other_ids: list[str] = field(default_factory=list)
+    left_out: dict[State, int] = field(default_factory=dict)
 
 
 def listed_for(state: State) -> float:

@@ -13,6 +13,7 @@ from gatebot.jobs.deadlines import DeadlineKeeper
 from gatebot.jobs.digest import DigestSender
 from gatebot.jobs.pruning import Pruner
 from gatebot.jobs.reminders import ReminderSender
+from gatebot.jobs.shelving import Shelver
 from gatebot.jobs.wake import AgentWaker
 from gatebot.runtime.clock import Clock
 from gatebot.runtime.hearing import Hearing
@@ -70,6 +71,7 @@ class Bot:
             AgentWaker(service, home.wake_trace),
             DigestSender(service, home.cache),
             ReminderSender(service),
+            Shelver(service),
             Pruner(service),
             FaultNotifier(chat, service.clock),
         ]

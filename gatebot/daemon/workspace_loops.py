@@ -27,21 +27,23 @@ class WorkspaceWorkers:
         self,
         service: Service,
         workspace: Workspace,
+        events: FileEvents,
         timer: Callable[[], float],
         wake_others: Callable[[], None],
     ) -> None:
         self.workspace = workspace
         self._service = service
+        self._events = events
         self._threads = ThreadPoolExecutor(max_workers=4)
         self._cleanup = AsyncExitStack()
         self.publisher = Publisher(service, workspace, wake_others)
-        self.intake = Intake(service, workspace, timer)
+        self.intake = Intake(service, workspace, events, timer)
         self.requests = RequestServer(service, workspace, self.intake, self.publisher, self._threads)
         self.gate_md = GateMdWriter(service, workspace, wake_others)
         self._heartbeat = Heartbeat(service.clock, workspace.folder)
         self.all: list[Worker] = [self.requests, self.intake, self.publisher, self.gate_md, self._heartbeat]
 
-    async def open(self, events: FileEvents) -> None:
+    async def open(self) -> None:
         """Locks the folder, and takes up where the last run left off. Call `close` even if it fails."""
         service, workspace, folder = self._service, self.workspace, self.workspace.folder
         require_packets(folder)
@@ -72,6 +74,7 @@ class WorkspaceWorkers:
         workspace.is_open = True
         remove_tickets(folder)
         await self.intake.load()
+        self._cleanup.callback(self.intake.close)
         # Before they are watched, since only a folder that exists gives events.
         with suppress(OSError):
             folder.make(REQUESTS)
@@ -82,8 +85,9 @@ class WorkspaceWorkers:
             PRIVATE: self._wake_writers,
         }
         for place, on_change in watched.items():
-            events.watch(folder.root / place, on_change)
-            self._cleanup.callback(events.forget, folder.root / place)
+            on_entry = self.intake.note_entry if place == PACKETS else None
+            self._events.watch(folder.root / place, on_change, on_entry=on_entry)
+            self._cleanup.callback(self._events.forget, folder.root / place)
 
     async def close(self) -> None:
         self.workspace.is_open = False

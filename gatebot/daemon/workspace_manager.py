@@ -10,7 +10,6 @@ from gatebot.daemon.loop import Loop
 from gatebot.daemon.workspace_loops import WorkspaceWorkers
 from gatebot.runtime.faults import EXPECTED, Fault, Faults, cause_of
 from gatebot.runtime.worker import IDLE, Worker
-from gatebot.service.cards import refresh_open_cards
 from gatebot.service.removal import finish_removal, void_and_close
 from gatebot.service.unit import Service
 from gatebot.service.workspaces import Workspace
@@ -89,7 +88,7 @@ class WorkspaceManager(Worker):
             name = workspaces.shown_name(FIRST_WORKSPACE)
             if name != unit.tx.meta.name_on_cards:
                 # The first workspace's cards have just come to need its name, or no longer do.
-                await refresh_open_cards(unit.tx)
+                await unit.tx.cards.mark_open_stale()
                 await unit.tx.remember(name_on_cards=name)
         return unfinished
 
@@ -103,9 +102,9 @@ class WorkspaceManager(Worker):
 
     async def _open(self, workspace: Workspace) -> None:
         service = self._service
-        workers = WorkspaceWorkers(service, workspace, self._timer, self._wake_others)
+        workers = WorkspaceWorkers(service, workspace, self._events, self._timer, self._wake_others)
         try:
-            await workers.open(self._events)
+            await workers.open()
         except BaseException:
             await workers.close()
             raise

@@ -8,7 +8,7 @@ from datetime import date
 from gatebot.core.times import DAY, local_day
 from gatebot.folder import Folder
 from gatebot.runtime.worker import IDLE, Worker
-from gatebot.service.cards import refresh_prices
+from gatebot.service.caps import refresh_under_new_caps
 from gatebot.service.plan import plan_file_hashes
 from gatebot.service.unit import Service, Unit
 from gatebot.workspace.layout import CLAIMS
@@ -35,9 +35,7 @@ class Pruner(Worker):
             return IDLE
         async with service.begin() as unit:
             await unit.tx.updates.forget_before(unit.now - _UPDATES_KEPT_FOR)
-            # New caps after a restart, or a new month.
-            if self._day is None or today.month != self._day.month:
-                await refresh_prices(unit.tx)
+            await refresh_under_new_caps(unit)
             await self._prune_snapshots(unit)
             approvals = await unit.tx.approvals.kept(unit.now - KEPT_FOR)
         await asyncio.to_thread(self._prune_copies, approvals)

@@ -1,6 +1,6 @@
 """What the agent of a workspace is told."""
 
-from gatebot.core.briefing import Offer, Overview
+from gatebot.core.briefing import Offer, Overview, Scope
 from gatebot.core.packet import Packet
 from gatebot.service.plan import standing_plans
 from gatebot.service.unit import Unit
@@ -23,6 +23,6 @@ async def overview(unit: Unit, workspace: Workspace) -> Overview:
     )
 
 
-async def briefed_packets(unit: Unit, workspace: Workspace) -> list[Packet]:
-    ids = await unit.tx.packets.briefed_ids(workspace.id, unit.service.clock.trusted_time())
+async def briefed_packets(unit: Unit, workspace: Workspace, scope: Scope) -> list[Packet]:
+    ids = await unit.tx.packets.briefed_ids(workspace.id, unit.service.clock.trusted_time(), scope)
     return list((await unit.tx.packets.named(workspace.id, ids)).values())

@@ -1,5 +1,7 @@
 """Approved amounts against the caps."""
 
+import math
+import zlib
 from decimal import Decimal
 
 from gatebot.core.caps import Budget, CapCheck, budgets
@@ -20,6 +22,26 @@ async def check_caps(unit: Unit, packet: Packet) -> CapCheck:
         limit for limit in await _budgets(unit, workspace, replaced) if limit.currency == packet.currency
     ]
     return CapCheck(amount, tuple(limits), uncapped=not limits)
+
+
+async def refresh_near_caps(unit: Unit, workspace: Workspace, moved: float) -> None:
+    """What is left of a cap has moved by at most this, so only cards within that of it can have crossed."""
+    for budget in await _budgets(unit, workspace):
+        left = float(budget.left)
+        # A little wider, so that rounding leaves none out.
+        reach = moved + (moved + left) / 1e9
+        await unit.tx.cards.mark_priced_stale(left - reach, left + reach)
+
+
+async def refresh_under_new_caps(unit: Unit) -> None:
+    """After a start with other caps or workspaces, and in a new month."""
+    policy = unit.service.policy
+    caps = [(one.id, policy.own_caps(one.name), policy.caps) for one in unit.workspaces.values()]
+    month = month_start(unit.now, unit.zone) if any(own or shared for _, own, shared in caps) else 0
+    key = zlib.crc32(ascii((caps, month)).encode())
+    if key != unit.tx.meta.caps_on_cards:
+        await unit.tx.cards.mark_priced_stale(0, math.inf)
+        await unit.tx.remember(caps_on_cards=key)
 
 
 async def all_budgets(unit: Unit) -> list[Budget]:

@@ -14,12 +14,10 @@ from gatebot.store.packet_writer import save_packet
 
 async def touch(tx: Transaction, card: Card, **changes: Any) -> Card:
     """Marks a card as stale. It is edited once all that has been decided so far is published."""
-    return await _next_version(tx, replace(card, needed=card.version + 1, **changes))
-
-
-async def _next_version(tx: Transaction, card: Card) -> Card:
-    progress = await tx.progress.of(card.workspace)
-    return await tx.cards.put(replace(card, version=card.version + 1, after=progress.position))
+    version, progress = card.version + 1, await tx.progress.of(card.workspace)
+    return await tx.cards.put(
+        replace(card, version=version, needed=version, after=progress.position, **changes)
+    )
 
 
 async def follow(tx: Transaction, packet: Packet) -> None:
@@ -79,14 +77,3 @@ async def note_shown(unit: Unit, card: Card) -> None:
         await save_packet(unit.tx, replace(packet, undo_shown_at=unit.now))
         # Asked for now, so that the poll which ends the window is timed for it.
         unit.service.hearing.has_heard(unit.now + unit.settings.undo_window)
-
-
-async def refresh_prices(tx: Transaction) -> None:
-    """Has each priced card checked against the caps. Only one that has crossed a cap is then edited."""
-    for card in await tx.cards.priced():
-        await _next_version(tx, card)
-
-
-async def refresh_open_cards(tx: Transaction) -> None:
-    for card in await tx.cards.open():
-        await touch(tx, card)

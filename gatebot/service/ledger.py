@@ -16,7 +16,8 @@ from gatebot.core.lifecycle import Decision, advance, decision_for
 from gatebot.core.packet import Answer, Event, Packet, Report, State
 from gatebot.core.plan import lapse_time
 from gatebot.service.asking import ask
-from gatebot.service.cards import bring_back, follow, refresh_prices, touch
+from gatebot.service.caps import refresh_near_caps
+from gatebot.service.cards import bring_back, follow, touch
 from gatebot.service.entries import append_entry, new_entry_id
 from gatebot.service.outbox import post
 from gatebot.service.unit import Unit
@@ -96,9 +97,10 @@ async def release(unit: Unit, approval: str, event: Event) -> None:
 
 
 async def save_approval(unit: Unit, approval: Approval) -> None:
+    was = await unit.tx.approvals.get(approval.id) or approval
     await unit.tx.approvals.put(approval)
-    if approval.counted and unit.service.policy.caps_for(unit.workspaces[approval.workspace].name):
-        await refresh_prices(unit.tx)
+    if moved := max(was.counted or 0, approval.counted or 0):
+        await refresh_near_caps(unit, unit.workspaces[approval.workspace], float(moved))
 
 
 async def _add_entry(

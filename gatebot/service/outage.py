@@ -10,9 +10,7 @@ from gatebot.store.home import TAP_LIFETIME
 
 async def after_outage(unit: Unit, began: float) -> None:
     lost_before = unit.now - TAP_LIFETIME
-    open_cards = await unit.tx.packets.in_state(*OPEN)
-    count = sum(packet.sent_at is not None and packet.sent_at < lost_before for packet in open_cards)
-    if count:
+    if count := await unit.tx.packets.count_sent(lost_before, *OPEN):
         notice = unit.message("notices.outage", seconds=unit.now - began, count=count)
         await post(unit.tx, unit.service.notices.with_open_cards_button(notice), slot="outage", silent=True)
     for packet in await unit.tx.packets.in_state(State.APPROVED):

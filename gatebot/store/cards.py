@@ -10,8 +10,9 @@ from gatebot.store.table import Table
 from gatebot.store.workspace_tables import is_published
 
 _QUEUE_ORDER = "ORDER BY wanted DESC, urgent DESC, rowid"
-_IN_STATE = (
-    f"is_current AND (workspace, packet_id) IN (SELECT workspace, id FROM packets WHERE {SERVED} AND state IN"
+_IS_OPEN = (
+    "is_current AND (workspace, packet_id) IN"
+    f" (SELECT workspace, id FROM packets WHERE {SERVED} AND state IN (?, ?))"
 )
 _OF_PACKET = "workspace = ? AND packet_id = ?"
 
@@ -123,13 +124,35 @@ class CardTable(Table[Card]):
     async def held(self, limit: int) -> list[Card]:
         return await self._where(f"queued AND NOT wanted {_QUEUE_ORDER} LIMIT ?", limit)
 
-    async def open(self) -> list[Card]:
+    async def open(self, limit: int) -> list[Card]:
         """Those that ask for an answer, from the top of the chat down, and then those not yet sent."""
-        return await self._where(f"{_IN_STATE} (?, ?)) ORDER BY queued, posted_at, rowid", *OPEN)
+        return await self._where(f"{_IS_OPEN} ORDER BY queued, posted_at, rowid LIMIT ?", *OPEN, limit)
 
-    async def priced(self) -> list[Card]:
-        return await self._where(
-            f"{_IN_STATE} (?) AND json_extract(data, '$.amount') NOT NULL)", State.WAITING
+    async def mark_open_stale(self) -> None:
+        await self._mark_stale(_IS_OPEN, *OPEN, fields=("version", "needed"))
+
+    async def mark_priced_stale(self, least: float, most: float) -> None:
+        """Those that wait with an amount in this range. Only one that has crossed a cap is then edited."""
+        priced = (
+            "SELECT workspace, id FROM packets INDEXED BY packets_by_amount WHERE state = 'waiting'"
+            f" AND CAST(json_extract(data, '$.amount') AS REAL) BETWEEN ? AND ? AND {SERVED}"
+        )
+        await self._mark_stale(
+            f"is_current AND (workspace, packet_id) IN ({priced})", least, most, fields=("version",)
+        )
+
+    async def _mark_stale(self, clause: str, *values: object, fields: tuple[str, ...]) -> None:
+        """In one statement, as there may be thousands. Each of `fields` gets the card's next version."""
+        version = "coalesce(json_extract(data, '$.version'), 0) + 1"
+        position = (
+            "coalesce((SELECT json_extract(progress.data, '$.position') FROM progress"
+            " WHERE progress.workspace = cards.workspace), 0)"
+        )
+        changes = ", ".join(f"'$.{field}', {version}" for field in fields)
+        await self._sql(
+            f"UPDATE cards SET is_stale = posted_at IS NOT NULL, after = {position},"
+            f" data = json_set(data, '$.after', {position}, {changes}) WHERE {clause}",
+            *values,
         )
 
     async def resembling(self, key: PacketKey) -> list[Card]:
@@ -157,7 +180,7 @@ class CardTable(Table[Card]):
     async def next_stale(self, now: float) -> Card | None:
         """What the owner has just answered comes first, as Telegram allows a group few edits a minute."""
         order = "ORDER BY json_extract(data, '$.answered_at') DESC, after DESC"
-        return await self._first(f"is_stale AND due_at <= ? AND {is_published(self.name)} {order}", now)
+        return await self._first(f"is_stale AND +due_at <= ? AND {is_published(self.name)} {order}", now)
 
     async def next_retry_at(self, now: float) -> float | None:
         times = [

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from pydantic import TypeAdapter
 
 from gatebot.core.amending import Edits
-from gatebot.core.packet import FIRST_WORKSPACE, Packet, PacketKey, Words
+from gatebot.core.message import Place
+from gatebot.core.packet import FIRST_WORKSPACE, Packet, PacketKey, Person, Words
 from gatebot.store.table import Table
 
 
@@ -73,6 +74,17 @@ class Target(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Shelving:
+    """A "shelve all" that is under way: how many targets have had their turn, and how many were shelved."""
+
+    by: Person
+    place: Place
+    message_id: int | None
+    tried: int = 0
+    shelved: int = 0
+
+
+@dataclass(frozen=True)
 class Question:
     """Something that the bot asked an owner."""
 
@@ -91,6 +103,7 @@ class Question:
     readings: tuple[Edits, ...] = ()
     path: str = ""
     has_ticks: bool = False
+    shelving: Shelving | None = None
 
 
 @dataclass(frozen=True)
@@ -129,6 +142,9 @@ class QuestionTable(Table[Question]):
 
     async def holding(self) -> list[Question]:
         return await self._where("is_open AND json_extract(data, '$.holds')")
+
+    async def being_shelved(self) -> Question | None:
+        return await self._first("json_extract(data, '$.shelving') IS NOT NULL ORDER BY ref")
 
     async def latest(self, owner_id: int) -> Question | None:
         return await self._first("+owner_id = ? ORDER BY rowid DESC", owner_id)

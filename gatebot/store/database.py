@@ -120,6 +120,7 @@ async def _prepare(connection: aiosqlite.Connection, path: Path) -> None:
     await connection.executescript(
         "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON"
     )
+    await connection.create_function("casefold", 1, str.casefold, deterministic=True)
     ((version,),) = await connection.execute_fetchall("PRAGMA user_version")
     if version > VERSION:
         raise GateError(f"{path} was written by a newer gatebot (format {version}). Upgrade gatebot.")

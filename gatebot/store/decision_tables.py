@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 
 from gatebot.core import plan
 from gatebot.core.digest import Happening
-from gatebot.core.money import total
+from gatebot.core.money import EXACT, total
 from gatebot.core.packet import LIVE, Event, Packet, PacketKey
 from gatebot.store.packet_tables import KEPT_REVISIONS, SERVED
 from gatebot.store.records import Approval, Logged
@@ -134,17 +134,17 @@ class ApprovalTable(Table[Approval]):
     ) -> dict[str | None, Decimal]:
         """The amounts that count against the caps, by currency."""
         rows = await self._sql(
-            "SELECT currency, amount FROM approvals"
+            "SELECT currency, amount, count(*) FROM approvals INDEXED BY approvals_that_count"
             " WHERE amount IS NOT NULL AND released_by IS NULL AND at >= ? AND at < ? AND id != ?"
-            f" AND workspace IN {marks(len(workspaces))} ORDER BY currency",
+            f" AND workspace IN {marks(len(workspaces))} GROUP BY currency, amount",
             start,
             end,
             leaving_out,
             *workspaces,
         )
         amounts = defaultdict(list)
-        for currency, amount in rows:
-            amounts[currency].append(Decimal(amount))
+        for currency, amount, times in rows:
+            amounts[currency].append(EXACT.multiply(Decimal(amount), times))
         return {currency: total(listed) for currency, listed in amounts.items()}
 
     async def standing_plans(self, workspace: str) -> list[Approval]:

@@ -89,6 +89,8 @@ MIGRATIONS = (
     CREATE INDEX packets_by_state ON packets (state, workspace, noticed_at);
     CREATE INDEX packets_by_fingerprint ON packets (fingerprint);
     CREATE INDEX packets_by_due ON packets (due_at) WHERE due_at IS NOT NULL;
+    CREATE INDEX packets_by_amount ON packets (CAST(json_extract(data, '$.amount') AS REAL))
+        WHERE state = 'waiting';
 
     ALTER TABLE revisions RENAME TO old;
     CREATE TABLE revisions (
@@ -137,11 +139,15 @@ MIGRATIONS = (
         '$.note', coalesce(json_extract(packets.data, '$.note'), '')
     ) FROM packets WHERE json_extract(packets.data, '$.approval') = approvals.id
         AND (packets.workspace, packets.id) = ('', json_extract(approvals.data, '$.packet_id'));
+    DROP INDEX approvals_with_money;
+    CREATE INDEX approvals_that_count ON approvals (currency, amount, at, workspace, id, released_by)
+        WHERE amount IS NOT NULL AND released_by IS NULL;
     CREATE INDEX approvals_by_time ON approvals (at);
     CREATE INDEX approvals_by_claim ON approvals (claimed_by) WHERE claimed_by IS NOT NULL;
 
     ALTER TABLE cards ADD workspace TEXT DEFAULT '';
     ALTER TABLE cards ADD missed INTEGER DEFAULT 0;
+    CREATE INDEX cards_to_edit ON cards (json_extract(data, '$.answered_at') DESC, after DESC) WHERE is_stale;
     CREATE INDEX cards_missed ON cards (missed) WHERE missed;
     UPDATE cards SET data = json_set(data, '$.closed_as.event', 'lose_track')
         WHERE json_extract(data, '$.closed_as.event') = 'lose_ticket';
@@ -155,6 +161,8 @@ MIGRATIONS = (
     );
     CREATE INDEX instructions_in_force ON instructions (workspace) WHERE is_open OR is_rule;
     CREATE TABLE standing (id TEXT PRIMARY KEY, workspace TEXT, content_key TEXT, until REAL, data TEXT);
+
+    CREATE INDEX questions_shelving ON questions (ref) WHERE json_extract(data, '$.shelving') IS NOT NULL;
 
     ALTER TABLE letters RENAME TO outbox;
     ALTER TABLE outbox ADD workspace TEXT DEFAULT ''

@@ -60,3 +60,8 @@ class OutboxTable(Table[OutboxMessage]):
 
     async def drop_slot(self, slot: str) -> None:
         await self._delete("slot = ?", slot)
+
+    async def drop_edits_of(self, chat_id: int, message_id: int | None) -> None:
+        """One that was put off would otherwise undo a later one."""
+        clause = "json_extract(data, '$.place.chat_id') = ? AND json_extract(data, '$.edits') = ?"
+        await self._delete(clause, chat_id, message_id)

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from pydantic import TypeAdapter
 
-from gatebot.core.briefing import MAX_NOTICES, listed_for
+from gatebot.core.briefing import COUNTED, MAX_NOTICES, Scope, listed_for
 from gatebot.core.content import Content
 from gatebot.core.digest import Shortlist
 from gatebot.core.evidence import named_twins, next_due
@@ -52,6 +52,15 @@ class PacketTable(ReadOnlyTable[Packet]):
 
     async def count_in_state(self, *states: State) -> int:
         return int(await self._value("count(*)", f"state IN {marks(len(states))} AND {SERVED}", *states))
+
+    async def count_sent(self, before: float, *states: State) -> int:
+        clause = f"state IN {marks(len(states))} AND {SERVED} AND {_SENT_AT} < ?"
+        return int(await self._value("count(*)", clause, *states, before))
+
+    async def turns_in_state(self, state: State) -> list[tuple[str, int, str]]:
+        """The id, turn and workspace of each, oldest first."""
+        query = "SELECT id, coalesce(json_extract(data, '$.turn'), 0), workspace FROM packets"
+        return await self._sql(f"{query} WHERE state = ? AND {SERVED} ORDER BY since, rowid", state)
 
     async def open_page(self, skip: int, size: int) -> list[Packet]:
         """Those that wait for the owner: the urgent ones first, and then the oldest."""
@@ -130,17 +139,38 @@ class PacketTable(ReadOnlyTable[Packet]):
         due_at: float | None = await self._value("min(due_at)", clause, *workspaces)
         return due_at
 
-    async def briefed_ids(self, workspace: str, now: float) -> list[str]:
+    async def briefed_ids(self, workspace: str, now: float, scope: Scope) -> list[str]:
         """The packets of a briefing: all that are live, and those that came to rest lately."""
-        clause = "state = ? AND workspace = ? AND noticed_at >= ? ORDER BY noticed_at DESC LIMIT ?"
-        query = f"SELECT id FROM packets WHERE {clause}"
         ids: list[str] = []
         for state in (*LIVE, *_AT_REST):
-            since = now - listed_for(state)
+            clause, values = _briefed(workspace, now, state, scope.agent)
+            query = f"SELECT id FROM packets WHERE {clause} ORDER BY noticed_at DESC LIMIT ?"
             # Finished work that the notices have no room for is not listed at all.
-            limit = MAX_NOTICES if state is State.DONE else -1
-            ids += (name for (name,) in await self._sql(query, state, workspace, since, limit))
+            limit = MAX_NOTICES if state is State.DONE else scope.limits.get(state, -1)
+            ids += (name for (name,) in await self._sql(query, *values, limit))
         return ids
+
+    async def left_out(self, workspace: str, now: float, scope: Scope) -> dict[State, int]:
+        """How many more there are of those that a briefing counts."""
+        counts = {}
+        for state in COUNTED:
+            if limit := scope.limits.get(state):
+                clause, values = _briefed(workspace, now, state, scope.agent)
+                counts[state] = max(await self._value("count(*)", clause, *values) - limit, 0)
+        return counts
+
+
+def _briefed(workspace: str, now: float, state: State, agent: str) -> tuple[str, list[object]]:
+    clause, values = (
+        "state = ? AND workspace = ? AND noticed_at >= ?",
+        [state, workspace, now - listed_for(state)],
+    )
+    if state is State.DONE:
+        clause += " AND json_extract(data, '$.call_via') IS NULL"
+    if agent:
+        clause += " AND casefold(coalesce(json_extract(data, '$.agent'), '')) IN ('', ?)"
+        values.append(agent.casefold())
+    return clause, values
 
 
 class RevisionTable(Table[Revision]):

@@ -43,6 +43,8 @@ class Meta:
     # Who paused all workspaces, so that one added meanwhile starts paused.
     all_paused_by: Person | None = None
     held_cards: int = 0
+    # A checksum of the caps and the month that the open cards were last checked against.
+    caps_on_cards: int = 0
     # When, in the last hour, a waiting call's card passed the hourly cap.
     calls_sent_ahead: tuple[float, ...] = ()
     # The first workspace's name as its open cards show it.

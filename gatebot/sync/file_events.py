@@ -23,6 +23,7 @@ _PLAIN_FOLDER = flags.ONLYDIR | flags.DONT_FOLLOW
 class _Watched:
     on_change: Callable[[], object]
     is_polled: bool
+    on_entry: Callable[[str], object] | None
     stamp: Stamp = ()
     descriptor: int | None = None
     had_event: bool = False
@@ -43,14 +44,28 @@ class FileEvents(Worker):
             asyncio.get_running_loop().add_reader(self._inotify.fileno(), self._read_events)
         self._interval = _SELDOM if self._inotify else _OFTEN
 
+    @property
+    def are_arriving(self) -> bool:
+        return self._interval == _SELDOM
+
     def close(self) -> None:
         if self._inotify:
             asyncio.get_running_loop().remove_reader(self._inotify.fileno())
             self._inotify.close()
 
-    def watch(self, path: Path | str, on_change: Callable[[], object], *, is_polled: bool = True) -> None:
-        """Watches the entries of one folder, and not what is in its subfolders. It need not exist yet."""
-        watched = self._watched.setdefault(str(path), _Watched(on_change, is_polled))
+    def watch(
+        self,
+        path: Path | str,
+        on_change: Callable[[], object],
+        *,
+        is_polled: bool = True,
+        on_entry: Callable[[str], object] | None = None,
+    ) -> None:
+        """Watches the entries of one folder, and not what is in its subfolders. It need not exist yet.
+
+        `on_entry` gets the name of the entry that changed, where the system gives it.
+        """
+        watched = self._watched.setdefault(str(path), _Watched(on_change, is_polled, on_entry))
         if is_polled:
             self._polled[str(path)] = watched
             watched.stamp = _stamp(str(path))
@@ -97,9 +112,11 @@ class FileEvents(Worker):
     def _read_events(self) -> None:
         if not self._inotify:
             return
-        for descriptor in {event.wd for event in self._inotify.read(timeout=0)}:
+        for descriptor, name in {(event.wd, event.name) for event in self._inotify.read(timeout=0)}:
             if watched := self._by_descriptor.get(descriptor):
                 watched.had_event = True
+                if watched.on_entry and name:
+                    watched.on_entry(name)
                 watched.on_change()
 
 

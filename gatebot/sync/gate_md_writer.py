@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable
 
-from gatebot.core.briefing import brief
+from gatebot.core.briefing import AS_TEXT, Scope, brief
 from gatebot.core.evidence import Evidence, as_of_now
 from gatebot.core.times import HOUR, utc_label
 from gatebot.folder import READABLE, Stamp
@@ -16,6 +16,7 @@ from gatebot.workspace.gate_md import is_sealed, render_gate_md, sealed
 from gatebot.workspace.layout import GATE_MD, require_packets, set_aside
 
 _MAX_BYTES = 2**26
+_SCOPE = Scope(limits=AS_TEXT)
 
 
 class GateMdWriter(Worker):
@@ -48,12 +49,14 @@ class GateMdWriter(Worker):
                 return IDLE
             # Notices age out, so it is looked over now and then.
             self._stamp, self._due_at = None, now + HOUR
-            told, packets = await overview(unit, workspace), await briefed_packets(unit, workspace)
+            told, packets = await overview(unit, workspace), await briefed_packets(unit, workspace, _SCOPE)
+            left_out = await unit.tx.packets.left_out(workspace.id, now, _SCOPE)
         briefing = brief(
             told,
             (as_of_now(packet, Evidence(is_paused=told.paused_at is not None), now) for packet in packets),
             now,
         )
+        briefing.left_out = left_out
         await asyncio.to_thread(self._write, sealed(render_gate_md(briefing)))
         workspace.briefed_position = progress.position
         self._on_written()

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from heapq import nsmallest
+from stat import S_ISDIR
 
 from gatebot.core.content import ANY_CONTENT, Reading
 from gatebot.core.errors import PacketError
@@ -19,9 +20,11 @@ from gatebot.service.take_in import take_in
 from gatebot.service.unit import Service
 from gatebot.service.workspaces import Workspace
 from gatebot.store.database import Transaction
+from gatebot.sync.file_events import FileEvents
+from gatebot.sync.folder_events import FolderEvents
 from gatebot.sync.scanner import ROUND, Scanner
 from gatebot.workspace.layout import id_problem, require_packets
-from gatebot.workspace.packets import Watch
+from gatebot.workspace.packets import Watch, is_listed
 
 QUIET = 1
 GRACE = 10
@@ -31,6 +34,10 @@ QUIET_FOR_FILES_ALONE = 60
 RESTLESS = 1200
 _RECHECK = 0.25
 _BATCH = 25
+# Past this many events, a folder that is still being written is looked at only by the clock.
+_EVENTS_HEEDED = 20
+# Where events arrive, the scanner's rounds are only for what they miss.
+_BETWEEN_ROUNDS = 5
 
 
 @dataclass
@@ -44,6 +51,9 @@ class _Change:
     watch: Watch | None = None
     failure: OSError | None = None
     is_finished: bool = False
+    events: int = 0
+    # It is read again only in case the policy has changed.
+    is_backlog: bool = False
 
 
 class Intake(Worker):
@@ -51,7 +61,11 @@ class Intake(Worker):
     needs_clock = True
 
     def __init__(
-        self, service: Service, workspace: Workspace, timer: Callable[[], float] = time.monotonic
+        self,
+        service: Service,
+        workspace: Workspace,
+        events: FileEvents,
+        timer: Callable[[], float] = time.monotonic,
     ) -> None:
         super().__init__()
         self.pending: dict[str, _Change] = {}
@@ -60,6 +74,10 @@ class Intake(Worker):
         self._packets = workspace.packets
         self._timer = timer
         self._scanner = Scanner(workspace.packets)
+        self._events = events
+        self._folders = FolderEvents(events, workspace.packets, self._on_event)
+        self._told_of: set[str] = set()
+        self._backlog: list[str] = []
         workspace.on_reread = self.wake
 
     async def load(self) -> None:
@@ -69,7 +87,26 @@ class Intake(Worker):
             live = await tx.packets.keys_in_state(*LIVE)
         self._scanner.live.update(key.id for key in live if key.workspace == self._workspace.id)
         # The actions on offer may have changed since these were read.
-        self._workspace.rereads |= self._scanner.live
+        self._backlog = list(self._scanner.live)
+
+    def close(self) -> None:
+        self._folders.close()
+
+    def note_entry(self, name: str) -> None:
+        """An entry of packets/ has come, gone or changed. The scanner finds any that is no plain folder."""
+        info = None if id_problem(name) else self._workspace.folder.stat(self._packets.path(name))
+        if is_listed(name) and info and S_ISDIR(info.st_mode):
+            self._scanner.note_told()
+            self._on_event(name)
+        elif is_listed(name):
+            self._scanner.relist()
+
+    def _on_event(self, packet_id: str) -> None:
+        if not (change := self.pending.get(packet_id)):
+            self._told_of.add(packet_id)
+        elif change.events < _EVENTS_HEEDED:
+            change.events, change.check_at = change.events + 1, 0
+        self.wake()
 
     def note_commit(self, tx: Transaction) -> None:
         for packet in tx.changed.values():
@@ -83,7 +120,11 @@ class Intake(Worker):
     def unread(self) -> set[str]:
         """The packets whose folders are known to differ from the record, or to be new."""
         self._find_changes(self._timer())
-        return set(self.pending)
+        return {
+            name
+            for name, change in self.pending.items()
+            if not (change.is_backlog and self.is_unchanged(name))
+        }
 
     def note_finished_editing(self, packet_id: str) -> None:
         if not id_problem(packet_id) and self._packets.exists(packet_id) and not self.is_unchanged(packet_id):
@@ -98,21 +139,35 @@ class Intake(Worker):
     async def step(self) -> float:
         now = self._timer()
         self._find_changes(now)
-        due = ((c.check_at, c.order, name) for name, c in self.pending.items() if c.check_at <= now)
+        while self._backlog and len(self.pending) < _BATCH:
+            self._add(self._backlog.pop(), now, is_backlog=True)
+        due = (
+            (c.is_backlog, c.check_at, c.order, name) for name, c in self.pending.items() if c.check_at <= now
+        )
         if batch := [packet_id for *_, packet_id in nsmallest(_BATCH, due)]:
             await self._take(batch)
-        wait = min((change.check_at for change in self.pending.values()), default=now + ROUND) - self._timer()
+        next_round = now + (_BETWEEN_ROUNDS if self._events.are_arriving else ROUND)
+        wait = min((change.check_at for change in self.pending.values()), default=next_round) - self._timer()
+        if self._backlog and len(self.pending) < _BATCH:
+            wait = 0
         failure = next((change.failure for change in self.pending.values() if change.failure), None)
         if failure and wait > 0:
             raise failure
         return wait
 
     def _find_changes(self, now: float) -> None:
-        for packet_id in (self._scanner.changed(now) | self._workspace.rereads) - self.pending.keys():
-            hint = self._workspace.folder.hint(self._packets.path(packet_id, MANIFEST))
-            self.pending[packet_id] = _Change(order=hint[2] if hint else 0, check_at=now)
-            self.wake()
+        found = self._scanner.changed(now) | self._workspace.rereads
+        for packet_id in found | {name for name in self._told_of if not self.is_unchanged(name)}:
+            self._add(packet_id, now)
         self._workspace.rereads.clear()
+        self._told_of.clear()
+
+    def _add(self, packet_id: str, now: float, *, is_backlog: bool = False) -> None:
+        if packet_id not in self.pending:
+            self._folders.follow(packet_id)
+            hint = self._workspace.folder.hint(self._packets.path(packet_id, MANIFEST))
+            self.pending[packet_id] = _Change(hint[2] if hint else 0, check_at=now, is_backlog=is_backlog)
+            self.wake()
 
     async def _take(self, batch: list[str]) -> None:
         workspace = self._workspace
@@ -136,6 +191,11 @@ class Intake(Worker):
         for name, reading in taken.items():
             watch = self.pending.pop(name).watch
             self._scanner.watch(name, watch if reading.present else None)
+            if reading.present:
+                # It may have changed again while it was being taken in.
+                self._on_event(name)
+            else:
+                self._folders.forget(name)
 
     async def _with_changes(self, known: Packet | None, packet_id: str, reading: Reading) -> Reading:
         """Comparing long files is slow, so it is done before the transaction that needs it."""
@@ -160,7 +220,8 @@ class Intake(Worker):
         found = {}
         for packet_id in batch:
             change = self.pending[packet_id]
-            change.failure = None
+            # Set first, since an event may bring it forward while the folder is being read.
+            change.failure, change.check_at = None, self._timer() + _RECHECK
             try:
                 if reading := self._examine(packet_id, change, known.get(packet_id)):
                     found[packet_id] = reading
@@ -169,7 +230,6 @@ class Intake(Worker):
             except OSError as error:
                 # Such as no room for one large snapshot, which must hold up no other packet.
                 change.failure = error
-            change.check_at = self._timer() + _RECHECK
         return found
 
     def _examine(self, packet_id: str, change: _Change, known: Packet | None) -> Reading | None:
@@ -181,7 +241,8 @@ class Intake(Worker):
             change.watch, change.changed_at, change.changes = watch, now, change.changes + 1
         quiet = now - change.changed_at
         is_complete = survey.manifest_is_newest and (not known or not known.revision or change.is_finished)
-        if quiet < QUIET and not is_complete:
+        is_as_it_was = change.is_backlog and self.is_unchanged(packet_id)
+        if quiet < QUIET and not is_complete and not is_as_it_was:
             if change.changes < RESTLESS:
                 return None
             cause = f"{packets.path(packet_id)}: it keeps changing; finish writing it"

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from typing import TypeVar
 
-from gatebot.core.briefing import Overview
+from gatebot.core.briefing import Overview, Scope
 from gatebot.core.call import PREFIX
 from gatebot.core.content import Content, Reading
 from gatebot.core.evidence import Evidence, as_of_now
@@ -50,9 +50,9 @@ class LiveView(View):
     def twins(self, packet: Packet, content: Content) -> tuple[Packet, ...]:
         return self._in_unit(lambda unit: unit.tx.packets.twins(packet, content))
 
-    def briefed(self) -> list[Packet]:
+    def briefed(self, scope: Scope) -> list[Packet]:
         async def fetch(unit: Unit) -> tuple[list[Packet], set[str]]:
-            return await briefed_packets(unit, self._workspace), self._intake.unread()
+            return await briefed_packets(unit, self._workspace, scope), self._intake.unread()
 
         recorded, unread = self._in_unit(fetch)
         evidence, packets = Evidence(is_paused=self.is_paused()), []
@@ -62,6 +62,9 @@ class LiveView(View):
             if packet.id not in unread:
                 packets.append(as_of_now(packet, evidence, self.now))
         return packets + [self.look(packet_id) for packet_id in unread]
+
+    def left_out(self, scope: Scope) -> dict[State, int]:
+        return self._in_unit(lambda unit: unit.tx.packets.left_out(self._workspace.id, self.now, scope))
 
     def add_report(self, report: Report) -> None:
         self._in_unit(lambda unit: take_report(unit, self._workspace, report))

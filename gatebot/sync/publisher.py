@@ -4,7 +4,7 @@ import asyncio
 import logging
 from collections.abc import Callable
 
-from gatebot.core.briefing import Overview
+from gatebot.core.briefing import ONLY_TO_DO, Overview, Scope
 from gatebot.core.decision import DECISIONS, public_key_text, split_entries
 from gatebot.core.errors import GateError
 from gatebot.core.times import DAY, utc_label
@@ -22,6 +22,9 @@ from gatebot.workspace.layout import PUBLIC_KEY, STATE, clear_way, ignore_in_git
 from gatebot.workspace.state import packet_line, write_state
 
 log = logging.getLogger(__name__)
+
+# The others may be thousands, and a command can tell them by their records.
+_BRIEFED = Scope(limits=ONLY_TO_DO)
 
 
 class Publisher(Worker):
@@ -101,7 +104,9 @@ class Publisher(Worker):
                 # Taken in the same transaction, so that state.json is never ahead of decisions.json.
                 state = (
                     await overview(unit, workspace),
-                    await unit.tx.packets.briefed_ids(workspace.id, self._service.clock.trusted_time()),
+                    await unit.tx.packets.briefed_ids(
+                        workspace.id, self._service.clock.trusted_time(), _BRIEFED
+                    ),
                     list(self._lines.values()),
                 )
                 stale, self._stale = self._stale, set()

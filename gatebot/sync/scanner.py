@@ -8,9 +8,11 @@ from gatebot.workspace.packets import Packets, Watch
 
 ROUND = 1.0
 _RELIST = 30
+_SOON = 5
 # Each round checks up to 50 live packets, and a fiftieth of all packets or 25 of them, if that is more.
 _SHARE = 50
 _FEWEST = 25
+_SHORT_LIST = 500
 
 
 class _Ring:
@@ -39,6 +41,7 @@ class Scanner:
         self._hint: Stamp | None = None
         self._relist_at = 0.0
         self._round_at = 0.0
+        self._is_told = False
         self._live_ring, self._full_ring = _Ring(), _Ring()
 
     def watch(self, packet_id: str, watch: Watch | None) -> None:
@@ -47,6 +50,13 @@ class Scanner:
             self._watches[packet_id] = Watch(paths, watch.stamp)
         else:
             self._watches.pop(packet_id, None)
+
+    def note_told(self) -> None:
+        """An event has named what changed in packets/, so a long list of them need not be read just now."""
+        self._is_told = len(self._inodes) > _SHORT_LIST
+
+    def relist(self) -> None:
+        self._relist_at = 0
 
     def is_unchanged(self, packet_id: str) -> bool:
         watch = self._watches.get(packet_id)
@@ -66,8 +76,11 @@ class Scanner:
         hint = self._packets.folder.hint(PACKETS)
         if hint == self._hint and now < self._relist_at:
             return set()
+        if self._is_told and now < self._relist_at:
+            self._hint, self._is_told, self._relist_at = hint, False, min(self._relist_at, now + _SOON)
+            return set()
         require_packets(self._packets.folder)
-        inodes = self._packets.ids()
+        inodes, self._is_told = self._packets.ids(), False
         # A change in the same clock tick leaves the hint as it is, so each change is looked at twice.
         self._relist_at = now + (_RELIST if hint == self._hint else ROUND)
         known = self._watches if self._hint is None else self._inodes

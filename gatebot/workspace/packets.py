@@ -97,6 +97,10 @@ def _copy_hashing(source: BinaryIO, size: int, target: BinaryIO | None = None) -
     return digest.hexdigest()
 
 
+def is_listed(name: str) -> bool:
+    return name[0] != "." and name not in _SYSTEM_FOLDERS
+
+
 class Packets:
     def __init__(self, folder: Folder, zone: tzinfo, root: str = PACKETS) -> None:
         self.folder = folder
@@ -109,8 +113,7 @@ class Packets:
             return {
                 printable(entry.name): entry.inode()
                 for entry in entries
-                if entry.name[0] != "."
-                and entry.name not in _SYSTEM_FOLDERS
+                if is_listed(entry.name)
                 and (entry.name.endswith(".json") or not entry.is_file(follow_symlinks=False))
             }
 

@@ -4,11 +4,11 @@ from dataclasses import replace
 from functools import cached_property
 from zoneinfo import ZoneInfo
 
-from gatebot.core.briefing import Overview
+from gatebot.core.briefing import ONLY_TO_DO, Overview, Scope
 from gatebot.core.content import Content, Reading
 from gatebot.core.decision import DECISIONS, Entry, is_signed, parse_entries
 from gatebot.core.errors import GateError
-from gatebot.core.evidence import Evidence, from_report, is_answered, named_twins, step
+from gatebot.core.evidence import Evidence, as_of_now, from_report, is_answered, named_twins, step
 from gatebot.core.fields import MANIFEST
 from gatebot.core.lifecycle import Decision, advance
 from gatebot.core.packet import Packet, Report, State
@@ -21,6 +21,7 @@ from gatebot.workspace.reports import leave_report, waiting_reports
 from gatebot.workspace.state import Published, read_state
 from gatebot.workspace.view import View
 
+_READ_AFRESH = 200
 _RESTORED_SOON = "A running bot restores its files within seconds; try again then."
 
 
@@ -66,14 +67,29 @@ class PublishedView(View):
         twins = (self._published.packet(name) for name in ids)
         return tuple(replace(twin, present=self.packets.exists(twin.id)) for twin in twins)
 
-    def briefed(self) -> list[Packet]:
+    def briefed(self, scope: Scope) -> list[Packet]:
+        """Only the folders that a run may act on, or that have changed since the bot stopped, are read."""
+        records, present = self._published.records, self.packets.ids()
         ids = set(self._published.briefed)
         last_seen = max(map(self._changed_at, (STATE, HEARTBEAT)))
-        for packet_id in self.packets.ids():
-            is_new = packet_id not in self._published.records
-            if is_new or self._changed_at(self.packets.path(packet_id, MANIFEST)) >= last_seen:
+        for packet_id in present:
+            if (
+                packet_id not in records
+                or self._changed_at(self.packets.path(packet_id, MANIFEST)) >= last_seen
+            ):
                 ids.add(packet_id)
-        return [self.look(packet_id) for packet_id in ids]
+        wanted = [state for state in ONLY_TO_DO if scope.limits.get(state) != 0]
+        others = [
+            name
+            for name, record in records.items()
+            if record.get("state", State.IDLE) in wanted and name not in ids
+        ]
+        # With thousands of them, what the bot last saw has to do.
+        ids.update(name for name in others if name not in present or len(others) <= _READ_AFRESH)
+        as_recorded = (
+            as_of_now(self.recorded(name), Evidence(), self.now) for name in others if name not in ids
+        )
+        return [*map(self.look, ids), *as_recorded]
 
     def add_report(self, report: Report) -> None:
         leave_report(self.folder, report)

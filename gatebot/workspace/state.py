@@ -53,7 +53,7 @@ class Published:
 
     overview: Overview
     records: dict[str, dict[str, Any]]
-    # The packets that a briefing is made from.
+    # The packets that a run may have to act on, and the work that was finished last.
     briefed: list[str]
     version: int = VERSION
 

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 
-from gatebot.core.briefing import Overview
+from gatebot.core.briefing import Overview, Scope
 from gatebot.core.content import Content, Reading
 from gatebot.core.evidence import Evidence, as_of_now, may_be_a_repeat, nested_ids, with_only_new
 from gatebot.core.packet import Packet, Report, State
@@ -32,8 +32,12 @@ class View(ABC):
         """The packets that this content may repeat."""
 
     @abstractmethod
-    def briefed(self) -> list[Packet]:
-        """The packets that a briefing is made from, each as of now."""
+    def briefed(self, scope: Scope) -> list[Packet]:
+        """The packets that a briefing is made from, each as of now. It may have more than `scope` needs."""
+
+    def left_out(self, scope: Scope) -> dict[State, int]:
+        """How many `briefed` leaves out."""
+        return {}
 
     @abstractmethod
     def add_report(self, report: Report) -> None: ...

@@ -67,7 +67,7 @@ class Exchange:
         self, topic: Topic, packets: Sequence[Packet], words: Words = NO_WORDS, **details: Any
     ) -> str:
         """`details` are the other fields of a Question."""
-        targets = tuple(map(Target.of, packets))
+        targets = details.pop("targets", tuple(map(Target.of, packets)))
         question = Question(new_ref(), topic, self.intent.by.id, self.now, targets, words, **details)
         return (await self.tx.questions.put(question)).ref
 

@@ -1,10 +1,10 @@
 """Taps on the bot's questions."""
 
-from gatebot.core.packet import Answer, Event, Packet
+from gatebot.core.packet import Event, Packet
 from gatebot.service.cards import bring_back
-from gatebot.service.decide import decide
 from gatebot.service.hold import release_after_question
-from gatebot.store.conversation import Question, Topic
+from gatebot.service.shelve_all import shelve_batch
+from gatebot.store.conversation import Question, Shelving, Topic
 from gatebot.telegram.buttons import STEP_VERBS, Press, Verb
 from gatebot.telegram.inbound import amending, answering, free_text, questions
 from gatebot.telegram.inbound.answers import approve, take_back
@@ -66,7 +66,8 @@ async def _choose(exchange: Exchange, question: Question, press: Press) -> None:
             packet = await release_after_question(exchange.unit, packet, exchange.intent.by)
         await exchange.refuse("left_as_it_is", packet, packet=packet)
     elif question.topic is Topic.SHELVE_ALL:
-        await _shelve_all(exchange, question)
+        tap = exchange.intent
+        await shelve_batch(exchange.unit, question, Shelving(tap.by, tap.place, tap.message_id))
     elif packet.turn != turn and not _follows_own_answer(question, packet, turn):
         await exchange.refuse_as_it_stands(packet)
     elif question.topic is Topic.UNDO:
@@ -109,14 +110,3 @@ async def _change_of_mind(exchange: Exchange, question: Question, press: Press, 
             await questions.ask_meaning(exchange, reopened, words, may_approve=was_sent)
     else:
         await bring_back(exchange.tx, reopened)
-
-
-async def _shelve_all(exchange: Exchange, question: Question) -> None:
-    answer, count = Answer(exchange.intent.by, exchange.now, question.words), 0
-    for target in question.targets:
-        if not exchange.unit.workspaces[target.workspace].is_open:
-            continue
-        if isinstance(await decide(exchange.unit, target.key, target.turn, Event.SHELVE, answer), Packet):
-            await exchange.note_recorded(target.workspace)
-            count += 1
-    await exchange.offer("replies.shelved_all", (), count=count, skipped=len(question.targets) - count)

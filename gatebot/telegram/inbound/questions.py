@@ -1,5 +1,6 @@
 """What the bot asks, with buttons, when it is unsure what words mean. The words are kept meanwhile."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,7 +9,7 @@ from gatebot.core.message import Button
 from gatebot.core.packet import Event, Packet, State, Words
 from gatebot.core.times import DAY
 from gatebot.service.hold import hold_for_question
-from gatebot.store.conversation import Topic
+from gatebot.store.conversation import Target, Topic
 from gatebot.telegram.buttons import Press, Verb, cancel_row, column, option_rows
 from gatebot.telegram.inbound.amounts import names_another_amount
 from gatebot.telegram.inbound.exchange import NO_WORDS, Exchange
@@ -19,6 +20,7 @@ from gatebot.telegram.inbound.tone import is_assent
 ANSWERED = (State.APPROVED, State.SHELVED, State.MODIFY, State.ANSWERED)
 # The button that gives kept words as each answer.
 VERBS = {Event.SHELVE: Verb.AS_REASON, Event.MODIFY: Verb.AS_CHANGE}
+_LISTED = 10
 _MAX_CHOICES = 6
 _MARKS = {State.WAITING: "🟡", State.APPROVED: "✅", State.SHELVED: "🗄", State.MODIFY: "✏️"}
 
@@ -132,12 +134,15 @@ async def offer_cards(exchange: Exchange, packets: Sequence[Packet], typed: str 
 
 
 async def ask_to_shelve_all(exchange: Exchange, reason: Words) -> None:
-    if not (packets := await exchange.tx.packets.in_state(State.WAITING)):
+    packets = exchange.tx.packets
+    if not (targets := tuple(Target(*row) for row in await packets.turns_in_state(State.WAITING))):
         await exchange.refuse("nothing_open")
         return
-    ref = await exchange.open_question(Topic.SHELVE_ALL, packets, reason)
-    buttons = ((Press(Verb.YES, ref).button(f"🗄 Shelve {len(packets):,}"), *cancel_row(ref)),)
-    message = exchange.message("replies.shelve_all", packets=packets)
+    ref = await exchange.open_question(Topic.SHELVE_ALL, (), reason, targets=targets)
+    buttons = ((Press(Verb.YES, ref).button(f"🗄 Shelve {len(targets):,}"), *cancel_row(ref)),)
+    first = [await packets.require(*target.key) for target in targets[:_LISTED]]
+    unsent = len(targets) - await packets.count_sent(math.inf, State.WAITING)
+    message = exchange.message("replies.shelve_all", packets=first, count=len(targets), unsent=unsent)
     await exchange.say(replace(message, buttons=buttons), question=ref)
 
 

@@ -82,7 +82,7 @@ async def _on_card(exchange: Exchange, tap: Tap, press: Press, card: Card) -> No
 
 
 async def _bring_open_cards(exchange: Exchange) -> None:
-    cards = await exchange.tx.cards.open()
+    cards = await exchange.tx.cards.open(_HANDFUL + 1)
     await _bring(exchange, cards[:_HANDFUL])
     if len(cards) > _HANDFUL:
         # The button that was tapped is about to scroll out of reach.

@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from gatebot.core.briefing import Briefing, brief
+from gatebot.core.briefing import AS_TEXT, Briefing, Scope, brief
 from gatebot.core.plan import plans_for
 from gatebot.workspace.check_ins import check_in
 from gatebot.workspace.facts import briefing_facts
@@ -19,18 +19,20 @@ class InboxRequest:
 
 
 def inbox(view: View, request: InboxRequest) -> dict[str, Any]:
-    briefing = briefing_for(view, request.agent)
     if not request.as_text:
-        return briefing_facts(briefing)
+        return briefing_facts(briefing_for(view, Scope(request.agent)))
+    scope = Scope(request.agent, AS_TEXT)
+    briefing = briefing_for(view, scope)
+    briefing.left_out = view.left_out(scope)
     # Jinja takes long to import, and the frequent --wake does without it.
     from gatebot.workspace.gate_md import render_gate_md
 
     return {"text": render_gate_md(briefing)}
 
 
-def briefing_for(view: View, agent: str) -> Briefing:
-    """With `agent`, only that agent's packets and those that name none. It counts as a check-in."""
-    packets = view.briefed()
+def briefing_for(view: View, scope: Scope) -> Briefing:
+    """It counts as a check-in."""
+    agent, packets = scope.agent, view.briefed(scope)
     if agent:
         packets = [packet for packet in packets if packet.agent.casefold() in ("", agent.casefold())]
     overview = view.overview()

@@ -4,6 +4,7 @@ import hashlib
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from gatebot.core.briefing import AS_TEXT, Scope
 from gatebot.core.fields import MANIFEST
 from gatebot.core.packet import State
 from gatebot.core.status import Status, classify
@@ -27,7 +28,11 @@ def tidy(view: View, request: TidyRequest) -> dict[str, Any]:
 
 def _candidates(view: View) -> set[str]:
     """A briefing has the latest answers, and state.json the old ones, with no folder read."""
-    ids = {packet.id for packet in view.briefed() if _due_status(packet.state, packet.status)}
+    ids = {
+        packet.id
+        for packet in view.briefed(Scope(limits=AS_TEXT))
+        if _due_status(packet.state, packet.status)
+    }
     if published := read_state(view.folder):
         for packet_id, record in published.records.items():
             if _due_status(str(record.get("state")), str(record.get("status", ""))):

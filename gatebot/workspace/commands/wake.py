@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+from gatebot.core.briefing import ONLY_TO_DO, Scope
 from gatebot.core.secrets import mask
 from gatebot.core.text import one_line
 from gatebot.core.times import DAY
@@ -21,7 +22,7 @@ class WakeRequest:
 
 
 def wake(view: View, request: WakeRequest) -> dict[str, Any]:
-    briefing = briefing_for(view, request.agent)
+    briefing = briefing_for(view, Scope(request.agent, ONLY_TO_DO))
     # Each item, under a key that changes whenever it moves.
     to_do = {one.id: {"id": one.id, "state": "instruction"} for one in briefing.overview.open_instructions}
     for packet in briefing.to_do:

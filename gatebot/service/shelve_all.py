@@ -1,0 +1,34 @@
+"""Shelving every open card, a batch to a transaction, so that no tap waits for thousands."""
+
+from dataclasses import replace
+
+from gatebot.core.packet import Answer, Event, Packet
+from gatebot.service.decide import decide
+from gatebot.service.outbox import post
+from gatebot.service.unit import Unit
+from gatebot.store.conversation import Question, Shelving
+
+_BATCH = 25
+
+
+async def shelve_batch(unit: Unit, question: Question, shelving: Shelving) -> None:
+    """The question's message says that it is under way, and in the end how it went."""
+    tx, answer = unit.tx, Answer(shelving.by, unit.now, question.words)
+    batch = question.targets[shelving.tried : shelving.tried + _BATCH]
+    shelved, workspace = shelving.shelved, question.targets[-1].workspace
+    for target in batch:
+        is_open = unit.workspaces[target.workspace].is_open
+        if is_open and isinstance(await decide(unit, target.key, target.turn, Event.SHELVE, answer), Packet):
+            shelved, workspace = shelved + 1, target.workspace
+    left = replace(shelving, tried=shelving.tried + len(batch), shelved=shelved)
+    is_over = left.tried == len(question.targets)
+    await tx.questions.put(replace(question, is_open=False, shelving=None if is_over else left))
+    if is_over:
+        message = unit.message("replies.shelved_all", count=shelved, skipped=left.tried - shelved)
+    elif not shelving.tried:
+        message = unit.message("replies.shelving_all", count=len(question.targets))
+    else:
+        return
+    after = (await tx.progress.of(workspace)).position
+    await tx.outbox.drop_edits_of(shelving.place.chat_id, shelving.message_id)
+    await post(tx, message, place=shelving.place, edits=shelving.message_id, workspace=workspace, after=after)
