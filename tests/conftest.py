@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 
@@ -5,10 +6,21 @@ import pytest
 from hypothesis import settings
 
 from tests.support.process import Running
+from tests.support.shared_setup import share_certificates, share_compiled_templates
 from tests.support.world import TOKEN, World
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def shared_setup():
+    # All that is imported by now stays, so the collector need not go through it again and again.
+    gc.freeze()
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        share_compiled_templates(monkeypatch)
+        share_certificates(monkeypatch)
+        yield
 
 
 @pytest.fixture
