@@ -14,7 +14,6 @@ from zoneinfo import ZoneInfo, available_timezones
 from dotenv.parser import parse_stream
 from platformdirs import user_data_path
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator, SecretStr, ValidationError
-from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict
 from tzlocal import get_localzone_name
 
 from gatebot.core.errors import GateError, validation_cause
@@ -132,12 +131,13 @@ class Settings(BaseModel):
         ]
 
 
-class _Environment(Settings, BaseSettings):
-    model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True, enable_decoding=False)
+def _from_environment() -> dict[str, str]:
+    found = {name.upper(): value for name, value in os.environ.items() if value}
+    return {name: found[key] for name in Settings.model_fields if (key := PREFIX + name.upper()) in found}
 
 
 def load_settings(env_file: Path | None = None) -> Settings:
-    given = (read_env_file(env_file) if env_file else {}) | EnvSettingsSource(_Environment)()
+    given = (read_env_file(env_file) if env_file else {}) | _from_environment()
     home = _validated(
         {name: given[name] for name in given.keys() & {"home"}} | {"timezone": ZoneInfo("UTC")}
     ).home

@@ -3,6 +3,7 @@
 Each command is a module with `add_arguments(parser)` and `run(arguments)`, imported when it is called.
 """
 
+import gc
 import importlib
 import sys
 from collections.abc import Sequence
@@ -53,7 +54,10 @@ def main(argv: Sequence[str] | None = None) -> None:
         sys.exit(0)
     if not any(name in section for section in _SECTIONS.values()):
         Parser("gatebot", usage="gatebot COMMAND [OPTIONS]").error(f"there is no command {name!r}")
-    sys.exit(_run(name, rest))
+    code = _run(name, rest)
+    # Python would otherwise search every module for garbage before it exits.
+    gc.freeze()
+    sys.exit(code)
 
 
 def _run(name: str, arguments: list[str]) -> int | str:

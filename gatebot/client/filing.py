@@ -1,6 +1,5 @@
 """The agent's own writes under `packets/`, made so that the bot never sees half of a packet."""
 
-import hashlib
 import os
 import stat
 import time
@@ -37,6 +36,9 @@ def check_submission(packet_id: str, files: Sequence[Path]) -> None:
 
 
 def notice_id(text: str, files: Sequence[Path], now: float) -> str:
+    # Not at the top, as it loads OpenSSL, which submit and done do without.
+    import hashlib
+
     check_submission("notice", files)
     digest = hashlib.sha256(text.encode(errors="surrogatepass"))
     for path in files:
@@ -99,7 +101,10 @@ def set_status(folder: Folder, packet_id: str, status: str, sha256: str | None =
     except (FileNotFoundError, PacketError):
         # A folder that is gone or broken has no status to give.
         return False
-    if sha256 and sha256 != hashlib.sha256(manifest).hexdigest():
-        return False
+    if sha256:
+        import hashlib
+
+        if sha256 != hashlib.sha256(manifest).hexdigest():
+            return False
     folder.write(path, dumps(with_status(fields, status)).encode())
     return True

@@ -120,7 +120,7 @@ def _is_finished(packet: Packet) -> bool:
 _STEPS = {
     State.WAITING: "No answer yet. Do not act on it or submit it again; a later run gets the answer.",
     State.APPROVED: (
-        'Run `gatebot claim {id}`. Only if it exits 0, do it, then run `gatebot done {id} --note "…"`.'
+        'Run `gatebot claim {id}`. Only if it exits 0, do it, then run `gatebot done {id} --note "..."`.'
     ),
     State.AMENDED: (
         "Run `gatebot claim {id} --accept-edits`. Only if it exits 0, do the work from the copy that it "

@@ -18,7 +18,7 @@ _SLIPS = {
     ("//", "/*", "#"): "JSON has no comments",
     ("'", "“", "”"): "use straight double quotes",
 }
-_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
+_HALF_CHARACTER = "[\ud800-\udfff]"
 
 
 def parse_object(data: bytes | str) -> dict[str, Any]:
@@ -69,7 +69,7 @@ def _checked_size(name: str, field: Any, room: int) -> int:
     for _ in range(MAX_NESTING):
         if (size := size + len(level)) > room:
             raise PacketError(f"{one_line(name, 60)}: {_TOO_MANY}")
-        if any(isinstance(value, str) and _HALF_CHARACTER.search(value) for value in level):
+        if any(isinstance(value, str) and _has_half_a_character(value) for value in level):
             raise PacketError(f"{one_line(name, 60)}: holds half of a \\u surrogate pair")
         if any(isinstance(value, Decimal) and not value.is_finite() for value in level):
             raise PacketError(f"{one_line(name, 60)}: NaN and Infinity are not JSON numbers")
@@ -82,6 +82,10 @@ def _checked_size(name: str, field: Any, room: int) -> int:
             for value in ([*group, *group.values()] if isinstance(group, dict) else group)
         ]
     raise PacketError(f"{one_line(name, 60)}: {_TOO_DEEP}")
+
+
+def _has_half_a_character(text: str) -> bool:
+    return not text.isascii() and bool(re.search(_HALF_CHARACTER, text))
 
 
 def canonical(value: Any) -> str:

@@ -20,22 +20,25 @@ _ORDINARY = (
     "|(?<=[\u0590-\u1fff\u2070-\ud7ff\ufb1d-\ufefc\U0001f000-\U0001faff])"
     f"(?<!{_HIDDEN})[\u200c-\u200f]"
 )
-_INVISIBLE = re.compile(f"(?={_HIDDEN}|\U0001f3f4)(?:({_ORDINARY})|{_HIDDEN})")
+# Left for re to compile on first use, which takes longer than all the rest of a command.
+_INVISIBLE = f"(?={_HIDDEN}|\U0001f3f4)(?:({_ORDINARY})|{_HIDDEN})"
 # Telegram drops a combining ring, which is how macOS spells the letter å.
-_RINGED = re.compile(".\u030a")
+_RINGED = ".\u030a"
 # Colours, and the "erase to the end of the line" that grep and gcc put after each one.
-_COLOUR = re.compile(r"\x1b\[[0-9;:]{0,64}m(?:\x1b\[K)?|\x1b\(B")
+_COLOUR = r"\x1b\[[0-9;:]{0,64}m(?:\x1b\[K)?|\x1b\(B"
 
 
 def without_colour(text: str) -> str:
     """Drops a terminal's colour codes. Codes that move the cursor or erase text stay, to be shown."""
-    return _COLOUR.sub("", text)
+    return re.sub(_COLOUR, "", text)
 
 
 def visible(text: str) -> str:
     """The text with each hidden character spelled out as its code point."""
-    text = _RINGED.sub(lambda found: unicodedata.normalize("NFC", found[0]), text.replace("\r\n", "\n"))
-    return _INVISIBLE.sub(lambda found: found[1] or f"‹U+{ord(found[0]):04X}›", text)
+    if text.isascii() and text.replace("\n", "").isprintable():
+        return text
+    text = re.sub(_RINGED, lambda found: unicodedata.normalize("NFC", found[0]), text.replace("\r\n", "\n"))
+    return re.sub(_INVISIBLE, lambda found: found[1] or f"‹U+{ord(found[0]):04X}›", text)
 
 
 def width(text: str) -> int:

@@ -22,6 +22,7 @@ from gatebot.service.attachments import Attachments
 from gatebot.service.unit import Service
 from gatebot.service.workspaces import Workspaces
 from gatebot.settings import Settings
+from gatebot.store.database import Transaction
 from gatebot.store.home import Home
 from gatebot.store.snapshots import Snapshots
 from gatebot.sync.file_events import FileEvents
@@ -39,6 +40,7 @@ from gatebot.telegram.wording import Wording
 
 # How long a send or an action may take to finish once the bot is asked to stop.
 _STOP_GRACE = 5
+_HEAD_START = 0.02
 
 
 class Bot:
@@ -61,12 +63,12 @@ class Bot:
         self.poller = Poller(service, chat, router, faults, home, show_link)
         # Any commit may give one of these something to do.
         self._shared: list[Worker] = [
-            AttachmentDownloader(service, chat, router),
-            DeadlineKeeper(service),
             tap_replies,
             CardEditor(service, chat),
             MessageSender(service, chat),
             CardSender(service, chat),
+            AttachmentDownloader(service, chat, router),
+            DeadlineKeeper(service),
             ActionRunner(service, home),
             AgentWaker(service, home.wake_trace),
             DigestSender(service, home.cache),
@@ -78,7 +80,7 @@ class Bot:
         self.polling = self._loop(self.poller)
         self._others = [self._loop(worker) for worker in (self.events, self.workspaces, *self._shared)]
         self._has_heard = False
-        service.store.on_commit.append(lambda _: self._wake_shared())
+        service.store.on_commit.append(self._on_commit)
         service.hearing.on_heard.append(self._on_heard)
 
     @property
@@ -126,6 +128,10 @@ class Bot:
 
     def _loop(self, worker: Worker) -> Loop:
         return Loop(worker, self.service.clock, self.faults, self.service.secrets)
+
+    def _on_commit(self, tx: Transaction) -> None:
+        # What follows from an entry waits for decisions.json, so writing that gets a head start.
+        asyncio.get_running_loop().call_later(_HEAD_START if tx.appended_to else 0, self._wake_shared)
 
     def _on_heard(self) -> None:
         if self._has_heard:

@@ -30,3 +30,4 @@ async def store_entry(unit: Unit, logged: Logged) -> None:
     await unit.tx.entries.put(logged)
     await unit.tx.progress.note(logged.workspace, position=logged.position)
     unit.tx.changed_workspaces.add(logged.workspace)
+    unit.tx.appended_to.add(logged.workspace)

@@ -36,6 +36,8 @@ class Transaction:
         # The packets written, and the workspaces that have anything new to publish.
         self.changed: dict[PacketKey, Packet] = {}
         self.changed_workspaces: set[str] = set()
+        # The workspaces that have a new entry.
+        self.appended_to: set[str] = set()
         self.registrations = RegistrationTable(connection)
         self.progress = ProgressTable(connection)
         self.packets = PacketTable(connection)

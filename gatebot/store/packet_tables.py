@@ -141,14 +141,16 @@ class PacketTable(ReadOnlyTable[Packet]):
 
     async def briefed_ids(self, workspace: str, now: float, scope: Scope) -> list[str]:
         """The packets of a briefing: all that are live, and those that came to rest lately."""
-        ids: list[str] = []
+        queries, all_values = [], []
         for state in (*LIVE, *_AT_REST):
             clause, values = _briefed(workspace, now, state, scope.agent)
-            query = f"SELECT id FROM packets WHERE {clause} ORDER BY noticed_at DESC LIMIT ?"
+            queries.append(
+                f"SELECT * FROM (SELECT id FROM packets WHERE {clause} ORDER BY noticed_at DESC LIMIT ?)"
+            )
             # Finished work that the notices have no room for is not listed at all.
             limit = MAX_NOTICES if state is State.DONE else scope.limits.get(state, -1)
-            ids += (name for (name,) in await self._sql(query, *values, limit))
-        return ids
+            all_values += [*values, limit]
+        return [name for (name,) in await self._sql(" UNION ALL ".join(queries), *all_values)]
 
     async def left_out(self, workspace: str, now: float, scope: Scope) -> dict[State, int]:
         """How many more there are of those that a briefing counts."""

@@ -25,6 +25,7 @@ log = logging.getLogger(__name__)
 
 # The others may be thousands, and a command can tell them by their records.
 _BRIEFED = Scope(limits=ONLY_TO_DO)
+_STATE_LAG = 0.03
 
 
 class Publisher(Worker):
@@ -77,7 +78,11 @@ class Publisher(Worker):
             if packet.workspace == self._workspace.id:
                 self._lines[packet.id] = packet_line(packet)
         self._stale.add(STATE)
-        self.wake()
+        if self._workspace.id in tx.appended_to:
+            self.wake()
+        else:
+            # A card goes first, since nobody is waiting for state.json.
+            asyncio.get_running_loop().call_later(_STATE_LAG, self.wake)
 
     async def step(self) -> float:
         try:

@@ -19,7 +19,7 @@ REPORT = "report"
 PROTOCOL = 2
 MAX_REQUEST_BYTES = 2**16
 MAX_NOTE = 2000
-_FILE = re.compile(rf"([0-9a-f]{{32}})\.({REQUEST}|{TAKEN}|{SEEN}|{ANSWER}|{REPORT})")
+_FILE = rf"([0-9a-f]{{32}})\.({REQUEST}|{TAKEN}|{SEEN}|{ANSWER}|{REPORT})"
 
 
 def new_name() -> str:
@@ -32,5 +32,5 @@ def request_path(name: str, ending: str) -> str:
 
 
 def parse_name(file_name: str) -> tuple[str, str] | None:
-    found = _FILE.fullmatch(file_name)
+    found = re.fullmatch(_FILE, file_name)
     return (found[1], found[2]) if found else None

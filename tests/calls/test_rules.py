@@ -176,7 +176,7 @@ GATED = [
     "cd .gatebot && rm state.json",
     "cp x ~/.claude/settings.json",
     'tee "$HOME/.claude/settings.json"',
-    "git status " + "x" * 60_000,
+    "git status " + "'x'" * 20_000,
 ]
 
 
@@ -268,10 +268,10 @@ def test_a_mistake_is_named_by_file_and_key(rules, text, named):
         rules(text)
 
 
-def test_the_parser_is_not_imported_for_other_programs(tmp_path):
+def test_the_parser_is_not_imported_for_an_ordinary_command(tmp_path):
     code = (
         "import sys; from gatebot.client.hook import *;"
-        "before_call(sys.argv[1], ToolCall('claude', '1', 'Bash', {}, '/', 'ls -la | format'), 0);"
+        "before_call(sys.argv[1], ToolCall('claude', '1', 'Bash', {}, '/', 'git status | format'), 0);"
         "print([name for name in ('tree_sitter', 'pydantic', 'subprocess') if name in sys.modules])"
     )
     assert subprocess.check_output([sys.executable, "-c", code, tmp_path], text=True) == "[]\n"

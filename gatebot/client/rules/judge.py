@@ -6,7 +6,7 @@ from enum import IntEnum
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from gatebot.client.rules.words import Match, match_rule, names_in, program_of
+from gatebot.client.rules.words import Match, match_rule, may_occur, names_in, program_of
 
 # The agent must not take its own gate down.
 _ALWAYS_ASKED = ("gatebot hook install", "gatebot hook uninstall")
@@ -52,8 +52,8 @@ class Rules(NamedTuple):
 
     def judge_command(self, text: str, folder: str) -> Judgement:
         names = names_in(text)
-        refuse = [rule for rule in self.refuse.commands if program_of(rule.split()[0]) in names]
-        ask = [rule for rule in self.ask.commands if program_of(rule.split()[0]) in names]
+        refuse = [rule for rule in self.refuse.commands if may_occur(rule.split(), text, names)]
+        ask = [rule for rule in self.ask.commands if may_occur(rule.split(), text, names)]
         ask += [rule for rule in _ALWAYS_ASKED if names.issuperset(rule.split())]
         own_names = names & {program_of(path) for path in (*self.settings, self.bot_folder)}
         if not (refuse or ask or own_names):

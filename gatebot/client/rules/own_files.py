@@ -35,9 +35,7 @@ def changes_own_files(script: Script, settings: Sequence[str], folder: str) -> b
     if any(".gatebot" in word.lower().replace("=", "/").split("/") for word in (*changed, *entered)):
         return True
     return any(
-        _may_be(word.rpartition("=")[2], own, folders)
-        for word in (*changed, *named)
-        for own in settings
+        _may_be(word.rpartition("=")[2], own, folders) for word in (*changed, *named) for own in settings
     )
 
 

@@ -5,7 +5,6 @@ Any program may start another, as `env`, `xargs` and `ssh` do, unless it is know
 
 import re
 from collections.abc import Sequence, Set
-from dataclasses import dataclass, field
 
 from gatebot.client.rules.syntax import Simple, parse
 from gatebot.client.rules.words import ANY_WORDS, git_subcommand, is_known, names_in, program_of
@@ -32,13 +31,13 @@ _PLAIN_STARTERS = frozenset({"command", "eval", "nice", "nohup", "setsid", "stdb
 _STARTERS = _PLAIN_STARTERS | {"doas", "env", "exec", "sudo", "xargs"}
 
 
-@dataclass
 class Script:
-    commands: list[Sequence[str]] = field(default_factory=list)
-    # Those under `gatebot exec`.
-    asking_for_themselves: list[Sequence[str]] = field(default_factory=list)
-    written: list[str] = field(default_factory=list)
-    is_understood: bool = True
+    def __init__(self) -> None:
+        self.commands: list[Sequence[str]] = []
+        # Those under `gatebot exec`.
+        self.asking_for_themselves: list[Sequence[str]] = []
+        self.written: list[str] = []
+        self.is_understood = True
 
 
 def read_script(text: str, names: Set[str]) -> Script:

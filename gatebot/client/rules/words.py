@@ -30,6 +30,14 @@ def names_in(text: str) -> set[str]:
     return set(re.findall(r"[\w.+][\w.+-]*", forms.lower()))
 
 
+def may_occur(rule: Sequence[str], text: str, names: set[str]) -> bool:
+    """Whether the text is worth parsing for this rule. With nothing to expand, its words must stand in it."""
+    if program_of(rule[0]) not in names:
+        return False
+    is_plain = not re.search(r"[^\w\s./=:,@%+&|;>-]", text) and names.isdisjoint(("xargs", "alias", "hash"))
+    return not is_plain or all(word.startswith("-") or word in text for word in rule[1:])
+
+
 def program_of(word: str) -> str:
     """npx and the like take a version after the name."""
     return word.rpartition("/")[2].partition("@")[0].lower()
