@@ -8,7 +8,8 @@ from gatebot.core.packet import FIRST_WORKSPACE, Answer, Event, Packet, PacketKe
 from gatebot.core.times import DAY
 from gatebot.daemon.serve import open_bot
 from gatebot.runtime.clock import Clock
-from gatebot.service.cards import mark_posted
+from gatebot.service.caps import refresh_under_new_caps
+from gatebot.service.cards import mark_posted, note_shown
 from gatebot.service.decide import decide
 from gatebot.service.report import take_report
 from gatebot.service.take_in import take_in
@@ -31,6 +32,7 @@ async def add_history(settings: Settings, finished: int, waiting: int) -> None:
         workspace = bot.service.workspaces[FIRST_WORKSPACE]
         async with bot.service.begin() as unit:
             await unit.tx.remember(digest_at=unit.now)
+            await refresh_under_new_caps(unit)
             for number in range(finished):
                 packet = await _send(unit, workspace, f"finished-{number}", number)
                 await _finish(unit, workspace, packet)
@@ -47,6 +49,7 @@ async def _send(unit: Unit, workspace: Workspace, name: str, number: int) -> Pac
     card = await unit.tx.cards.current(key)
     assert card
     await mark_posted(unit.tx, Link(0, number, Role.NOTE, card.ref), unit.now)
+    await _show(unit, key)
     return await unit.tx.packets.require(*key)
 
 
@@ -56,7 +59,13 @@ async def _finish(unit: Unit, workspace: Workspace, packet: Packet) -> None:
     assert isinstance(approved, Packet)
     await take_report(unit, workspace, Report(approved.approval, note="It is live."))
     write_packet(workspace.folder.root / "packets" / packet.id, "done")
-    await _read(unit, workspace, packet.id)
+    await _show(unit, await _read(unit, workspace, packet.id))
+
+
+async def _show(unit: Unit, key: PacketKey) -> None:
+    card = await unit.tx.cards.current(key)
+    assert card
+    await note_shown(unit, card)
 
 
 async def _read(unit: Unit, workspace: Workspace, name: str) -> PacketKey:

@@ -11,6 +11,7 @@ from gatebot.daemon.workspace_manager import WorkspaceManager
 from gatebot.jobs.actions import ActionRunner
 from gatebot.jobs.deadlines import DeadlineKeeper
 from gatebot.jobs.digest import DigestSender
+from gatebot.jobs.memory import MemoryTrimmer
 from gatebot.jobs.pruning import Pruner
 from gatebot.jobs.reminders import ReminderSender
 from gatebot.jobs.shelving import Shelver
@@ -75,6 +76,7 @@ class Bot:
             ReminderSender(service),
             Shelver(service),
             Pruner(service),
+            MemoryTrimmer(),
             FaultNotifier(chat, service.clock),
         ]
         self.polling = self._loop(self.poller)
