@@ -1,4 +1,4 @@
-"""The digest's chart. It is drawn in a child process, so the bot never carries matplotlib's memory."""
+"""The digest's chart. It is drawn in a child process, so the bot never carries Pillow's memory."""
 
 import asyncio
 import json
@@ -20,7 +20,6 @@ COMMAND = (sys.executable, "-P", "-m", "gatebot.jobs.draw")
 async def draw_chart(days: list[Day], cache: Path) -> bytes | None:
     """A PNG, or None if drawing failed."""
     environment = {name: os.environ[name] for name in ("PATH", "PYTHONPATH") if name in os.environ}
-    environment |= {"HOME": str(cache), "MPLCONFIGDIR": str(cache), "OPENBLAS_NUM_THREADS": "1"}
     request = json.dumps([(day.day.isoformat(), day.answers) for day in days]).encode()
     pipe = asyncio.subprocess.PIPE
     try:

@@ -3,75 +3,94 @@
 import json
 import sys
 from datetime import date
+from itertools import count
+from math import ceil
 
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.layout_engine import ConstrainedLayoutEngine
-from matplotlib.patches import Patch
-from matplotlib.ticker import MaxNLocator
+from PIL import Image, ImageDraw, ImageFont
 
 Days = list[tuple[str, dict[str, int] | None]]
 
 # Told apart with any colour vision.
-_SERIES = {
+SERIES = {
     "approved": ("Approved", "#009e73"),
     "modify": ("Sent back", "#e69f00"),
     "shelved": ("Shelved", "#56638a"),
 }
+DOWN = "#ececec"
 _MAX_LABELS = 8
+_MAX_STEPS = 4
+
+# In pixels. A phone shows this about 300 points wide, so the type is large for the canvas.
+_SIZE = (1000, 760)
+_MARGIN, _TOP, _BOTTOM = 32, 190, 590
+_TYPE = 40
+_FONT = ImageFont.load_default(_TYPE)
 
 
-def draw(days: Days) -> Figure:
-    # A phone shows this about 300 points wide, so the type is large for the canvas.
-    figure = Figure(
-        figsize=(4.2, 3.2), dpi=240, layout=ConstrainedLayoutEngine(w_pad=0.12, rect=(0, 0.1, 1, 0.87))
-    )
-    axes = figure.subplots()
-    _bars(axes, days)
-    labelled = range(len(days) - 1, -1, -((len(days) - 1) // _MAX_LABELS + 1))
-    dates = (date.fromisoformat(days[index][0]) for index in labelled)
-    axes.set_xticks(labelled, [f"{day:%a}\n{day.day}" for day in dates], fontsize=11)
-    axes.set_xlim(-0.6, len(days) - 0.4)
-    axes.yaxis.set_major_locator(MaxNLocator(4, integer=True))
-    axes.tick_params(length=0, labelsize=11)
-    axes.spines[["top", "right", "left"]].set_visible(False)
-    axes.grid(axis="y", color="#e5e5e5")
-    axes.set_axisbelow(True)
-    axes.set_title("Answers by day", loc="left", fontsize=14, fontweight="bold", pad=26)
-    key = [Patch(color=colour, label=label) for label, colour in _SERIES.values()]
-    # On top, since Telegram stamps the time over a picture's foot.
-    axes.legend(
-        handles=key,
-        loc="lower left",
-        bbox_to_anchor=(0, 1),
-        borderaxespad=0,
-        borderpad=0.2,
-        ncols=3,
-        frameon=False,
-        fontsize=11,
-        handlelength=1,
-        handletextpad=0.4,
-        columnspacing=1.2,
-    )
-    return figure
+def draw(days: Days) -> Image.Image:
+    picture = Image.new("RGB", _SIZE, "white")
+    pen = ImageDraw.Draw(picture)
+    highest = max(1, *(sum((answers or {}).get(name, 0) for name in SERIES) for _, answers in days))
+    scale = (_BOTTOM - _TOP) / highest
+    ticks = range(0, highest + 1, _step(highest))
+    left = _MARGIN + _FONT.getlength(f"{ticks[-1]:,}") + 16
+    # The last day's label may be wider than its bar.
+    right = _SIZE[0] - _MARGIN - _TYPE / 2
+    width = (right - left) / len(days)
 
-
-def _bars(axes: Axes, days: Days) -> None:
-    tops = [0] * len(days)
-    for name, (_, colour) in _SERIES.items():
-        counts = [(answers or {}).get(name, 0) for _, answers in days]
-        axes.bar(range(len(days)), counts, bottom=tops, color=colour, width=0.7)
-        tops = [top + count for top, count in zip(tops, counts, strict=True)]
-    axes.set_ylim(0, max(*tops, 1) * 1.1)
-    for index, (_, answers) in enumerate(days):
+    _heading(pen)
+    for tick in ticks:
+        level = _BOTTOM - tick * scale
+        pen.line((left, level, right, level), "#dddddd", 2)
+        pen.text((left - 16, level), f"{tick:,}", "black", _FONT, "rm")
+    for index, (day, answers) in enumerate(days):
+        middle = left + (index + 0.5) * width
         if answers is None:
-            axes.axvspan(index - 0.5, index + 0.5, color="#ececec", linewidth=0)
-            size = 11 if len(days) < 16 else 7
-            middle = axes.get_ylim()[1] / 2
-            axes.text(
-                index, middle, "bot was down", rotation=90, ha="center", va="center", color="#666", size=size
-            )
+            _down_day(picture, middle, width)
+        else:
+            _bar(pen, middle, width, scale, answers)
+        if (len(days) - 1 - index) % ceil(len(days) / _MAX_LABELS) == 0:
+            shown = date.fromisoformat(day)
+            pen.text((middle, _BOTTOM + 14), f"{shown:%a}\n{shown.day}", "black", _FONT, "ma", align="center")
+    pen.line((left, _BOTTOM + 1, right, _BOTTOM + 1), "black", 3)
+    return picture
+
+
+def _step(highest: int) -> int:
+    """The round number between grid lines."""
+    steps = (digit * 10**power for power in count() for digit in (1, 2, 5))
+    return int(next(step for step in steps if highest // step <= _MAX_STEPS))
+
+
+def _heading(pen: ImageDraw.ImageDraw) -> None:
+    """The key is on top, since Telegram stamps the time over a picture's foot."""
+    # The built-in font has no bold face.
+    pen.text((_MARGIN, 76), "Answers by day", "black", ImageFont.load_default(52), "ls", stroke_width=1)
+    left: float = _MARGIN
+    for label, colour in SERIES.values():
+        pen.rectangle((left, 108, left + 32, 140), colour)
+        pen.text((left + 46, 138), label, "black", _FONT, "ls")
+        left += _FONT.getlength(label) + 90
+
+
+def _bar(
+    pen: ImageDraw.ImageDraw, middle: float, width: float, scale: float, answers: dict[str, int]
+) -> None:
+    foot: float = _BOTTOM
+    for name, (_, colour) in SERIES.items():
+        if answers.get(name):
+            # One answer among thousands must still show.
+            top = foot - max(answers[name] * scale, 3)
+            pen.rectangle((middle - 0.35 * width, top, middle + 0.35 * width, foot), colour)
+            foot = top
+
+
+def _down_day(picture: Image.Image, middle: float, width: float) -> None:
+    band = Image.new("RGB", (_BOTTOM - _TOP, ceil(width)), DOWN)
+    font = ImageFont.load_default(min(_TYPE, width))
+    ImageDraw.Draw(band).text((band.width / 2, band.height / 2), "bot was down", "#555555", font, "mm")
+    picture.paste(band.rotate(90, expand=True), (round(middle - width / 2), _TOP))
 
 
 if __name__ == "__main__":
-    draw(json.load(sys.stdin)).savefig(sys.stdout.buffer, format="png")
+    draw(json.load(sys.stdin)).save(sys.stdout.buffer, format="png")

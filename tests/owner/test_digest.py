@@ -5,9 +5,11 @@ import sys
 from dataclasses import replace
 from datetime import UTC, datetime
 from decimal import Decimal
+from itertools import groupby
 from zoneinfo import ZoneInfo
 
 import pytest
+from PIL import ImageColor
 
 from gatebot.core.caps import Budget
 from gatebot.core.digest import Day, Digest, Review, Shortlist, Work
@@ -21,6 +23,7 @@ from gatebot.core.text import width
 from gatebot.core.times import DAY, HOUR
 from gatebot.jobs import chart
 from gatebot.jobs.digest import digest_message
+from gatebot.jobs.draw import DOWN, SERIES, draw
 from gatebot.settings import load_settings
 from gatebot.telegram.wording import Wording, plain
 from tests.owner.moves import choose, drop_all, live_until, moment, saying
@@ -173,22 +176,37 @@ async def test_if_drawing_fails_the_text_still_goes(world, monkeypatch, caplog, 
     assert "goes without its chart" in caplog.text
 
 
-async def test_the_bot_itself_never_loads_matplotlib():
-    code = "import sys, gatebot.daemon.serve; sys.exit('matplotlib' in sys.modules)"
+async def test_the_bot_itself_never_loads_pillow():
+    code = "import sys, gatebot.daemon.serve; sys.exit('PIL' in sys.modules)"
     child = await asyncio.create_subprocess_exec(sys.executable, "-c", code)
     assert await child.wait() == 0
 
 
-def test_the_chart_stacks_answers_and_marks_a_down_day_but_not_an_empty_one():
-    from gatebot.jobs.draw import draw
+def columns(days):
+    """From left to right, each bar or band as its colours and their heights, from the foot up."""
+    names = {ImageColor.getrgb(colour): name for name, (_, colour) in SERIES.items()}
+    names[ImageColor.getrgb(DOWN)] = "down"
+    picture, found = draw(days), []
+    for x in range(picture.width):
+        # Down to the key, and less the stray pixels at the edges of letters.
+        column = (names.get(picture.getpixel((x, y))) for y in range(600, 150, -1))
+        runs = [(name, len(list(run))) for name, run in groupby(column) if name]
+        found.append([run for run in runs if run[0] != "down" or run[1] > 300])
+    return [runs for runs, _ in groupby(found) if runs]
 
-    days = [("2027-01-04", {"approved": 2, "shelved": 1}), ("2027-01-05", None), ("2027-01-06", {})]
-    (axes,) = draw(days).axes
-    bars = [
-        (bar.get_y(), bar.get_height()) for series in axes.containers for bar in series if bar.get_height()
-    ]
-    assert bars == [(0, 2), (2, 1)]
-    assert [(text.get_text(), text.get_position()[0]) for text in axes.texts] == [("bot was down", 1)]
+
+def test_the_chart_stacks_answers_and_marks_a_down_day_but_not_an_empty_one():
+    days = [("2027-01-04", {"approved": 3, "shelved": 1}), ("2027-01-05", None), ("2027-01-06", {})]
+    stack, *down, last = columns([*days, ("2027-01-07", {"modify": 2})])
+    assert stack == [("approved", pytest.approx(300, abs=2)), ("shelved", pytest.approx(100, abs=2))]
+    assert {name for runs in down for name, _ in runs} == {"down"}
+    assert last == [("modify", pytest.approx(200, abs=2))]
+    assert columns(days[2:]) == []
+
+
+def test_the_chart_shows_one_answer_beside_thousands():
+    large, small = columns([("2027-01-04", {"approved": 9000}), ("2027-01-05", {"shelved": 1})])
+    assert (large[0][0], small[0][0]) == ("approved", "shelved")
 
 
 def test_the_fullest_digest_fits_one_message():
