@@ -30,7 +30,7 @@ class Decision(StrEnum):
 
 
 @dataclass(frozen=True)
-class Rule:
+class Transition:
     """`to` is None for "as before it broke or went missing". `entry` goes into decisions.json."""
 
     to: State | None
@@ -54,51 +54,51 @@ _UNCOMMITTED = (
 
 # fmt: off
 _TABLE = (
-    (_UNCOMMITTED,                       E.ASK,         Rule(S.WAITING)),
-    (_UNCOMMITTED,                       E.REPEAT,      Rule(S.DUPLICATE)),
-    (_UNCOMMITTED,                       E.BREAK,       Rule(S.INVALID)),
-    ((S.INVALID,),                       E.MEND,        Rule(None)),
-    ((S.IDLE,),                          E.RETURN,      Rule(None)),
-    ((S.WAITING, S.MODIFY, S.DUPLICATE), E.WITHDRAW,    Rule(S.IDLE)),
-    ((S.WAITING,),                       E.APPROVE,     Rule(S.APPROVED, D.APPROVED)),
-    ((S.WAITING,),                       E.AMEND,       Rule(S.APPROVED, D.AMENDED)),
-    ((S.WAITING,),                       E.ANSWER,      Rule(S.ANSWERED, D.ANSWERED)),
-    ((S.WAITING,),                       E.NOTIFY,      Rule(S.SENT)),
-    ((S.ANSWERED,),                      E.REOPEN,      Rule(S.WAITING, D.REOPENED)),
-    ((S.ANSWERED,),                      E.WITHDRAW,    Rule(S.IDLE)),
-    ((S.ANSWERED,),                      E.SUCCEED,     Rule(S.DONE)),
-    ((S.WAITING,),                       E.SHELVE,      Rule(S.SHELVED, D.SHELVED)),
-    ((S.WAITING,),                       E.MODIFY,      Rule(S.MODIFY, D.MODIFY)),
-    ((S.WAITING,),                       E.DEADLINE,    Rule(S.EXPIRED, D.EXPIRED)),
-    ((S.SHELVED,),                       E.ADD_WORDS,   Rule(S.SHELVED, D.SHELVED)),
-    ((S.MODIFY,),                        E.ADD_WORDS,   Rule(S.MODIFY, D.MODIFY)),
-    ((S.SHELVED, S.MODIFY, S.EXPIRED),   E.REOPEN,      Rule(S.WAITING, D.REOPENED)),
-    ((S.APPROVED,),                      E.CLAIM,       Rule(S.CLAIMED)),
-    ((S.APPROVED,),                      E.UNDO,        Rule(S.WAITING, D.REOPENED)),
-    ((S.APPROVED,),                      E.LAPSE,       Rule(S.EXPIRED, D.EXPIRED)),
-    ((S.APPROVED,),                      E.CHANGE,      Rule(S.IDLE, D.SUPERSEDED)),
-    ((S.APPROVED,),                      E.WITHDRAW,    Rule(S.IDLE, D.SUPERSEDED)),
-    ((S.APPROVED,),                      E.BREAK,       Rule(S.INVALID, D.SUPERSEDED)),
-    ((S.APPROVED,),                      E.SUCCEED,     Rule(S.DONE)),
-    ((S.APPROVED,),                      E.FAIL,        Rule(S.FAILED)),
-    ((S.APPROVED,),                      E.HOLD,        Rule(S.APPROVED)),
-    ((S.APPROVED,),                      E.GO_AHEAD,    Rule(S.APPROVED)),
-    ((S.APPROVED, S.CLAIMED),            E.LOSE_TRACK,  Rule(S.UNCONFIRMED)),
-    ((S.APPROVED, S.CLAIMED),            E.DOUBT,       Rule(S.UNCONFIRMED)),
-    ((S.CLAIMED, S.UNCONFIRMED),         E.SUCCEED,     Rule(S.DONE)),
-    ((S.CLAIMED, S.UNCONFIRMED),         E.FAIL,        Rule(S.FAILED)),
-    ((S.FAILED, S.WAITING, S.EXPIRED),   E.SUCCEED,     Rule(S.DONE)),
-    ((S.CLAIMED,),                       E.LET_THROUGH, Rule(S.DONE)),
-    ((S.MODIFY,),                        E.DEADLINE,    Rule(S.EXPIRED)),
-    ((S.CLAIMED,),                       E.SILENCE,     Rule(S.UNCONFIRMED)),
-    ((S.CLAIMED, S.APPROVED),            E.INTERRUPT,   Rule(S.UNCONFIRMED)),
-    ((S.APPROVED,),                      E.OUTAGE,      Rule(S.UNCONFIRMED)),
-    ((S.UNCONFIRMED, S.FAILED),          E.CONFIRM,     Rule(S.DONE)),
-    ((S.UNCONFIRMED, S.FAILED),          E.DROP,        Rule(S.FAILED)),
-    ((S.UNCONFIRMED, S.FAILED),          E.RETRY,       Rule(S.APPROVED, D.APPROVED)),
+    (_UNCOMMITTED,                       E.ASK,         Transition(S.WAITING)),
+    (_UNCOMMITTED,                       E.REPEAT,      Transition(S.DUPLICATE)),
+    (_UNCOMMITTED,                       E.BREAK,       Transition(S.INVALID)),
+    ((S.INVALID,),                       E.MEND,        Transition(None)),
+    ((S.IDLE,),                          E.RETURN,      Transition(None)),
+    ((S.WAITING, S.MODIFY, S.DUPLICATE), E.WITHDRAW,    Transition(S.IDLE)),
+    ((S.WAITING,),                       E.APPROVE,     Transition(S.APPROVED, D.APPROVED)),
+    ((S.WAITING,),                       E.AMEND,       Transition(S.APPROVED, D.AMENDED)),
+    ((S.WAITING,),                       E.ANSWER,      Transition(S.ANSWERED, D.ANSWERED)),
+    ((S.WAITING,),                       E.NOTIFY,      Transition(S.SENT)),
+    ((S.ANSWERED,),                      E.REOPEN,      Transition(S.WAITING, D.REOPENED)),
+    ((S.ANSWERED,),                      E.WITHDRAW,    Transition(S.IDLE)),
+    ((S.ANSWERED,),                      E.SUCCEED,     Transition(S.DONE)),
+    ((S.WAITING,),                       E.SHELVE,      Transition(S.SHELVED, D.SHELVED)),
+    ((S.WAITING,),                       E.MODIFY,      Transition(S.MODIFY, D.MODIFY)),
+    ((S.WAITING,),                       E.DEADLINE,    Transition(S.EXPIRED, D.EXPIRED)),
+    ((S.SHELVED,),                       E.ADD_WORDS,   Transition(S.SHELVED, D.SHELVED)),
+    ((S.MODIFY,),                        E.ADD_WORDS,   Transition(S.MODIFY, D.MODIFY)),
+    ((S.SHELVED, S.MODIFY, S.EXPIRED),   E.REOPEN,      Transition(S.WAITING, D.REOPENED)),
+    ((S.APPROVED,),                      E.CLAIM,       Transition(S.CLAIMED)),
+    ((S.APPROVED,),                      E.UNDO,        Transition(S.WAITING, D.REOPENED)),
+    ((S.APPROVED,),                      E.LAPSE,       Transition(S.EXPIRED, D.EXPIRED)),
+    ((S.APPROVED,),                      E.CHANGE,      Transition(S.IDLE, D.SUPERSEDED)),
+    ((S.APPROVED,),                      E.WITHDRAW,    Transition(S.IDLE, D.SUPERSEDED)),
+    ((S.APPROVED,),                      E.BREAK,       Transition(S.INVALID, D.SUPERSEDED)),
+    ((S.APPROVED,),                      E.SUCCEED,     Transition(S.DONE)),
+    ((S.APPROVED,),                      E.FAIL,        Transition(S.FAILED)),
+    ((S.APPROVED,),                      E.HOLD,        Transition(S.APPROVED)),
+    ((S.APPROVED,),                      E.GO_AHEAD,    Transition(S.APPROVED)),
+    ((S.APPROVED, S.CLAIMED),            E.LOSE_TRACK,  Transition(S.UNCONFIRMED)),
+    ((S.APPROVED, S.CLAIMED),            E.DOUBT,       Transition(S.UNCONFIRMED)),
+    ((S.CLAIMED, S.UNCONFIRMED),         E.SUCCEED,     Transition(S.DONE)),
+    ((S.CLAIMED, S.UNCONFIRMED),         E.FAIL,        Transition(S.FAILED)),
+    ((S.FAILED, S.WAITING, S.EXPIRED),   E.SUCCEED,     Transition(S.DONE)),
+    ((S.CLAIMED,),                       E.LET_THROUGH, Transition(S.DONE)),
+    ((S.MODIFY,),                        E.DEADLINE,    Transition(S.EXPIRED)),
+    ((S.CLAIMED,),                       E.SILENCE,     Transition(S.UNCONFIRMED)),
+    ((S.CLAIMED, S.APPROVED),            E.INTERRUPT,   Transition(S.UNCONFIRMED)),
+    ((S.APPROVED,),                      E.OUTAGE,      Transition(S.UNCONFIRMED)),
+    ((S.UNCONFIRMED, S.FAILED),          E.CONFIRM,     Transition(S.DONE)),
+    ((S.UNCONFIRMED, S.FAILED),          E.DROP,        Transition(S.FAILED)),
+    ((S.UNCONFIRMED, S.FAILED),          E.RETRY,       Transition(S.APPROVED, D.APPROVED)),
 )
 # fmt: on
-RULES = {(state, event): rule for states, event, rule in _TABLE for state in states}
+TRANSITIONS = {(state, event): transition for states, event, transition in _TABLE for state in states}
 
 # These leave the owner's answer as it is, so the buttons that go with it must still work.
 _KEEP_THE_TURN = (E.ADD_WORDS, E.HOLD, E.GO_AHEAD)
@@ -111,19 +111,19 @@ def allows(packet: Packet, event: Event) -> bool:
     """A question takes an answer, and nothing that approves; any other packet takes no answer."""
     if event in (_ONLY_FOR_REQUESTS if packet.expects else (E.ANSWER,)):
         return False
-    return (packet.state, event) in RULES
+    return (packet.state, event) in TRANSITIONS
 
 
 def decision_for(packet: Packet, event: Event) -> Decision | None:
     """The entry that the event adds."""
     if event is E.RETRY and packet.amendment:
         return D.AMENDED
-    return RULES[packet.state, event].entry
+    return TRANSITIONS[packet.state, event].entry
 
 
 def event_behind(packet: Packet, decision: Decision) -> Event | None:
     """The event that gives this kind of entry in the packet's state."""
-    for state, event in RULES:
+    for state, event in TRANSITIONS:
         if state is packet.state and decision_for(packet, event) is decision:
             return event
     return None
@@ -142,7 +142,8 @@ def advance(packet: Packet, event: Event, now: float) -> Packet:
     """The packet after the event."""
     if event in _KEEP_THE_TURN:
         return replace(packet, noticed_at=now)
-    state = RULES[packet.state, event].to or packet.before_invalid or packet.before_missing or State.IDLE
+    transition = TRANSITIONS[packet.state, event]
+    state = transition.to or packet.before_invalid or packet.before_missing or State.IDLE
     moved = replace(packet, state=state, event=event, turn=packet.turn + 1, since=now, noticed_at=now)
     moved = replace(moved, before_invalid=None, undo_shown_at=None, is_immediate=False, hold=None)
     if event not in (Event.BREAK, Event.MEND):

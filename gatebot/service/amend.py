@@ -37,7 +37,7 @@ class Amendable:
 
 
 @dataclass(frozen=True)
-class Preview:
+class AmendedContent:
     """What an approval with some edits would cover, and how its amount stands against the caps."""
 
     original: Content
@@ -63,11 +63,11 @@ async def amendable(unit: Unit, packet: Packet) -> Amendable:
     return Amendable(packet.amount is not None and takes_amount, texts, files)
 
 
-async def preview(unit: Unit, packet: Packet, edits: Edits) -> Preview:
+async def preview(unit: Unit, packet: Packet, edits: Edits) -> AmendedContent:
     original = await unit.latest_content(packet)
     content = amended(packet.id, original, edits, unit.zone)
     caps = await check_caps(unit, replace(packet, amendment=amendment_of(original, content)))
-    return Preview(original, content, caps)
+    return AmendedContent(original, content, caps)
 
 
 async def keep_amendment(unit: Unit, packet: Packet, edits: Edits) -> Amendment | None:
