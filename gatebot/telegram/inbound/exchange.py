@@ -71,6 +71,14 @@ class Exchange:
         question = Question(new_ref(), topic, self.intent.by.id, self.now, targets, words, **details)
         return (await self.tx.questions.put(question)).ref
 
+    def obstacle_to(self, question: Question) -> str | None:
+        """The name of the reply that says why this owner cannot answer it, if they cannot."""
+        if not question.is_open:
+            return "question_closed"
+        if question.owner_id != self.intent.by.id:
+            return "not_yours"
+        return None
+
     async def close_question(self, question: Question) -> None:
         await self.tx.questions.put(replace(question, is_open=False))
         # While a prompt is in the chat, the app may open its reply box again.

@@ -31,10 +31,8 @@ async def on_question_tap(exchange: Exchange, press: Press) -> None:
         not is_step and press.verb is not Verb.CANCEL and press.number >= len(question.targets)
     ):
         await exchange.refuse("unknown_button")
-    elif not question.is_open:
-        await exchange.refuse("question_closed")
-    elif question.owner_id != exchange.intent.by.id:
-        await exchange.refuse("not_yours")
+    elif obstacle := exchange.obstacle_to(question):
+        await exchange.refuse(obstacle)
     elif is_step:
         await _step(exchange, question, press)
     else:

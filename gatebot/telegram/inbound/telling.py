@@ -61,10 +61,8 @@ async def on_tell_tap(exchange: Exchange, press: Press) -> None:
     question = await exchange.tx.questions.get(press.ref)
     if not question or not question.words:
         await exchange.refuse("unknown_button")
-    elif not question.is_open:
-        await exchange.refuse("question_closed")
-    elif question.owner_id != exchange.intent.by.id:
-        await exchange.refuse("not_yours")
+    elif obstacle := exchange.obstacle_to(question):
+        await exchange.refuse(obstacle)
     else:
         await _choose(exchange, question, press)
 
