@@ -6,20 +6,23 @@ ARGS ?=
 # The second reaches the build backend in newer versions of pip.
 PINNED := PIP_CONSTRAINT=constraints.txt PIP_BUILD_CONSTRAINT=constraints.txt
 INSTALL := -m pip install --quiet --disable-pip-version-check
-PYTEST := $(VENV)/bin/pytest -n auto --maxprocesses 4 --dist loadgroup
+# Four workers even on two cores, because many tests wait for a process or a timer.
+PYTEST := $(VENV)/bin/pytest -n 4 --dist loadgroup
+OUTSIDE_PROGRAMS := browser or harness or hermes or image
 VERSION := $(shell $(PYTHON) -c 'import sys; v = sys.version_info[:2]; v >= (3, 11) and print("%d.%d" % v)')
 REQUIRE_PYTHON = $(if $(VERSION),,$(error $(PYTHON) is not Python 3.11 or newer. Name one, as in: make demo PYTHON=python3.12))
 
-.PHONY: help demo run test faults lint bench
+.PHONY: help demo run test test-all faults lint bench
 .PRECIOUS: $(VENV)/.has-%
 
 help:
-	@echo "make demo    try the whole loop in a browser, with no account"
-	@echo "make run     run the bot on Telegram, with this folder's .env if there is one"
-	@echo "make test    run the tests"
-	@echo "make faults  run the fault tests in full"
-	@echo "make lint    check style, types and imports"
-	@echo "make bench   measure speed and memory"
+	@echo "make demo      try the whole loop in a browser, with no account"
+	@echo "make run       run the bot on Telegram, with this folder's .env if there is one"
+	@echo "make test      run the tests, less those that run large outside programs"
+	@echo "make test-all  run those too: Chromium, Hermes, Claude Code, Codex and the image"
+	@echo "make faults    run the fault tests in full"
+	@echo "make lint      check style, types and imports"
+	@echo "make bench     measure speed and memory"
 
 demo: $(VENV)/.has-demo
 	@$(VENV)/bin/gatebot demo $(ARGS)
@@ -28,7 +31,10 @@ run: $(VENV)/.has-demo
 	@$(VENV)/bin/gatebot run $(if $(wildcard .env),--env-file .env) $(ARGS)
 
 test: $(VENV)/.has-test
-	$(PYTEST) $(ARGS)
+	$(PYTEST) --in-memory -m "not ($(OUTSIDE_PROGRAMS))" $(ARGS)
+
+test-all: test
+	$(PYTEST) -m "$(OUTSIDE_PROGRAMS)" $(ARGS)
 
 faults: $(VENV)/.has-test
 	GATEBOT_FULL_FAULTS=1 $(PYTEST) tests/faults $(ARGS)

@@ -5,12 +5,32 @@ import signal
 import pytest
 from hypothesis import settings
 
+from tests.support.inline_sql import allow_inline_statements
+from tests.support.memory_folder import find_memory_folder
 from tests.support.process import Running
 from tests.support.shared_setup import share_certificates, share_compiled_templates
 from tests.support.world import TOKEN, World
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+# These have the longest tests. One that started last would keep the other workers waiting.
+FIRST_FOLDERS = ("faults", "stored", "agent")
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--in-memory", action="store_true", help="keep the tests' files in memory if there is room"
+    )
+
+
+def pytest_configure(config):
+    if config.getoption("--in-memory") and (folder := find_memory_folder()):
+        os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", folder)
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: item.path.parent.name not in FIRST_FOLDERS)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -20,6 +40,7 @@ def shared_setup():
     with pytest.MonkeyPatch.context() as monkeypatch:
         share_compiled_templates(monkeypatch)
         share_certificates(monkeypatch)
+        allow_inline_statements(monkeypatch)
         yield
 
 

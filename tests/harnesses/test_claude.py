@@ -7,6 +7,8 @@ import pytest
 from tests.harnesses import story
 from tests.harnesses.programs import Claude
 
+pytestmark = pytest.mark.harness
+
 
 @pytest.fixture
 def claude(tmp_path, running):

@@ -6,6 +6,8 @@ import pytest
 from tests.harnesses import story
 from tests.harnesses.programs import CODEX_CONFIG, Codex
 
+pytestmark = pytest.mark.harness
+
 
 @pytest.fixture
 def codex(tmp_path, running):

@@ -19,7 +19,7 @@ from tests.ops.user import User
 from tests.support.process import until
 from tests.support.world import OWNER, TOKEN
 
-pytestmark = [pytest.mark.root, pytest.mark.xdist_group("image")]
+pytestmark = [pytest.mark.root, pytest.mark.image, pytest.mark.xdist_group("image")]
 
 AGENT = 61001
 SHARED_GROUP = 61000

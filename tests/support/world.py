@@ -18,6 +18,7 @@ from gatebot.runtime.clock import Clock
 from gatebot.settings import Settings
 from gatebot.workspace.published_view import PublishedView
 from tests.support.faults import Faults
+from tests.support.inline_sql import run_statements_inline
 from tests.support.oracle import check_html
 
 TOKEN = "7000000001:AAtest-token_that-must-never-leak"
@@ -191,6 +192,7 @@ class World(Scene):
         self.bot = await self._stack.enter_async_context(
             open_bot(self.settings, clock, record, self.links.append, lambda: self.timer)
         )
+        run_statements_inline(self.bot.service.store)
         self.bot.chat.api.retry_pause = 0
         self.bot.poller.longest_wait = 0
         if settle:
