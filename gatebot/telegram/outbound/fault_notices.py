@@ -32,17 +32,17 @@ class FaultNotifier(Worker):
     async def step(self) -> float:
         chat, now = self._chat, self._clock()
         current = chat.faults.causes(now)
-        self._standing &= set(current)
+        self._standing &= set(map(_reason, current))
         self._told_at = {cause: at for cause, at in self._told_at.items() if now - at < HOUR}
         if now < max(chat.paused_until, self._resume_at):
             return PATIENCE
         # A fault that stays is told once; one that comes and goes, once an hour.
         told = self._standing | self._told_at.keys()
-        news = [cause for cause in chat.faults.causes(now, lasting=PATIENCE) if cause not in told]
+        news = [cause for cause in chat.faults.causes(now, lasting=PATIENCE) if _reason(cause) not in told]
         if news and len(self._told_at) < _NOTICES_PER_HOUR:
             if await self._send(chat.wording.message("delivery.fault", cause=news[0]), chat.is_quiet):
-                self._told_at[news[0]] = now
-                self._standing.add(news[0])
+                self._told_at[_reason(news[0])] = now
+                self._standing.add(_reason(news[0]))
                 self._owes_all_clear = True
         elif self._owes_all_clear and not current:
             self._owes_all_clear = not await self._send(chat.wording.message("delivery.recovered"), True)
@@ -66,3 +66,10 @@ class FaultNotifier(Worker):
             return False
         self._failing_since = None
         return True
+
+
+def _reason(cause: str) -> str:
+    """Less the job that it stopped, since one missing folder stops several."""
+    if cause.startswith("Cannot "):
+        return cause.partition(": ")[2] or cause
+    return cause
