@@ -9,19 +9,20 @@ import io
 import os
 import re
 from collections import Counter
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from contextvars import ContextVar
 from typing import NamedTuple
 
 import aiosqlite
 from telegram.request import HTTPXRequest
 
+from gatebot.daemon.workspace_loops import WorkspaceWorkers
 from tests.faults.stepped import Stepped
 from tests.faults.witness import tree
 
 _world = ContextVar("the world whose bot or agent is running", default=None)
 _who = ContextVar("which of the two it is")
-_RANDOM = re.compile(r"(?<=tmp-)\w+|(?<=-)[0-9a-f]{6,8}\b|[0-9a-f]{32,64}")
+_RANDOM = re.compile(r"(?<=tmp-)\w+|(?<=-)[0-9a-f]{6,8}\b|[0-9a-f]{32,64}|\b[0-9a-f]{16}\b")
 
 
 class Crash(BaseException):
@@ -42,6 +43,7 @@ class Crashing(Stepped):
         super().__init__(root)
         self.options["undo_window"] = 0
         self.plan = list(plan)
+        self.folders = [self.workspace]
         self.points = []
         self.crashes = []
         self.is_dead = False
@@ -117,7 +119,7 @@ class Crashing(Stepped):
 
     def _files(self):
         home = {path: info for path, info in tree(self.home).items() if "gatebot.db" not in path}
-        return tree(self.workspace) | home | {str(self.home): None}
+        return [*map(tree, self.folders), home | {str(self.home): None}]
 
 
 def intercept_effects(monkeypatch):
@@ -135,6 +137,7 @@ def intercept_effects(monkeypatch):
     _intercept_call(monkeypatch, aiosqlite.Connection, "executescript", lambda *_: "commit the format")
     _intercept_call(monkeypatch, HTTPXRequest, "do_request", lambda _, url, *rest, **__: _base(url))
     monkeypatch.setattr(asyncio, "create_subprocess_exec", _outliving(asyncio.create_subprocess_exec))
+    monkeypatch.setattr(WorkspaceWorkers, "close", _unlocking(WorkspaceWorkers.close))
 
 
 def _base(path):
@@ -178,6 +181,17 @@ def _intercept_call(monkeypatch, owner, name, describe):
             return await real(*args, **kwargs)
 
     monkeypatch.setattr(owner, name, intercepted)
+
+
+def _unlocking(close):
+    """A dead process holds no lock, so one workspace's cut-off cleanup must not keep the next one open."""
+
+    async def closed(workers):
+        world = _world.get()
+        with suppress(Crash) if world and world.is_dead else nullcontext():
+            await close(workers)
+
+    return closed
 
 
 def _outliving(start):

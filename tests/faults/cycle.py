@@ -32,15 +32,18 @@ def offer_action(scene, deeds, pause=0):
 
 
 class Cycles:
-    def __init__(self, scene, action_seconds=0):
+    def __init__(self, scene, world=None, action_seconds=0):
+        """`world` is given if the scene is only one of its workspaces."""
         self.scene = scene
-        self._wait_for = scene.until if isinstance(scene, Stepped) else partial(until, seconds=300)
-        self._mortal = scene.agent_process if isinstance(scene, Crashing) else nullcontext
+        self.world = world = world or scene
+        self._wait_for = world.until if isinstance(world, Stepped) else partial(until, seconds=300)
+        self._mortal = world.agent_process if isinstance(world, Crashing) else nullcontext
         self.witness = Witness(scene.workspace)
+        self.witnesses = [self.witness]
         self.counts = Counter()
         self._finished = []
         self._tapped = set()
-        offer_action(scene, self.witness.deeds, action_seconds)
+        offer_action(world, self.witness.deeds, action_seconds)
 
     async def play(self, name):
         await self._advert(f"ad-{name}")
@@ -58,7 +61,7 @@ class Cycles:
         witness.check_answers()
         witness.check_packets()
         scene.check_chat()
-        assert integrity_problem(scene.home / "gatebot.db") is None
+        assert integrity_problem(self.world.home / "gatebot.db") is None
         assert not (scene.workspace / ".gatebot/set-aside").exists(), (
             "the bot took its own file for a forgery"
         )
@@ -139,8 +142,10 @@ class Cycles:
             return next((response for response in scene.messages if response.reply_to is message), None)
 
         self._tap(card, "Modify")
-        prompt = await self._until(lambda: response_to(card))
-        assert prompt.force_reply
+        # A file's preview is a reply to the card too.
+        prompt = await self._until(
+            lambda: next((m for m in scene.messages if m.reply_to is card and m.force_reply), None)
+        )
         given = self.witness.note(packet_id, 1, "modify", words)
         said = scene.tg.say(OWNER, words, reply_to=prompt)
         response = await self._until(lambda: response_to(said))
@@ -224,7 +229,8 @@ class Cycles:
     async def _until(self, condition):
         def checked():
             value = condition()
-            self.witness.check_answers()
+            for witness in self.witnesses:
+                witness.check_answers()
             return value
 
         try:

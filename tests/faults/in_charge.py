@@ -77,6 +77,8 @@ class InCharge(Cycles):
         await self._finish("day-2")
 
         scene.now += DAY
+        await self._file("submit", "other", TOP_UP | {"summary": "To another account"})
+        await self._card_with("other", "Shelve")
         self.witness.note("day-3", 1, "approved")
         await self._file("submit", "day-3", TOP_UP)
         await self._finish("day-3")

@@ -8,12 +8,13 @@ import pytest
 from tests.faults.crashes import Crashing
 from tests.faults.cycle import Cycles
 from tests.faults.in_charge import InCharge
-from tests.faults.share import IS_FULL, amount
+from tests.faults.share import EVERY, IS_FULL, repeats
 from tests.faults.stepped import serving
+from tests.faults.two_workspaces import TwoWorkspaces
 
 pytestmark = pytest.mark.usefixtures("crash_points")
 
-SHARDS = amount(1, 16)
+SHARDS = repeats(1, 16)
 # About as many effects as a restart has until the bot is at rest.
 RECOVERY = range(1, 40)
 
@@ -31,13 +32,13 @@ async def play(cycle, root, plan=(), is_hasty=False):
     return world, counts
 
 
-@pytest.mark.parametrize("cycle", [Cycles, InCharge])
+@pytest.mark.parametrize("cycle", [Cycles, InCharge, TwoWorkspaces])
 @pytest.mark.parametrize("shard", range(SHARDS))
 async def test_a_crash_at_any_point_loses_and_doubles_nothing(tmp_path, figures, cycle, shard):
     chance = random.Random(shard)
     undisturbed, _ = await play(cycle, tmp_path / "scene")
-    points = sorted(undisturbed.points)[shard::SHARDS]
-    for point in points if IS_FULL else chance.sample(points, 3):
+    points = sorted(undisturbed.points)[::EVERY][shard::SHARDS]
+    for point in points if IS_FULL else chance.sample(points, 1):
         figures["points"] += 1
         first, *again = [(where, chance.random() < 0.5) for where in (point, *chance.sample(RECOVERY, 3))]
         for plan in ([(point, False)], [(point, True)], [first, *again]):

@@ -8,7 +8,7 @@ import pytest
 from tests.faults.crashes import Crashing
 from tests.faults.cycle import Cycles, button
 from tests.faults.disks import full, moved_away, read_only, small_disk, unmounted
-from tests.faults.share import amount
+from tests.faults.share import repeats
 from tests.faults.stepped import said, serving
 from tests.faults.witness import is_confirmed
 
@@ -197,5 +197,5 @@ async def test_a_disk_that_fills_at_any_moment_loses_and_doubles_nothing(tmp_pat
         figures.update(counts, **{"disks filled": len(world.crashes)})
         return [point for point in world.points[started:] if point.effect.startswith("bot")]
 
-    for number, point in enumerate(random.Random(0).sample(await play("undisturbed"), amount(1, 60))):
+    for number, point in enumerate(random.Random(0).sample(await play("undisturbed"), repeats(1, 60))):
         await play(str(number), point)

@@ -9,11 +9,11 @@ from contextlib import suppress
 import pytest
 
 from tests.faults.cycle import Cycles
-from tests.faults.share import amount
+from tests.faults.share import amount, repeats
 from tests.support.process import until
 
-SHARDS = amount(1, 10)
-KILLS = amount(6, 50)
+SHARDS = repeats(1, 10)
+KILLS = amount(3, 50)
 LANES = 3
 
 

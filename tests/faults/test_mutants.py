@@ -1,19 +1,26 @@
 """These tests can fail: take out a safeguard, and both the cycle and the state machine object."""
 
+import inspect
+import textwrap
 from dataclasses import replace
 
 import pytest
 
+from gatebot.core import standing
+from gatebot.core.call import Call
 from gatebot.core.packet import State
+from gatebot.service import claim, decide
 from gatebot.store.packet_writer import save_packet
 from gatebot.sync.claims import Claims
 from gatebot.telegram.api import Telegram
 from gatebot.telegram.inbound import router
 from tests.faults.crashes import Crashing, Point
 from tests.faults.cycle import Cycles
+from tests.faults.in_charge import InCharge
 from tests.faults.machine import explore
-from tests.faults.share import amount
+from tests.faults.share import EVERY, IS_FULL
 from tests.faults.stepped import serving
+from tests.faults.two_workspaces import TwoWorkspaces
 
 pytestmark = pytest.mark.usefixtures("crash_points")
 
@@ -59,9 +66,68 @@ def confirming_before_the_commit(monkeypatch):
     monkeypatch.setattr(Telegram, "updates", fetch_and_confirm)
 
 
-async def play(root, plan=()):
+def rewrite(monkeypatch, function, old, new):
+    """Changes a function's source in memory, for all that have imported it."""
+    source = textwrap.dedent(inspect.getsource(function))
+    assert source.count(old) == 1, f"{function.__qualname__} has changed; bring its mutant up to date"
+    made = {}
+    exec(source.replace(old, new), function.__globals__, made)
+    mutant = made[function.__name__]
+    monkeypatch.setattr(function, "__code__", getattr(mutant, "fget", mutant).__code__)
+
+
+NOT_THE_OWNERS = "has an entry that is doubled, or is not the owner's word"
+# The cycle that must object, its complaint, and the change.
+REWRITES = {
+    "pause": (
+        InCharge,
+        "granted while paused",
+        (claim.obstacle, " or await unit.is_paused(packet.workspace)", ""),
+    ),
+    "accept edits": (
+        InCharge,
+        "amended content went to a plain claim",
+        (claim.obstacle, "packet.amendment and not accepts_edits", "False"),
+    ),
+    "once a day": (
+        InCharge,
+        f"day-3-again {NOT_THE_OWNERS}",
+        (standing.Standing.covers, "self.is_call or", "True or"),
+    ),
+    "a standing approval's content": (
+        InCharge,
+        f"other {NOT_THE_OWNERS}",
+        (standing.content_key, '"manifest": fields', '"manifest": manifest.title'),
+    ),
+    "a call's arguments": (
+        TwoWorkspaces,
+        "a call with other arguments",
+        (Call.id.fget, "self.as_field()", "self._replace(arguments={}).as_field()"),
+    ),
+    "a call's folder": (
+        TwoWorkspaces,
+        "a call with other folder",
+        (Call.id.fget, "self.as_field()", "self._replace(folder='').as_field()"),
+    ),
+    "workspaces apart": (
+        TwoWorkspaces,
+        NOT_THE_OWNERS,
+        (decide.current, "require(*key)", "require('', key[1])"),
+    ),
+}
+
+
+@pytest.mark.parametrize("name", REWRITES)
+async def test_a_cycle_catches_a_changed_safeguard(tmp_path, monkeypatch, name):
+    cycle, complaint, change = REWRITES[name]
+    rewrite(monkeypatch, *change)
+    with pytest.raises(AssertionError, match=complaint):
+        await play(tmp_path, cycle=cycle)
+
+
+async def play(root, plan=(), cycle=Cycles):
     async with serving(Crashing(root, plan)) as world:
-        await Cycles(world).play("spring")
+        await cycle(world).play("spring")
     return world
 
 
@@ -100,7 +166,7 @@ async def test_a_crash_catches_confirming_before_the_commit(tmp_path, monkeypatc
     ids=["turn check", "spending", "commit before confirm"],
 )
 def test_the_state_machine_catches_a_missing_safeguard(monkeypatch, figures, mutate, complaint, moves):
-    """The quick share narrows the search to a few moves; the full run gives no hint."""
+    """A share narrows the search to a few moves; the full run gives no hint."""
     mutate(monkeypatch)
     with pytest.raises(AssertionError, match=complaint):
-        explore(figures, 0, runs=500, shrink=False, only=amount(moves, None))
+        explore(figures, 0, runs=500, shrink=False, only=None if IS_FULL and EVERY == 1 else moves)

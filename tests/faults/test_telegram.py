@@ -10,7 +10,7 @@ from gatebot.core.times import HOUR, utc_text
 from gatebot.demo.botapi.errors import Conflict
 from gatebot.telegram import api
 from tests.faults.cycle import Cycles, button, offer_action
-from tests.faults.share import IS_FULL, amount
+from tests.faults.share import IS_FULL, amount, repeats
 from tests.faults.stepped import Stepped, said, serving
 from tests.support.world import OWNER
 
@@ -32,7 +32,7 @@ def count_faults(scene):
     return {f"calls given a {kind}": count for kind, count in scene.faults.injected.items()}
 
 
-@pytest.mark.parametrize("seed", range(amount(1, 10)))
+@pytest.mark.parametrize("seed", range(repeats(1, 10)))
 async def test_cycles_come_through_when_three_calls_in_ten_fail(tmp_path, monkeypatch, figures, seed):
     monkeypatch.setattr(api, "READ_TIMEOUT", 0.2)
     async with serving(Stepped(tmp_path, seed)) as world:
@@ -144,7 +144,7 @@ async def test_a_second_poller_is_reported_once_and_a_tap_that_it_took_can_be_ma
     caplog.set_level(logging.INFO, "gatebot")
     card = await world.drop("ad")
     for _ in range(10):
-        world.bot.poller.longest_wait = 25
+        world.bot.poller.longest_wait = 1
         poll = asyncio.create_task(world.bot.polling.attempt())
         while not poll.done():
             with suppress(Conflict):
