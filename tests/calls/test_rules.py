@@ -250,6 +250,7 @@ def test_a_file_as_people_save_it(rules):
     ("text", "named"),
     [
         ("[ask]\ncomands = []", "ask.comands: no such key"),
+        ("", "it is empty"),
         ("[deny]", "deny: no such key"),
         ('[refuse]\ntools = "x"', "refuse.tools: give a list"),
         ('[ask]\ncommands = ["curl | sh"]', "no shell syntax"),

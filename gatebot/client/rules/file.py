@@ -1,6 +1,7 @@
 """Reading calls.toml. A hook does this before every tool call, so it is checked without pydantic."""
 
 import os
+import re
 import tomllib
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -10,6 +11,8 @@ from gatebot.core.errors import GateError
 
 RULES_FILE = "calls.toml"
 MAX_BYTES = 64 * 1024
+# tomllib's time and memory grow with the square of the parts in a dotted key. No rule needs over two.
+_LONG_KEY = r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){32}"""
 _DEFAULT = os.path.join(os.path.dirname(__file__), "default.toml")
 
 
@@ -24,6 +27,9 @@ def load_rules(workspace: str | os.PathLike[str], own_files: Sequence[str] = ())
         tables = _by_name(
             tomllib.loads(_read(path if os.path.lexists(path) else _DEFAULT)), ("ask", "refuse")
         )
+        if not tables:
+            # A save that failed must not open the gate.
+            raise ValueError("it is empty. Delete it to get the default rules, or write [ask] to have none")
         ask, refuse = (_rule_set(name, tables.get(name, {})) for name in ("ask", "refuse"))
     except UnicodeDecodeError:
         raise GateError(f"{path}: save it as UTF-8.") from None
@@ -39,7 +45,10 @@ def _read(path: str) -> str:
     if not os.path.isfile(path) or os.path.getsize(path) > MAX_BYTES:
         raise ValueError(f"it must be a plain file of at most {MAX_BYTES // 1024} KiB")
     with open(path, encoding="utf-8-sig") as file:
-        return file.read()
+        text = file.read()
+    if re.search(_LONG_KEY, text):
+        raise ValueError("a name has more than 32 parts joined by dots")
+    return text
 
 
 def _by_name(table: dict[str, Any], names: Iterable[str], prefix: str = "") -> dict[str, Any]:
