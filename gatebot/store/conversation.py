@@ -156,6 +156,3 @@ class UpdateTable(Table[Seen]):
 
     async def next_deferred(self) -> Seen | None:
         return await self._first("deferred IS NOT NULL ORDER BY at, rowid")
-
-    async def forget_before(self, moment: float) -> None:
-        await self._delete("at < ? AND deferred IS NULL", moment)

@@ -18,6 +18,7 @@ from gatebot.store.cards import CardTable
 from gatebot.store.conversation import LinkTable, QuestionTable, UpdateTable
 from gatebot.store.decision_tables import ApprovalTable, EntryTable
 from gatebot.store.instructions import InstructionTable, StandingTable
+from gatebot.store.leftovers import Leftovers
 from gatebot.store.migrations import MIGRATIONS
 from gatebot.store.outbox import OutboxTable
 from gatebot.store.packet_tables import AmendmentTable, PacketTable, RevisionTable, WatchTable
@@ -54,6 +55,7 @@ class Transaction:
         self.questions = QuestionTable(connection)
         self.outbox = OutboxTable(connection)
         self.updates = UpdateTable(connection)
+        self.leftovers = Leftovers(connection)
 
     async def remember(self, **changes: Any) -> None:
         if (meta := replace(self.meta, **changes)) != self.meta:

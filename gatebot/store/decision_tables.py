@@ -10,8 +10,8 @@ from pydantic import TypeAdapter
 from gatebot.core import plan
 from gatebot.core.digest import Happening
 from gatebot.core.money import EXACT, total
-from gatebot.core.packet import LIVE, Event, Packet, PacketKey
-from gatebot.store.packet_tables import KEPT_REVISIONS, SERVED
+from gatebot.core.packet import Event, Packet, PacketKey
+from gatebot.store.packet_tables import SERVED
 from gatebot.store.records import Approval, Logged
 from gatebot.store.table import Table, marks
 
@@ -117,12 +117,6 @@ class ApprovalTable(Table[Approval]):
 
     async def spent_by(self, workspace: str, claimant: str) -> Approval | None:
         return await self._first("claimed_by = ? AND +workspace = ?", claimant, workspace)
-
-    async def kept(self, since: float) -> set[str]:
-        """The approvals of revisions that have not ended, or ended after `since`."""
-        revision = "(workspace, json_extract(data, '$.packet_id'), json_extract(data, '$.revision'))"
-        query = f"SELECT id FROM approvals WHERE {revision} IN ({KEPT_REVISIONS})"
-        return {approval for (approval,) in await self._sql(query, *LIVE, since, since)}
 
     async def committed(
         self,

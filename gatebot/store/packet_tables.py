@@ -14,15 +14,6 @@ from gatebot.core.packet import LIVE, OPEN, Event, Packet, PacketKey, State
 from gatebot.store.records import Revision, Watched
 from gatebot.store.table import ReadOnlyTable, Table, marks
 
-# A revision ends when the next one is made or, for the latest, when its packet comes to rest.
-KEPT_REVISIONS = f"""
-    SELECT this.workspace, this.packet_id, this.number FROM revisions AS this
-    JOIN packets ON (packets.workspace, packets.id) = (this.workspace, this.packet_id)
-    LEFT JOIN revisions AS later
-        ON (later.workspace, later.packet_id) = (this.workspace, this.packet_id)
-        AND later.number = this.number + 1
-    WHERE iif(later.number IS NULL, state IN {marks(len(LIVE))} OR since >= ?, later.created_at >= ?)
-"""
 # Packets of a workspace that was removed are history: no list shows them, and no id finds them.
 SERVED = "workspace NOT IN (SELECT workspace FROM progress WHERE json_extract(data, '$.is_closed'))"
 _AT_REST = (State.SHELVED, State.EXPIRED, State.DONE, State.FAILED, State.DUPLICATE, State.IDLE)
@@ -187,12 +178,6 @@ class RevisionTable(Table[Revision]):
         "content_key",
         "resembles",
     )
-
-    async def kept_hashes(self, since: float) -> set[str]:
-        """The files of revisions that have not ended, or ended after `since`."""
-        files = f"SELECT json_extract(value, '$.sha256') FROM {self.name}, json_each(data, '$.files')"
-        query = f"{files} WHERE (workspace, packet_id, number) IN ({KEPT_REVISIONS})"
-        return {sha256 for (sha256,) in await self._sql(query, *LIVE, since, since)}
 
     async def resembling(self, revision: Revision, since: float) -> Revision | None:
         for column in ("fingerprint", "files_key", "summary_key", "title_key"):

@@ -90,11 +90,18 @@ class Snapshots:
             ):
                 copy_bytes(source, copy)
 
-    def prune(self, wanted: Collection[str], written_before: float) -> None:
+    def unwanted(self, wanted: Collection[str], written_before: float) -> list[str]:
         """Newer files are spared, as one may belong to a packet that is being read."""
+        old: set[str] = set()
+        new: set[str] = set()
         with suppress(FileNotFoundError), os.scandir(self._root) as entries:
             for entry in entries:
                 sha256 = entry.name.removeprefix(_WITHHELD)
-                if sha256 not in wanted and entry.stat().st_mtime < written_before:
-                    self._scanned.discard(sha256)
-                    os.unlink(entry)
+                if sha256 not in wanted:
+                    (old if entry.stat().st_mtime < written_before else new).add(sha256)
+        return list(old - new)
+
+    def delete(self, sha256: str) -> None:
+        self._scanned.discard(sha256)
+        for name in (sha256, f"{_WITHHELD}{sha256}"):
+            (self._root / name).unlink(missing_ok=True)
