@@ -34,11 +34,15 @@ STATES = {
 def lay_out(world):
     shutil.copytree(STORED / "home", world.home, dirs_exist_ok=True)
     shutil.copytree(STORED / "workspace", world.workspace, dirs_exist_ok=True)
-    stored, chat = json.loads((STORED / "chat.json").read_bytes()), world.tg.chats[OWNER.id]
-    world.now = stored["stopped_at"] + 1
+    restore_chat(world, STORED)
     # Attachments are pruned by age, and git keeps no times.
     for folder in (world.home / "replies").iterdir():
         os.utime(folder, (world.now, world.now))
+
+
+def restore_chat(world, folder):
+    stored, chat = json.loads((folder / "chat.json").read_bytes()), world.tg.chats[OWNER.id]
+    world.now = stored["stopped_at"] + 1
     for fields in stored["messages"]:
         buttons = [[Button(*button) for button in row] for row in fields.pop("buttons")]
         chat.history[fields["id"]] = Message(chat_id=OWNER.id, buttons=buttons, **fields)
