@@ -1,0 +1,115 @@
+"""`v2/` is a HOME and two workspaces as format version 2 wrote them. It never changes, and must always open.
+
+`workspace/` is named shop, and `trader/` is paused. `chat.json` holds the bot's messages. The record has the
+workspaces under /srv. Its signing key was made for it, and guards nothing.
+"""
+
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from gatebot import NotApproved
+from gatebot.core.call import Call
+from gatebot.core.times import DAY
+from tests.owner.moves import choose
+from tests.stored.released import restore_chat
+from tests.workspaces.common import Side
+
+STORED = Path(__file__).with_name("v2")
+PUSH = Call("claude", "Bash", {"command": "git push origin main"}, "/srv/app")
+STATES = {
+    "shop": {
+        "top-up-1": "done",
+        "claimed": "claimed",
+        "amended": "amended",
+        "question": "waiting",
+        "waiting": "waiting",
+        PUSH.id: "approved",
+    },
+    "trader": {"paused": "paused", "waiting": "waiting"},
+}
+
+
+@pytest.fixture
+async def world(stopped_world, tmp_path):
+    shutil.copytree(STORED, tmp_path, dirs_exist_ok=True)
+    with closing(sqlite3.connect(stopped_world.home / "gatebot.db")) as record, record:
+        for table in ("meta", "workspaces"):
+            record.execute(f"UPDATE {table} SET data = replace(data, '/srv', ?)", (str(tmp_path),))
+    restore_chat(stopped_world, STORED)
+    return stopped_world
+
+
+@pytest.fixture
+def shop(world):
+    return Side(world, world.workspace, "shop")
+
+
+@pytest.fixture
+def trader(world):
+    return Side(world, world.workspace.with_name("trader"), "trader")
+
+
+def states(*sides):
+    return {side.name: {name: side.state(name) for name in STATES[side.name]} for side in sides}
+
+
+async def test_the_agents_commands_read_it(shop, trader):
+    assert states(shop, trader) == STATES
+
+
+async def test_the_bot_opens_it_whole(world, shop, trader):
+    for side in (shop, trader):
+        for path in ("decisions.json", "GATE.md", ".gatebot/state.json"):
+            (side.workspace / path).unlink()
+    await world.start()
+
+    for side in (shop, trader):
+        stored = STORED / side.workspace.name / "decisions.json"
+        assert (side.workspace / "decisions.json").read_bytes() == stored.read_bytes()
+    assert states(shop, trader) == STATES
+    assert all(words in shop.gate_md for words in ("Never post on Sundays", "Stop the winter ads"))
+    await world.say("/rules")
+    assert all(words in world.last.text for words in ("Never post", "Stop the winter ads", "Top up"))
+
+
+async def test_each_approval_is_claimed_once(world, shop):
+    await world.start()
+    claim = await shop.claim("amended", accept_edits=True)
+    assert Path(claim.path, "post.md").read_text() == "Trim the wick."
+    assert claim.amount == "80.00"
+    assert (await shop.claim("amended", accept_edits=True)).state == "claimed"
+    assert (await shop.claim("claimed")).state == "claimed"
+    assert (await shop.command("claim_call", PUSH)).id == PUSH.id
+    with pytest.raises(NotApproved):
+        await shop.command("claim_call", PUSH)
+
+
+async def test_the_pause_holds_until_the_owner_ends_it(world, trader):
+    await world.start()
+    assert not await trader.is_granted("paused")
+    await world.say("/resume trader")
+    await choose(world, "Resume")
+    await world.wait(100)
+    assert await trader.is_granted("paused")
+
+
+async def test_the_standing_approval_goes_on(world, shop):
+    await world.start()
+    await shop.done("claimed")
+    await world.live_through(DAY)
+    await shop.drop("top-up-3", title="Top up", amount="20 USD")
+    assert shop.entries("top-up-3")[0]["standing"] == shop.entries("claimed")[0]["standing"] is not None
+
+
+async def test_the_owner_answers_the_stored_cards(world, shop, trader):
+    await world.start()
+    await world.say("approve shop/waiting")
+    assert "only 130.00 USD left" in world.last.text
+    await world.tap(trader.card("waiting"), "Shelve")
+    await world.say("12.50", reply_to=shop.card("question"))
+    assert (shop.decisions("waiting"), trader.decisions("waiting")) == ([], ["shelved"])
+    assert float(shop.entries("question")[0]["answer"]) == 12.5
