@@ -32,11 +32,11 @@ def offer_action(scene, deeds, pause=0):
 
 
 class Cycles:
-    def __init__(self, scene, world=None, action_seconds=0):
+    def __init__(self, scene, world=None, action_seconds=0, patience=300):
         """`world` is given if the scene is only one of its workspaces."""
         self.scene = scene
         self.world = world = world or scene
-        self._wait_for = world.until if isinstance(world, Stepped) else partial(until, seconds=300)
+        self._wait_for = partial(world.until if isinstance(world, Stepped) else until, seconds=patience)
         self._mortal = world.agent_process if isinstance(world, Crashing) else nullcontext
         self.witness = Witness(scene.workspace)
         self.witnesses = [self.witness]

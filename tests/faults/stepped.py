@@ -7,8 +7,6 @@ from tests.faults.witness import tree
 from tests.support.faults import Faults
 from tests.support.world import World
 
-_LONGEST_WAIT = 140
-
 
 class Stepped(World):
     def __init__(self, root, seed=0):
@@ -17,8 +15,8 @@ class Stepped(World):
         self.faults = Faults(seed)
         self.server = BotApiServer(self.tg, [self.faults.middleware])
 
-    async def until(self, condition):
-        for _ in range(_LONGEST_WAIT):
+    async def until(self, condition, seconds=140):
+        for _ in range(seconds):
             if await self.take_turn() and (value := condition()):
                 return value
             self.now += 1

@@ -14,6 +14,8 @@ from tests.faults.share import IS_FULL, amount, repeats
 from tests.faults.stepped import Stepped, said, serving
 from tests.support.world import OWNER
 
+# After lost replies a send waits 1, 1, 2, 4 and 8 minutes.
+PATIENCE = 1200
 NONSENSE = [
     {},
     {"message": None},
@@ -37,7 +39,7 @@ async def test_cycles_come_through_when_three_calls_in_ten_fail(tmp_path, monkey
     monkeypatch.setattr(api, "READ_TIMEOUT", 0.2)
     async with serving(Stepped(tmp_path, seed)) as world:
         world.faults.chaos(0.3, stall_seconds=0.25)
-        cycles = Cycles(world)
+        cycles = Cycles(world, patience=PATIENCE)
         for number in range(amount(1, 3)):
             await cycles.play(number)
         figures.update(await cycles.judge(), **count_faults(world))
@@ -49,7 +51,7 @@ if IS_FULL:
     async def test_a_real_process_comes_through_them_too(running, figures):
         running.env |= {"GATEBOT_UNDO_WINDOW": "0", "GATEBOT_CARDS_PER_HOUR": "1000"}
         running.faults.chaos(0.3)
-        cycles = Cycles(running)
+        cycles = Cycles(running, patience=PATIENCE)
         await running.start()
         await asyncio.gather(*map(cycles.play, range(3)))
         figures.update(await cycles.judge(), **count_faults(running))
