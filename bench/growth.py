@@ -15,10 +15,11 @@ SAMPLES = 7
 IDLE_SECONDS = 60
 LONGEST_TAP = 250
 BURST = 1000
+FEW, MANY = 1000, 10_000
 
 
 async def finished(report: Report) -> None:
-    async with running(finished=1000) as medium, running(finished=10_000) as large:
+    async with running(finished=FEW) as medium, running(finished=MANY) as large:
         await _compare(report, "finished", medium, large)
         await medium.stop()
         await time_the_rest(report, "10,000 finished", large)
@@ -31,7 +32,7 @@ async def finished(report: Report) -> None:
 
 
 async def waiting(report: Report) -> None:
-    async with running(waiting=1000) as medium, running(waiting=10_000) as large:
+    async with running(waiting=FEW) as medium, running(waiting=MANY) as large:
         await _compare(report, "waiting", medium, large)
         await medium.stop()
         await time_the_rest(report, "10,000 waiting", large)
@@ -114,6 +115,6 @@ async def _reject_the_rest(report: Report, rig: Rig) -> None:
         "a tap meanwhile, to its reply, in ms", "", await timed(until(lambda: tap.answered)), LONGEST_TAP
     )
     await until(
-        lambda: (rig.workspace / "decisions.json").read_bytes().count(b'"shelved"') >= 10_000, every=0.25
+        lambda: (rig.workspace / "decisions.json").read_bytes().count(b'"shelved"') >= MANY, every=0.25
     )
     report.note("reject the rest, to the last entry", f"{time.perf_counter() - start:.1f} s")

@@ -45,7 +45,7 @@ class Ruling(Enum):
     REFUSE = auto()
 
 
-class Decision(NamedTuple):
+class HookReply(NamedTuple):
     """`text` is for the model."""
 
     ruling: Ruling
@@ -60,7 +60,7 @@ def before_call(
     own_files: Sequence[str] = (),
     *,
     run_stored: bool = False,
-) -> Decision:
+) -> HookReply:
     """`own_files` are the hook's settings. With `run_stored`, an approval is left for `gatebot exec --id`.
 
     Any fault refuses the call.
@@ -69,11 +69,11 @@ def before_call(
         rules = load_rules(workspace, own_files)
         judged = rules.judge(call.tool, call.command, call.paths, call.folder)
         if judged.verdict is Verdict.REFUSE:
-            return Decision(
+            return HookReply(
                 Ruling.REFUSE, f"Not run: {judged.reason} Go on without it, and do not work around it."
             )
         if judged.verdict is Verdict.PASS and not call.is_dangerous:
-            return Decision(Ruling.NO_OPINION)
+            return HookReply(Ruling.NO_OPINION)
         return _ask(workspace, call, wait, run_stored)
     except Exception as error:
         return fault(error)
@@ -96,15 +96,15 @@ def after_call(workspace: str | os.PathLike[str], call_id: str, outcome: str, no
         folder.unlink(path)
 
 
-def fault(error: BaseException) -> Decision:
+def fault(error: BaseException) -> HookReply:
     cause = str(error) if isinstance(error, GateError | OSError) else f"{type(error).__name__}."
-    return Decision(
+    return HookReply(
         Ruling.REFUSE,
         f"Not run: the approval gate has a fault. {cause} Go on without it, and do not work around it.",
     )
 
 
-def _ask(workspace: str | os.PathLike[str], tool_call: ToolCall, wait: float, run_stored: bool) -> Decision:
+def _ask(workspace: str | os.PathLike[str], tool_call: ToolCall, wait: float, run_stored: bool) -> HookReply:
     from gatebot.client.calls import refusal_text, wait_for_approval
     from gatebot.client.client import Client
     from gatebot.client.results import NotApproved
@@ -116,15 +116,15 @@ def _ask(workspace: str | os.PathLike[str], tool_call: ToolCall, wait: float, ru
     try:
         if run_stored and call.argv:
             wait_for_approval(client, call, wait)
-            return Decision(Ruling.RUN_STORED, packet_id=call.id)
+            return HookReply(Ruling.RUN_STORED, packet_id=call.id)
         claim = client.claim_call(call, wait=wait)
     except NotApproved as refusal:
-        return Decision(Ruling.REFUSE, refusal_text(refusal.status), call.id)
+        return HookReply(Ruling.REFUSE, refusal_text(refusal.status), call.id)
     # Without this, the card only ends later.
     with suppress(OSError):
         marker = f"{claim.id}\n{claim.approval}\n{tool_call.call_id}"
         Folder(client.workspace).write(_marker(tool_call.call_id), marker.encode(), durable=False)
-    return Decision(Ruling.ALLOW, "The owner approved exactly this call.", claim.id)
+    return HookReply(Ruling.ALLOW, "The owner approved exactly this call.", claim.id)
 
 
 def _marker(call_id: str) -> str:

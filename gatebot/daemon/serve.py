@@ -14,7 +14,7 @@ from gatebot.jobs.digest import DigestSender
 from gatebot.jobs.memory import MemoryTrimmer
 from gatebot.jobs.pruning import Pruner
 from gatebot.jobs.reminders import ReminderSender
-from gatebot.jobs.shelving import Shelver
+from gatebot.jobs.shelving import ShelveAllRunner
 from gatebot.jobs.wake import AgentWaker
 from gatebot.runtime.clock import Clock
 from gatebot.runtime.hearing import Hearing
@@ -74,7 +74,7 @@ class Bot:
             AgentWaker(service, home.wake_trace),
             DigestSender(service, home.cache),
             ReminderSender(service),
-            Shelver(service),
+            ShelveAllRunner(service),
             Pruner(service),
             MemoryTrimmer(),
             FaultNotifier(chat, service.clock),

@@ -5,7 +5,7 @@ from gatebot.service.shelve_all import shelve_batch
 from gatebot.service.unit import Service
 
 
-class Shelver(Worker):
+class ShelveAllRunner(Worker):
     job = "shelve the rest"
     lag = 0.1
     needs_clock = True

@@ -6,7 +6,7 @@ Any program may start another, as `env`, `xargs` and `ssh` do, unless it is know
 import re
 from collections.abc import Sequence, Set
 
-from gatebot.client.rules.syntax import Simple, parse
+from gatebot.client.rules.syntax import SimpleCommand, parse
 from gatebot.client.rules.words import ANY_WORDS, git_subcommand, is_known, names_in, program_of
 
 # Past these, a text that names a rule's program asks unread.
@@ -68,7 +68,7 @@ class _Reader:
                 if command.words:
                     self._take(command, depth)
 
-    def _take(self, command: Simple, depth: int) -> None:
+    def _take(self, command: SimpleCommand, depth: int) -> None:
         """Notes the command, and each that begins at one of its arguments."""
         words = command.words
         for start, word in enumerate(words):
@@ -92,7 +92,7 @@ class _Reader:
                 return
         self._take_texts(command, depth)
 
-    def _take_texts(self, command: Simple, depth: int) -> None:
+    def _take_texts(self, command: SimpleCommand, depth: int) -> None:
         """Arguments and input that may be commands themselves, as after `sh -c`."""
         is_code = bool(_INTERPRETERS.fullmatch(program_of(command.words[0])))
         for text in (*(word for word in command.words[1:] if re.search(r"[\s;|&(`>]", word)), *command.input):
@@ -104,7 +104,7 @@ class _Reader:
     def _take_asking(self, arguments: list[str], depth: int) -> None:
         inner = _Reader(self._names)
         if depth < _MAX_DEPTH:
-            inner._take(Simple(["env", *arguments], []), depth + 1)
+            inner._take(SimpleCommand(["env", *arguments], []), depth + 1)
         self.script.asking_for_themselves += inner.script.commands
 
     def _may_be_a_program(self, program: str, before: str) -> bool:

@@ -13,7 +13,7 @@ _PARSER = Parser(Language(tree_sitter_bash.language()))
 _LITERAL = ("word", "number", "variable_name", "test_operator", "==", "=~", "$")
 
 
-class Simple(NamedTuple):
+class SimpleCommand(NamedTuple):
     """`input` is the text of its heredocs."""
 
     words: list[str]
@@ -23,7 +23,7 @@ class Simple(NamedTuple):
 class Syntax(NamedTuple):
     """`unread` is text in which the parser may have missed a command."""
 
-    commands: list[Simple]
+    commands: list[SimpleCommand]
     written: list[str]
     unread: list[str]
 
@@ -54,7 +54,7 @@ def parse(text: str) -> Syntax:
     return found
 
 
-def _simple(command: Node, redirects: list[Node]) -> Simple:
+def _simple(command: Node, redirects: list[Node]) -> SimpleCommand:
     name = command.child_by_field_name("name")
     nodes = [*(name.children if name else ()), *command.children_by_field_name("argument")]
     texts = []
@@ -66,7 +66,7 @@ def _simple(command: Node, redirects: list[Node]) -> Simple:
         if redirect.type == "herestring_redirect":
             texts += [_word(child) for child in redirect.named_children]
         texts += [_text(child) for child in redirect.named_children if child.type == "heredoc_body"]
-    return Simple([_word(node) for node in sorted(nodes, key=lambda node: node.start_byte)], texts)
+    return SimpleCommand([_word(node) for node in sorted(nodes, key=lambda node: node.start_byte)], texts)
 
 
 def _with_inner(redirects: list[Node]) -> Iterator[Node]:
