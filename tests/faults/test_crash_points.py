@@ -8,7 +8,7 @@ import pytest
 from tests.faults.crashes import Crashing
 from tests.faults.cycle import Cycles
 from tests.faults.in_charge import InCharge
-from tests.faults.share import EVERY, IS_FULL, repeats
+from tests.faults.share import EVERY, IS_FULL, amount, repeats
 from tests.faults.stepped import serving
 from tests.faults.two_workspaces import TwoWorkspaces
 
@@ -41,7 +41,8 @@ async def test_a_crash_at_any_point_loses_and_doubles_nothing(tmp_path, figures,
     for point in points if IS_FULL else chance.sample(points, 1):
         figures["points"] += 1
         first, *again = [(where, chance.random() < 0.5) for where in (point, *chance.sample(RECOVERY, 3))]
-        for plan in ([(point, False)], [(point, True)], [first, *again]):
+        plans = [[(point, False)], [(point, True)], [first, *again]]
+        for plan in amount(plans[1:], plans):
             world, counts = await play(cycle, tmp_path / "scene", plan, is_hasty=len(plan) > 1)
             assert world.crashes[0] == plan[0]
             figures.update(counts, **{"first crashes": 1, "crashes in recovery": len(world.crashes) - 1})

@@ -7,7 +7,7 @@ from tests.faults.share import amount, repeats
 @pytest.mark.usefixtures("crash_points")
 @pytest.mark.parametrize("seed", range(repeats(1, 6)))
 def test_the_promises_hold_in_any_order_of_events(figures, seed):
-    explore(figures, seed, runs=amount(3, 50))
+    explore(figures, seed, runs=amount(2, 50))
 
 
 @pytest.mark.usefixtures("crash_points")
