@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from gatebot.client.hook import Decision, ToolCall, after_call, before_call, fault
+from gatebot.client.hook import HookReply, ToolCall, after_call, before_call, fault
 
 # A command that names one of these may take the plugin down.
 _OWN_NAMES = re.compile(r"gatebot-calls|plugins\.(en|dis)abled")
@@ -29,7 +29,7 @@ def answer(event: dict[str, Any]) -> dict[str, Any]:
     )
 
 
-def _fields(decision: Decision) -> dict[str, Any]:
+def _fields(decision: HookReply) -> dict[str, Any]:
     return decision._asdict() | {"ruling": decision.ruling.name}
 
 
