@@ -2,6 +2,8 @@
 PYTHON ?= python3
 VENV ?= .venv
 ARGS ?=
+# make faults SHARE=20 runs a twentieth of the fault tests.
+SHARE ?= 1
 
 # The second reaches the build backend in newer versions of pip.
 PINNED := PIP_CONSTRAINT=constraints.txt PIP_BUILD_CONSTRAINT=constraints.txt
@@ -20,7 +22,7 @@ help:
 	@echo "make run       run the bot on Telegram, with this folder's .env if there is one"
 	@echo "make test      run the tests, less those that run large outside programs"
 	@echo "make test-all  run those too: Chromium, Hermes, Claude Code, Codex and the image"
-	@echo "make faults    run the fault tests in full"
+	@echo "make faults    run the fault tests in full, or with SHARE=20 a twentieth"
 	@echo "make lint      check style, types and imports"
 	@echo "make bench     measure speed and memory"
 
@@ -37,7 +39,7 @@ test-all: test
 	$(PYTEST) -m "$(OUTSIDE_PROGRAMS)" $(ARGS)
 
 faults: $(VENV)/.has-test
-	GATEBOT_FULL_FAULTS=1 $(PYTEST) tests/faults $(ARGS)
+	GATEBOT_FULL_FAULTS=$(SHARE) $(PYTEST) tests/faults $(ARGS)
 
 lint: $(VENV)/.has-lint $(VENV)/.has-demo
 	$(VENV)/bin/ruff check .

@@ -95,6 +95,8 @@ _SECRET_NAMES = (
 )
 _SAMPLE_NAMES = r"(?:^|[._-])(?:example|sample|template|dist|defaults)(?:[._-]|$)"
 _OVERLAP = 8192
+# PHP writes "/" so in JSON, and Go and Java write "&", "=" and the like so.
+_JSON_ESCAPE = r"\\(?:/|u00([2-7][\da-fA-F]))"
 _UTF16_STARTS = (b"\xff\xfe", b"\xfe\xff")
 
 
@@ -120,10 +122,16 @@ def holds_secret(pieces: Iterable[bytes], own: Iterable[str] = ()) -> bool:
         if not before:
             is_utf16 = piece.startswith(_UTF16_STARTS)
         data = before + (piece.replace(b"\0", b"") if is_utf16 else piece)
-        if any(_find(data.decode("latin-1"), own)):
+        text = data.decode("latin-1")
+        unescaped = _compiled(_JSON_ESCAPE).sub(_unescaped, text)
+        if any(any(_find(form, own)) for form in {text, unescaped}):
             return True
         before = data[-_OVERLAP:]
     return False
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    return chr(int(escape[1], 16)) if escape[1] else "/"
 
 
 def is_secret_variable(name: str, value: str) -> bool:

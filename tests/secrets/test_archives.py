@@ -68,3 +68,9 @@ async def test_office_files_are_sent_and_a_secret_archive_is_not(world):
     card = await world.drop("p", files=files)
     assert sorted(attached(world)) == ["a.docx", "b.xlsx", "c.csv"]
     assert "2 files withheld" in card.text
+
+
+def test_a_secret_that_json_has_escaped_is_found(is_withheld):
+    assert is_withheld(rb'{"url": "postgres:\/\/app:x7Kq9mPz2Lw@db\/shop"}')
+    assert is_withheld(b'{"note": "%b"}' % API_KEY.replace("-", r"\u002d").encode())
+    assert not is_withheld(rb'{"url": "https:\/\/example.org\/?a\u003d1"}')
