@@ -65,10 +65,21 @@ def _call_of(function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[s
     for name, value in bound.arguments.items():
         if name in ("self", "cls"):
             continue
-        if isinstance(value, Iterator):
-            raise GateError(f"The argument {name} can be read only once; pass a list.")
         try:
-            arguments[name] = to_jsonable_python(value, bytes_mode="base64")
-        except (PydanticSerializationError, TypeError, ValueError):
+            arguments[name] = to_jsonable_python(_repeatable(name, value), bytes_mode="base64")
+        except (PydanticSerializationError, RecursionError, TypeError, ValueError):
             raise GateError(f"The argument {name} cannot be shown to the owner; pass plain data.") from None
     return Call(PYTHON, f"{function.__module__}.{function.__qualname__}", arguments, os.path.realpath("."))
+
+
+def _repeatable(name: str, value: Any) -> Any:
+    """Showing an iterator would use it up, and a set has another order in each process."""
+    if isinstance(value, Iterator):
+        raise GateError(f"The argument {name} can be read only once; pass a list.")
+    if isinstance(value, dict):
+        return {key: _repeatable(name, item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_repeatable(name, item) for item in value]
+    if isinstance(value, set | frozenset):
+        return sorted((_repeatable(name, item) for item in value), key=repr)
+    return value

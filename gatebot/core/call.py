@@ -12,6 +12,8 @@ EXEC = "exec"
 PYTHON = "python"
 # The harness whose approved commands are run through `gatebot exec --id`.
 HERMES = "hermes"
+# The harnesses' own shell tools. A command for any other tool is shown under that tool's name.
+_SHELLS = ("Bash", "terminal")
 
 
 class Call(NamedTuple):
@@ -63,10 +65,15 @@ class Call(NamedTuple):
         arguments, lines = dict(self.arguments), [f"{self.tool}:"]
         if self.via == EXEC and self.argv:
             lines = [shlex.join(arguments.pop("argv"))]
-        elif isinstance(arguments.get("command"), str):
+        elif self.tool in _SHELLS and _is_one_line(arguments.get("command")):
             lines = [arguments.pop("command")]
         for name, value in arguments.items():
             is_long_text = isinstance(value, str) and "\n" in value
             shown = "\n  " + value.replace("\n", "\n  ") if is_long_text else f" {inline(value)}"
             lines.append(f"{name}:{shown}")
         return "\n".join(lines)
+
+
+def _is_one_line(command: object) -> bool:
+    """Further lines are indented instead, so that none can pass for another argument."""
+    return isinstance(command, str) and "\n" not in command
