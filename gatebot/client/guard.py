@@ -10,6 +10,7 @@ from typing import Any
 from pydantic_core import PydanticSerializationError, to_jsonable_python
 
 from gatebot.client.calls import refusal_text, remove_if_ended
+from gatebot.client.cancellable import run_cancellably
 from gatebot.client.client import Client
 from gatebot.client.results import Claim, NotApproved
 from gatebot.core.call import PYTHON, Call
@@ -23,7 +24,7 @@ def guarded(client: Client, wait: float, function: Callable[..., Any]) -> Callab
             "guard cannot tell when a generator's work is done; guard a function that does the work"
         )
 
-    def claim(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Claim | str:
+    def claim(client: Client, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Claim | str:
         try:
             return client.claim_call(_call_of(function, args, kwargs), wait=wait, title=function.__name__)
         except NotApproved as refusal:
@@ -33,7 +34,7 @@ def guarded(client: Client, wait: float, function: Callable[..., Any]) -> Callab
 
     @functools.wraps(function)
     def plain(*args: Any, **kwargs: Any) -> Any:
-        claimed = claim(args, kwargs)
+        claimed = claim(client, args, kwargs)
         if isinstance(claimed, str):
             return claimed
         with claimed:
@@ -43,7 +44,7 @@ def guarded(client: Client, wait: float, function: Callable[..., Any]) -> Callab
 
     @functools.wraps(function)
     async def awaited(*args: Any, **kwargs: Any) -> Any:
-        claimed = await asyncio.to_thread(claim, args, kwargs)
+        claimed = await run_cancellably(client.workspace, client._timer, lambda own: claim(own, args, kwargs))
         if isinstance(claimed, str):
             return claimed
         try:

@@ -3,6 +3,7 @@
 import asyncio
 import subprocess
 import sys
+import threading
 
 import pytest
 
@@ -225,3 +226,36 @@ async def test_a_guarded_function_runs_once_for_each_approval(world, is_async):
 def test_importing_the_package_imports_nothing_else_of_it():
     code = "import sys, gatebot; print([name for name in sys.modules if name.startswith('gatebot.')])"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"
+
+
+async def test_a_guarded_function_that_is_cancelled_while_it_waits_claims_nothing(world):
+    async def refund():
+        return "refunded"
+
+    timer, asked, cancelled = world.command_timer(), threading.Event(), threading.Event()
+    sleep = timer.sleep
+
+    def sleep_once_cancelled(seconds):
+        if any((world.workspace / "packets").glob("call-*")):
+            asked.set()
+            cancelled.wait(20)
+        sleep(seconds)
+
+    timer.sleep = sleep_once_cancelled
+    client = gatebot.Client(world.workspace, timer=timer)
+
+    async def run():
+        waiting = asyncio.create_task(client.guard(wait=45)(refund)())
+        await asyncio.to_thread(asked.wait, 20)
+        waiting.cancel()
+        await asyncio.wait([waiting])
+        was_cancelled.set()
+
+    was_cancelled = threading.Event()
+    caller = asyncio.create_task(asyncio.to_thread(asyncio.run, run()))
+    await asyncio.to_thread(was_cancelled.wait, 20)
+    await world.live_through(5)
+    await world.tap(world.last, "Approve")
+    cancelled.set()
+    await caller
+    assert await in_a_run(world, lambda client: asyncio.run(client.guard(refund)())) == "refunded"
