@@ -32,6 +32,8 @@ def command_call(argv: Sequence[str], files: Sequence[str]) -> Call:
 def run_approved(client: Client, call: Call, wait: float, title: str) -> int:
     """The command's exit code, or minus the signal that ended it. Raises NotApproved if it is not run."""
     assert call.argv
+    if "\0" in "".join(call.argv):
+        raise GateError("No command can hold a zero byte.")
     _require_same_files(call)
     claim = client.claim_call(call, wait=wait, title=title)
 

@@ -4,7 +4,9 @@ import asyncio
 import functools
 import inspect
 import os
+import sys
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import Any
 
 from pydantic_core import PydanticSerializationError, to_jsonable_python
@@ -15,6 +17,9 @@ from gatebot.client.client import Client
 from gatebot.client.results import Claim, NotApproved
 from gatebot.core.call import PYTHON, Call
 from gatebot.core.errors import GateError
+
+# How pydantic shows a SecretStr.
+_MASKED = "*" * 10
 
 
 def guarded(client: Client, wait: float, function: Callable[..., Any]) -> Callable[..., Any]:
@@ -37,9 +42,12 @@ def guarded(client: Client, wait: float, function: Callable[..., Any]) -> Callab
         claimed = claim(client, args, kwargs)
         if isinstance(claimed, str):
             return claimed
-        with claimed:
+        try:
             result = function(*args, **kwargs)
-        remove_if_ended(client, claimed.id)
+        except BaseException as error:
+            _report(client, claimed, error)
+            raise
+        _report(client, claimed, None)
         return result
 
     @functools.wraps(function)
@@ -50,13 +58,19 @@ def guarded(client: Client, wait: float, function: Callable[..., Any]) -> Callab
         try:
             result = await function(*args, **kwargs)
         except BaseException as error:
-            await asyncio.to_thread(claimed.__exit__, type(error), error, None)
+            await asyncio.to_thread(_report, client, claimed, error)
             raise
-        await asyncio.to_thread(claimed.done)
-        await asyncio.to_thread(remove_if_ended, client, claimed.id)
+        await asyncio.to_thread(_report, client, claimed, None)
         return result
 
     return awaited if inspect.iscoroutinefunction(function) else plain
+
+
+def _report(client: Client, claim: Claim, error: BaseException | None) -> None:
+    # The function has run, so its own result matters more than a report that cannot be left.
+    with suppress(GateError, OSError):
+        claim.__exit__(type(error) if error else None, error, None)
+        remove_if_ended(client, claim.id)
 
 
 def _call_of(function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Call:
@@ -70,7 +84,9 @@ def _call_of(function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[s
             arguments[name] = to_jsonable_python(_repeatable(name, value), bytes_mode="base64")
         except (PydanticSerializationError, RecursionError, TypeError, ValueError):
             raise GateError(f"The argument {name} cannot be shown to the owner; pass plain data.") from None
-    return Call(PYTHON, f"{function.__module__}.{function.__qualname__}", arguments, os.path.realpath("."))
+    # Every script is called __main__.
+    module = os.path.basename(sys.argv[0]) if function.__module__ == "__main__" else function.__module__
+    return Call(PYTHON, f"{module}.{function.__qualname__}", arguments, os.path.realpath("."))
 
 
 def _repeatable(name: str, value: Any) -> Any:
@@ -83,4 +99,8 @@ def _repeatable(name: str, value: Any) -> Any:
         return [_repeatable(name, item) for item in value]
     if isinstance(value, set | frozenset):
         return sorted((_repeatable(name, item) for item in value), key=repr)
+    if not isinstance(value, str) and _MASKED in str(to_jsonable_python(value, bytes_mode="base64")):
+        raise GateError(
+            f"The argument {name} hides a secret, so an approval could not cover it; pass its name."
+        )
     return value

@@ -6,6 +6,7 @@ import sys
 import threading
 
 import pytest
+from pydantic import SecretStr
 
 import gatebot
 from gatebot.client.calls import finish_call
@@ -217,6 +218,7 @@ async def test_a_guarded_function_runs_once_for_each_approval(world, is_async):
     assert 'order: "A1"' in world.last.text
     await world.tap(world.last, "Approve")
     assert "Not run" in await in_a_run(world, run, "A1", 50)
+    assert "hides a secret" in await in_a_run(world, run, SecretStr("A1"))
     assert "cannot be shown" in await in_a_run(world, run, object())
     assert await in_a_run(world, run, "A1", 5) == "refunded"
     assert "Not run" in await in_a_run(world, run, "A1")

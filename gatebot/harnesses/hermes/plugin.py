@@ -22,7 +22,7 @@ SETTINGS = "settings.json"
 
 _ENTRY_POINT = "gatebot.harnesses.hermes.hook"
 # How long gatebot has, beyond the time that it waits for the owner.
-_PATIENCE = 30
+_PATIENCE = 75
 # Hermes's environment holds tokens and keys, and gatebot needs none of them.
 _PASSED_ON = ("HOME", "PATH", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "PYTHONUSERBASE")
 _BAN_CHECKS = ("detect_hardline_command", "_check_sudo_stdin_guard", "_match_user_deny_rule")
