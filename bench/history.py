@@ -17,6 +17,7 @@ from gatebot.service.unit import Unit
 from gatebot.service.workspaces import Workspace
 from gatebot.settings import Settings
 from gatebot.store.conversation import Link, Role
+from gatebot.telegram.destination import follow_destination
 
 
 def write_packet(folder: Path, status: str = "awaiting_owner") -> None:
@@ -32,6 +33,7 @@ async def add_history(settings: Settings, finished: int, waiting: int) -> None:
         workspace = bot.service.workspaces[FIRST_WORKSPACE]
         async with bot.service.begin() as unit:
             await unit.tx.remember(digest_at=unit.now)
+            await follow_destination(unit)
             await refresh_under_new_caps(unit)
             for number in range(finished):
                 packet = await _send(unit, workspace, f"finished-{number}", number)
