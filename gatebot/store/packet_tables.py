@@ -87,6 +87,12 @@ class PacketTable(ReadOnlyTable[Packet]):
         query = f"SELECT workspace, id FROM packets WHERE state IN {marks(len(states))} AND {SERVED}"
         return [PacketKey(*row) for row in await self._sql(query, *states)]
 
+    async def long_waiting(self, workspace: str, but_latest: int) -> set[str]:
+        """The ids of those that wait and have no action, less the latest so many."""
+        clause = "state = ? AND workspace = ? AND json_extract(data, '$.action') IS NULL"
+        query = f"SELECT id FROM packets WHERE {clause} ORDER BY noticed_at DESC LIMIT -1 OFFSET ?"
+        return {name for (name,) in await self._sql(query, State.WAITING, workspace, but_latest)}
+
     async def latest_sent(self, limit: int, *states: State) -> list[Packet]:
         clause = f"state IN {marks(len(states))} AND {SERVED} AND {_SENT_AT} NOT NULL"
         order = f"ORDER BY max(noticed_at, {_SENT_AT}) DESC, rowid DESC LIMIT ?"

@@ -21,7 +21,7 @@ from gatebot.service.unit import Service
 from gatebot.service.workspaces import Workspace
 from gatebot.store.database import Transaction
 from gatebot.sync.file_events import FileEvents
-from gatebot.sync.folder_events import FolderEvents
+from gatebot.sync.folder_events import MAX_FOLDERS, FolderEvents
 from gatebot.sync.scanner import ROUND, Scanner
 from gatebot.workspace.layout import id_problem, require_packets
 from gatebot.workspace.packets import Watch, is_listed
@@ -85,9 +85,10 @@ class Intake(Worker):
             async for watched in tx.watches.each(self._workspace.id):
                 self._scanner.watch(watched.packet_id, Watch(watched.paths, watched.stamp))
             live = await tx.packets.keys_in_state(*LIVE)
+            old = await tx.packets.long_waiting(self._workspace.id, MAX_FOLDERS)
         self._scanner.live.update(key.id for key in live if key.workspace == self._workspace.id)
-        # The actions on offer may have changed since these were read.
-        self._backlog = list(self._scanner.live)
+        # The actions or the caps may have changed. For the old ones, an approval's own check has to do.
+        self._backlog = list(self._scanner.live - old)
 
     def close(self) -> None:
         self._folders.close()
