@@ -29,12 +29,16 @@ def write_packet(folder: Path, status: str = "awaiting_owner") -> None:
 
 async def add_history(settings: Settings, finished: int, waiting: int) -> None:
     """Packets that were approved and done three days ago, and packets that were sent then."""
-    async with open_bot(settings, Clock(lambda: time.time() - 3 * DAY)) as bot:
+    age = 0.0
+    async with open_bot(settings, Clock(lambda: time.time() - age)) as bot:
         workspace = bot.service.workspaces[FIRST_WORKSPACE]
         async with bot.service.begin() as unit:
-            await unit.tx.remember(digest_at=unit.now)
+            # As a bot that has been running has done, or its first start would go over every card.
             await follow_destination(unit)
             await refresh_under_new_caps(unit)
+        age = 3 * DAY
+        async with bot.service.begin() as unit:
+            await unit.tx.remember(digest_at=unit.now)
             for number in range(finished):
                 packet = await _send(unit, workspace, f"finished-{number}", number)
                 await _finish(unit, workspace, packet)
