@@ -30,7 +30,11 @@ def write_packet(folder: Path, status: str = "awaiting_owner") -> None:
 async def add_history(settings: Settings, finished: int, waiting: int) -> None:
     """Packets that were approved and done three days ago, and packets that were sent then."""
     age = 0.0
-    async with open_bot(settings, Clock(lambda: time.time() - age)) as bot:
+
+    def then() -> float:
+        return time.time() - age
+
+    async with open_bot(settings, Clock(then, then)) as bot:
         workspace = bot.service.workspaces[FIRST_WORKSPACE]
         async with bot.service.begin() as unit:
             # As a bot that has been running has done, or its first start would go over every card.
