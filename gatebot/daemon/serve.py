@@ -41,6 +41,7 @@ from gatebot.telegram.wording import Wording
 
 # How long a send or an action may take to finish once the bot is asked to stop.
 _STOP_GRACE = 5
+_CLOCK_LOOKS, _CLOCK_LOOK = 20, 0.25
 _HEAD_START = 0.02
 
 
@@ -96,7 +97,7 @@ class Bot:
         greeting = asyncio.create_task(self.polling.attempt())
         tasks: list[asyncio.Task[object]] = [stopping, greeting]
         try:
-            await asyncio.wait(tasks, timeout=_STOP_GRACE, return_when=asyncio.FIRST_COMPLETED)
+            await self._wait_for_clock(tasks)
             if greeting.done():
                 greeting.result()
             loops = [asyncio.create_task(self._poll_after(greeting, stop))]
@@ -115,6 +116,14 @@ class Bot:
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
         await self._write_files()
+
+    async def _wait_for_clock(self, tasks: list[asyncio.Task[object]]) -> None:
+        """Telegram holds the first poll for 3 s after a quick restart, and the time comes before that."""
+        for _ in range(_CLOCK_LOOKS):
+            had_time = self.service.clock.is_trusted
+            await asyncio.wait(tasks, timeout=_CLOCK_LOOK, return_when=asyncio.FIRST_COMPLETED)
+            if had_time or any(task.done() for task in tasks):
+                return
 
     async def _write_files(self) -> None:
         """The agent goes by them until the bot is back."""

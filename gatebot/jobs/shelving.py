@@ -7,7 +7,8 @@ from gatebot.service.unit import Service
 
 class ShelveAllRunner(Worker):
     job = "shelve the rest"
-    lag = 0.1
+    # Also the pause between two batches, in which a tap gets all the way to its reply.
+    lag = 0.03
     needs_clock = True
 
     def __init__(self, service: Service) -> None:
@@ -20,4 +21,4 @@ class ShelveAllRunner(Worker):
             if not question or not question.shelving:
                 return IDLE
             await shelve_batch(unit, question, question.shelving)
-        return 0
+        return self.lag
