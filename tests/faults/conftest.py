@@ -1,9 +1,6 @@
 import time
 from collections import Counter, defaultdict
-from functools import cache
 
-import httpx
-import jinja2
 import pytest
 
 from tests.faults.crashes import intercept_effects
@@ -33,20 +30,6 @@ def pytest_terminal_summary(terminalreporter):
     for subject, counts in sorted(totals.items()):
         listed = ", ".join(f"{name} {count:,.0f}" for name, count in sorted(counts.items()))
         terminalreporter.line(f"{subject}: {listed}")
-
-
-@pytest.fixture(autouse=True)
-def quick_restarts(monkeypatch):
-    """Compiling the templates and loading the certificates would be most of the time of each restart."""
-    compile_template, compiled = jinja2.Environment.compile, {}
-
-    def compile_once(environment, source, *names):
-        if source not in compiled:
-            compiled[source] = compile_template(environment, source, *names)
-        return compiled[source]
-
-    monkeypatch.setattr(jinja2.Environment, "compile", compile_once)
-    monkeypatch.setattr(httpx, "create_ssl_context", cache(httpx.create_ssl_context))
 
 
 @pytest.fixture
