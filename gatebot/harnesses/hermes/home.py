@@ -28,6 +28,7 @@ class Job(BaseModel):
     schedule_display: str | None = None
     deliver: str | list[str] | None = None
     script: str | None = None
+    workdir: str | None = None
     skills: list[str] | None = None
     last_status: str | None = None
     last_error: str | None = None
