@@ -153,12 +153,8 @@ def _file(client: Client, call: Call, wait: float, title: str, agent: str) -> di
         filing.check_submission(packet_id, paths)
         fields = {name: value for name, value in fields.items() if value is not None}
         fields["files"] = [path.name for path in paths]
-        folder.remove(STAGING)
-        try:
-            filing.stage(folder, packet_id, fields, paths)
+        with filing.staged(folder, packet_id, fields, paths):
             filing.move_in(folder, packet_id, dumps(fields), paths)
-        finally:
-            folder.remove(STAGING)
         facts = client._ask("call", id=packet_id)
         if facts["state"] == "invalid":
             folder.remove(f"{PACKETS}/{packet_id}")

@@ -22,7 +22,7 @@ from gatebot.client.results import (
 from gatebot.core.errors import GateError, PacketError
 from gatebot.folder import Folder, Stamp
 from gatebot.workspace.heartbeat import is_beating
-from gatebot.workspace.layout import PACKETS, STAGING, STATE, WorkspaceError, require_packets
+from gatebot.workspace.layout import PACKETS, STATE, WorkspaceError, require_packets
 from gatebot.workspace.requests import MAX_NOTE, PROTOCOL
 
 if TYPE_CHECKING:
@@ -77,17 +77,14 @@ class Client:
         filing.check_submission(packet_id, paths)
         self._require_workspace()
         # Two runs may wake at once and submit the same id.
-        with self._folder.locked(PACKETS, wait=True):
-            # A run that was killed may have left its files.
-            self._folder.remove(STAGING)
-            try:
-                filing.stage(self._folder, packet_id, dict(fields), paths)
-                answer = self._ask("submit", id=packet_id, has_files=bool(paths), revise=revise, again=again)
-                manifest = answer.pop("manifest")
-                if manifest:
-                    filing.move_in(self._folder, packet_id, manifest, paths)
-            finally:
-                self._folder.remove(STAGING)
+        with (
+            self._folder.locked(PACKETS, wait=True),
+            filing.staged(self._folder, packet_id, dict(fields), paths),
+        ):
+            answer = self._ask("submit", id=packet_id, has_files=bool(paths), revise=revise, again=again)
+            manifest = answer.pop("manifest")
+            if manifest:
+                filing.move_in(self._folder, packet_id, manifest, paths)
         return Submitted(answer | {"written": bool(manifest)})
 
     def ask(

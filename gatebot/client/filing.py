@@ -3,8 +3,8 @@
 import os
 import stat
 import time
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -47,8 +47,19 @@ def notice_id(text: str, files: Sequence[Path], now: float) -> str:
     return f"notice-{time.strftime('%Y-%m-%d', time.gmtime(now))}-{digest.hexdigest()[:8]}"
 
 
-def stage(folder: Folder, packet_id: str, fields: dict[str, Any], files: Sequence[Path]) -> None:
-    """Puts what was given where the submission can be judged."""
+@contextmanager
+def staged(folder: Folder, packet_id: str, fields: dict[str, Any], files: Sequence[Path]) -> Iterator[None]:
+    """Puts what was given where the submission can be judged, and clears it away afterwards."""
+    # A run that was killed may have left its files.
+    folder.remove(STAGING)
+    try:
+        _stage(folder, packet_id, fields, files)
+        yield
+    finally:
+        folder.remove(STAGING)
+
+
+def _stage(folder: Folder, packet_id: str, fields: dict[str, Any], files: Sequence[Path]) -> None:
     for path in files:
         mode = EXECUTABLE if path.stat().st_mode & stat.S_IXUSR else SHARED
         with (

@@ -307,5 +307,8 @@ class Packet:
         """Whether the approval is known not to have taken effect. One in doubt may have spent its amount."""
         return self.event in (Event.FAIL, Event.OUTAGE)
 
+    def caller_waits(self, now: float) -> bool:
+        return bool(self.call_via) and now < self.caller_waits_until
+
     def past_deadline(self, now: float) -> bool:
         return self.deadline is not None and now >= self.deadline

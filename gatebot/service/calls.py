@@ -25,7 +25,7 @@ async def note_waiting_caller(unit: Unit, key: PacketKey, seconds: float) -> Non
 
 
 async def send_ahead(unit: Unit, packet: Packet) -> None:
-    if not packet.call_via or unit.now >= packet.caller_waits_until:
+    if not packet.caller_waits(unit.now):
         return
     card = await unit.tx.cards.current(packet.key)
     lately = tuple(at for at in unit.tx.meta.calls_sent_ahead if at > unit.now - HOUR)
@@ -36,7 +36,7 @@ async def send_ahead(unit: Unit, packet: Packet) -> None:
 
 async def is_awaited(unit: Unit, packet: Packet) -> bool:
     """Whether the caller waits, and the card in the chat says so."""
-    if not packet.call_via or unit.now >= packet.caller_waits_until:
+    if not packet.caller_waits(unit.now):
         return False
     card = await unit.tx.cards.current(packet.key)
     return card is not None and card.posted_at is not None and not card.is_stale

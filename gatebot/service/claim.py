@@ -82,7 +82,7 @@ async def finish_action(unit: Unit, key: PacketKey, event: Event, note: str) -> 
 
 async def _wait_for_undo(unit: Unit, packet: Packet) -> NotYet | None:
     """The window counts from when the card showed Undo, and the chat must have been heard since it ended."""
-    window = 0 if packet.is_immediate else unit.settings.undo_window
+    window = unit.undo_window_of(packet)
     card = await unit.tx.cards.current(packet.key)
     progress = await unit.tx.progress.of(packet.workspace)
     if not card or card.after > progress.published:

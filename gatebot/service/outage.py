@@ -23,6 +23,6 @@ async def after_outage(unit: Unit, began: float) -> None:
 
 
 def _undo_may_be_lost(unit: Unit, packet: Packet, began: float, lost_before: float) -> bool:
-    window = 0 if packet.is_immediate else unit.settings.undo_window
+    window = unit.undo_window_of(packet)
     shown_at = packet.undo_shown_at or packet.since
     return bool(window) and shown_at < lost_before and began < shown_at + window

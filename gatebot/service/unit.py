@@ -85,6 +85,9 @@ class Unit:
         self.workspaces = service.workspaces
         self.message = service.notices.message
 
+    def undo_window_of(self, packet: Packet) -> float:
+        return 0 if packet.is_immediate else self.settings.undo_window
+
     def workspace_of(self, packet: Packet) -> Workspace:
         return self.workspaces[packet.workspace]
 

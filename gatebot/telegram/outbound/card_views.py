@@ -40,7 +40,7 @@ async def view_of(unit: Unit, card: Card) -> CardView:
         undo_window=unit.settings.undo_window,
         carried_out=revision.carried_out,
         offers_standing=is_open and bool(await spans_on_offer(unit, packet)),
-        caller_waits=is_open and bool(packet.call_via) and unit.now < packet.caller_waits_until,
+        caller_waits=is_open and packet.caller_waits(unit.now),
         is_paused=await unit.is_paused(card.workspace),
         is_closed=not card.is_current,
         is_moved=card.moved,
