@@ -4,14 +4,20 @@ No symlink is followed. Every path is opened one part at a time from its parent'
 swapped in midway fails instead of leading somewhere else.
 """
 
+from __future__ import annotations
+
 import errno
 import fcntl
 import os
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
-from typing import BinaryIO
+from functools import cached_property
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pathlib import Path
+    from typing import BinaryIO
 
 _DIRECTORY = os.O_RDONLY | os.O_DIRECTORY
 TEMPORARY = ".gatebot-tmp-"
@@ -39,22 +45,29 @@ def copy_bytes(source: BinaryIO, target: BinaryIO) -> None:
 class Folder:
     """Paths are relative and use "/". What is created takes the root's permissions, whatever the umask."""
 
-    def __init__(self, root: Path) -> None:
-        self.root = root
+    def __init__(self, root: str | Path) -> None:
+        self.location = str(root)
+
+    @cached_property
+    def root(self) -> Path:
+        # Slow to import, and the agent's commands do without it.
+        from pathlib import Path
+
+        return Path(self.location)
 
     @contextmanager
-    def _directory(self, path: str, *, create: bool = False) -> Iterator[int]:
-        current = os.open(self.root, _DIRECTORY)
+    def _directory(self, path: str, *, create: bool = False, durable: bool = True) -> Iterator[int]:
+        current = os.open(self.location, _DIRECTORY)
         try:
             for name in filter(None, path.split("/")):
-                child = self._enter(current, name, create)
+                child = self._enter(current, name, create, durable)
                 os.close(current)
                 current = child
             yield current
         finally:
             os.close(current)
 
-    def _enter(self, parent: int, name: str, create: bool) -> int:
+    def _enter(self, parent: int, name: str, create: bool, durable: bool) -> int:
         if name == "..":
             raise OSError(errno.EINVAL, "leads outside the folder", name)
         try:
@@ -68,21 +81,22 @@ class Folder:
             raise
         with suppress(FileExistsError):
             os.mkdir(name, dir_fd=parent)
-        child = self._enter(parent, name, create=False)
+        child = self._enter(parent, name, create=False, durable=False)
         # Another user may have won the race to make it, and then sets the mode.
         with suppress(PermissionError):
             os.fchmod(child, self._mode() & 0o2777)
-        os.fsync(parent)
+        if durable:
+            os.fsync(parent)
         return child
 
     @contextmanager
-    def _parent(self, path: str, *, create: bool = False) -> Iterator[tuple[int, str]]:
+    def _parent(self, path: str, *, create: bool = False, durable: bool = True) -> Iterator[tuple[int, str]]:
         folder, _, name = path.rpartition("/")
-        with self._directory(folder, create=create) as parent:
+        with self._directory(folder, create=create, durable=durable) as parent:
             yield parent, name
 
     def _mode(self) -> int:
-        return self.root.stat().st_mode
+        return os.stat(self.location).st_mode
 
     def make(self, path: str) -> None:
         with self._directory(path, create=True):
@@ -98,7 +112,7 @@ class Folder:
     def hint(self, path: str) -> Stamp:
         """A cheap stamp that only says when to look. Nothing is read through it."""
         try:
-            return stamp_of(os.lstat(f"{self.root}/{path}"))
+            return stamp_of(os.lstat(f"{self.location}/{path}"))
         except (OSError, ValueError):
             return ()
 
@@ -141,7 +155,7 @@ class Folder:
     def replacing(self, path: str, *, durable: bool = True, mode: int = SHARED) -> Iterator[BinaryIO]:
         """Writes a file that appears whole or not at all. It gets the bits of `mode` that the root has."""
         temporary = TEMPORARY + os.urandom(6).hex()
-        with self._parent(path, create=True) as (parent, name):
+        with self._parent(path, create=True, durable=durable) as (parent, name):
             descriptor = os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600, dir_fd=parent)
             try:
                 with os.fdopen(descriptor, "wb") as file:
@@ -168,15 +182,26 @@ class Folder:
             if durable:
                 os.fsync(target)
 
+    def sync(self, path: str) -> None:
+        """Makes a file durable, with the folders that lead to it."""
+        with self.open(path) as file:
+            os.fsync(file.fileno())
+        while path := path.rpartition("/")[0]:
+            with self._directory(path) as folder:
+                os.fsync(folder)
+
     def remove(self, path: str) -> None:
         with suppress(FileNotFoundError), self._parent(path) as (parent, name):
-            if stat.S_ISDIR(os.lstat(name, dir_fd=parent).st_mode):
-                # Slow to import, and most commands remove no folder.
+            if not stat.S_ISDIR(os.lstat(name, dir_fd=parent).st_mode):
+                os.unlink(name, dir_fd=parent)
+                return
+            try:
+                os.rmdir(name, dir_fd=parent)
+            except OSError:
+                # Slow to import, and most commands remove only an empty folder.
                 import shutil
 
                 shutil.rmtree(name, dir_fd=parent)
-            else:
-                os.unlink(name, dir_fd=parent)
 
     def unlink(self, path: str) -> bool:
         """Removes a file, and says whether it was there. Of two who try at once, one gets True."""

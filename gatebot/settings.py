@@ -12,7 +12,6 @@ from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, available_timezones
 
 from dotenv.parser import parse_stream
-from platformdirs import user_data_path
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator, SecretStr, ValidationError
 from tzlocal import get_localzone_name
 
@@ -90,6 +89,13 @@ def _folder(text: str) -> Path:
         raise ValueError(f"cannot find {text}; give the folder's full path") from None
 
 
+def _default_home() -> Path:
+    # A service or a container names its HOME, and need not load this.
+    from platformdirs import user_data_path
+
+    return user_data_path("gatebot").resolve()
+
+
 class Settings(BaseModel):
     """Building one directly reads neither the environment nor a file; `load_settings` does."""
 
@@ -100,7 +106,7 @@ class Settings(BaseModel):
     chat_id: int | None = None
     thread_id: int | None = None
     workspace: Annotated[Path | None, _text(_folder)] = None
-    home: Annotated[Path, _text(_folder)] = Field(default_factory=lambda: user_data_path("gatebot").resolve())
+    home: Annotated[Path, _text(_folder)] = Field(default_factory=_default_home)
     api_url: Annotated[str, _text(_url("https", "http"))] = TELEGRAM_URL
     proxy: Annotated[str | None, _text(_url("http", "https", "socks5", "socks5h"), can_be_off=True)] = Field(
         None, repr=False

@@ -5,7 +5,6 @@ import signal
 import pytest
 from hypothesis import settings
 
-from tests.support.inline_sql import allow_inline_statements
 from tests.support.memory_folder import find_memory_folder
 from tests.support.process import Running
 from tests.support.shared_setup import share_certificates, share_compiled_templates
@@ -40,7 +39,6 @@ def shared_setup():
     with pytest.MonkeyPatch.context() as monkeypatch:
         share_compiled_templates(monkeypatch)
         share_certificates(monkeypatch)
-        allow_inline_statements(monkeypatch)
         yield
 
 

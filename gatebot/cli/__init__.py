@@ -1,6 +1,7 @@
 """The command line: parsing and printing only.
 
-Each command is a module with `add_arguments(parser)` and `run(arguments)`, imported when it is called.
+Each command is a module with `add_arguments(parser)` and either `run(arguments)` or subcommands.
+It is imported when it is called.
 """
 
 import gc
@@ -54,6 +55,9 @@ def main(argv: Sequence[str] | None = None) -> None:
         sys.exit(0)
     if not any(name in section for section in _SECTIONS.values()):
         Parser("gatebot", usage="gatebot COMMAND [OPTIONS]").error(f"there is no command {name!r}")
+    if name in _SECTIONS["For the agent"]:
+        # Most of these end before they have made any garbage to speak of.
+        gc.set_threshold(50_000)
     code = _run(name, rest)
     # Python would otherwise search every module for garbage before it exits.
     gc.freeze()
@@ -64,9 +68,11 @@ def _run(name: str, arguments: list[str]) -> int | str:
     """The exit code, or the message to exit 1 with."""
     command = importlib.import_module(f"{__name__}.{name}")
     parser = Parser(f"gatebot {name}", description=command.__doc__)
+    parser.set_defaults(run=getattr(command, "run", None))
     command.add_arguments(parser)
     try:
-        return command.run(parser.parse_args(arguments)) or 0
+        parsed = parser.parse_args(arguments)
+        return parsed.run(parsed) or 0
     except (UsageError, PacketError) as error:
         parser.error(str(error))
     except GateError as error:

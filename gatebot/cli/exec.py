@@ -70,9 +70,10 @@ def run(arguments: Arguments) -> int:
 
 def _run(arguments: Arguments) -> int:
     client = Client(arguments.workspace)
-    call = (
-        stored_call(client, arguments.id) if arguments.id else command_call(arguments.command, arguments.file)
-    )
+    if arguments.id:
+        call = stored_call(client.requester.folder, arguments.id)
+    else:
+        call = command_call(arguments.command, arguments.file)
     if not call.argv:
         return _say("Not run: only its own harness can make that call. Make it again there.", REFUSED)
     judged = load_rules(client.workspace).judge_command(_as_typed(call), call.folder)

@@ -47,10 +47,6 @@ def add_arguments(parser: Parser) -> None:
     install.add_argument("--agent", default="", metavar="NAME", help="Wake only for this agent's packets.")
 
 
-def run(arguments: Arguments) -> None:
-    arguments.run(arguments)
-
-
 def _minutes(text: str) -> int:
     minutes, seconds = divmod(parse_duration(text.lower().removeprefix("every ")), MINUTE)
     if seconds or not minutes:

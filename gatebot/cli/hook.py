@@ -36,10 +36,6 @@ def add_arguments(parser: Parser) -> None:
     add_wait(install, f"How long a call is held for its answer. Default: {_DEFAULT_WAIT}.", _DEFAULT_WAIT)
 
 
-def run(arguments: Arguments) -> None:
-    arguments.run(arguments)
-
-
 def _install(arguments: Arguments) -> None:
     """Add the hook, and a calls.toml if there is none. The rest of the settings stays. Safe to repeat."""
     workspace = Client(arguments.workspace).workspace

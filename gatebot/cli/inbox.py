@@ -3,7 +3,6 @@
 import json
 import os
 import re
-from pathlib import Path
 
 from gatebot.cli.agent import add_agent_options, print_json, word_on_the_bot
 from gatebot.cli.parser import Arguments, Parser
@@ -49,7 +48,7 @@ def run(arguments: Arguments) -> None:
 def _print_wake(client: Client, arguments: Arguments) -> None:
     """Always succeeds: a scheduler that sees a failure wakes the agent to read it, at every tick."""
     try:
-        wake = client.wake(arguments.agent, _last_error(arguments.hermes_home, client.workspace))
+        wake = client.wake(arguments.agent, _last_error(arguments.hermes_home, client))
         to_do, is_due, fault, remark = wake.to_do, wake.wakeAgent, None, word_on_the_bot(wake)
     except (GateError, OSError) as error:
         to_do, is_due, fault = [], False, _cause(error)
@@ -62,14 +61,16 @@ def _print_wake(client: Client, arguments: Arguments) -> None:
     print("\n".join(filter(None, [*lines, remark, last])))
 
 
-def _last_error(hermes_home: str | None, workspace: Path) -> str:
+def _last_error(hermes_home: str | None, client: Client) -> str:
     if not hermes_home:
         return ""
-    # Slow to import, and only Hermes's script needs it.
+    # Slow to import, and only Hermes's script needs them.
+    from pathlib import Path
+
     from gatebot.harnesses.hermes.home import hermes_at
 
     try:
-        job = hermes_at(Path(hermes_home)).job_for(workspace)
+        job = hermes_at(Path(hermes_home)).job_for(client.workspace)
     except (GateError, OSError):
         return ""
     return job.failure if job else ""

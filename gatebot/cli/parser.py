@@ -1,13 +1,20 @@
 """The one argument parser, and the options that several commands share."""
 
+from __future__ import annotations
+
 import argparse
 import sys
 from collections.abc import Callable, Sequence
-from pathlib import Path
-from typing import Any, NoReturn, TypeVar
 
-T = TypeVar("T")
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, NoReturn, TypeVar
+
+    T = TypeVar("T")
+
 Arguments = argparse.Namespace
+# gatebot speaks only English, and the search for a translation would slow every command.
+argparse._ = str  # type: ignore[attr-defined]
 
 
 class UsageError(Exception):
@@ -44,6 +51,8 @@ class Parser(argparse.ArgumentParser):
         self.add_argument(name, action="store_true", help=help, **options)
 
     def add_env_file(self) -> None:
+        from pathlib import Path
+
         self.add_argument(
             "--env-file", type=Path, metavar="FILE", help="Read settings from this file, ahead of HOME/.env."
         )
@@ -55,8 +64,8 @@ class Parser(argparse.ArgumentParser):
             help="The folder that holds packets/. Default: $GATEBOT_WORKSPACE, then this one.",
         )
 
-    def add_subcommands(self) -> "Callable[[str, Callable[[Arguments], int | None]], Parser]":
-        """Returns a function that adds one. Its function's docstring is its help, and it is left in `run`."""
+    def add_subcommands(self) -> Callable[[str, Callable[[Arguments], int | None]], Parser]:
+        """Returns a function that adds one, given its name and its `run`, whose docstring is its help."""
         group = self.add_subparsers(required=True, metavar="COMMAND", parser_class=Parser)
 
         def add(name: str, function: Callable[[Arguments], int | None]) -> Parser:

@@ -15,6 +15,7 @@ from gatebot.cli.parser import Arguments, Parser
 from gatebot.core.errors import GateError
 from gatebot.daemon.serve import serve
 from gatebot.daemon.startup import Record, choose_workspace
+from gatebot.jobs.memory import share_one_heap
 from gatebot.ops.doctor.folders import check_caps
 from gatebot.ops.workspaces import served_workspaces, unserved_notice
 from gatebot.runtime.logs import start_logging
@@ -54,6 +55,7 @@ def run(arguments: Arguments) -> None:
         settings = _first_run(settings, record)
     _mention_unenforced_caps(settings, record)
     start_logging(settings.secrets)
+    share_one_heap()
     try:
         asyncio.run(_run(settings, record))
     except sqlite3.Error as error:

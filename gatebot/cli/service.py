@@ -30,10 +30,6 @@ def add_arguments(parser: Parser) -> None:
     install.add_flag("--dry-run", "Print the unit, and change nothing.")
 
 
-def run(arguments: Arguments) -> None:
-    arguments.run(arguments)
-
-
 def _unit_name(name: str) -> str:
     if not re.fullmatch(r"\w[\w.-]{0,99}", name, re.ASCII):
         raise ValueError("use letters, digits, dots and hyphens")

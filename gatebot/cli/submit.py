@@ -3,8 +3,6 @@
 Repeating the same command is harmless.
 """
 
-from typing import Any
-
 from gatebot.cli.agent import REFUSED, add_agent_options, add_id, print_status
 from gatebot.cli.parser import Arguments, Parser, UsageError
 from gatebot.client.client import Client
@@ -73,7 +71,7 @@ def run(arguments: Arguments) -> int:
     return 0
 
 
-def _fields(arguments: Arguments) -> dict[str, Any]:
+def _fields(arguments: Arguments) -> dict[str, object]:
     own = _pairs("--field", arguments.field)
     if taken := [name for name in own if standard_name(name) in FIELDS and name != "expects"]:
         raise UsageError(f"--field cannot set {taken[0]}, which has a meaning of its own.")

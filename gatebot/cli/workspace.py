@@ -23,10 +23,6 @@ def add_arguments(parser: Parser) -> None:
         command.add_env_file()
 
 
-def run(arguments: Arguments) -> None:
-    arguments.run(arguments)
-
-
 def _add(arguments: Arguments) -> None:
     """Serve another folder, and make packets/ in it.
 

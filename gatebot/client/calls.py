@@ -1,21 +1,25 @@
 """Filing a call, waiting for its answer, claiming it, and clearing its folder away afterwards."""
 
+import os
 import random
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
+from functools import partial
 from typing import Any, TypeVar
 
 from gatebot.client import filing
 from gatebot.client.client import Client
+from gatebot.client.requester import Requester
 from gatebot.client.results import Claim, NotApproved, Status
 from gatebot.core.call import EXEC, PREFIX, Call
 from gatebot.core.errors import GateError, PacketError
 from gatebot.core.fields import ASKED_AGAIN, MANIFEST
-from gatebot.core.jsontext import dumps, parse_object
+from gatebot.core.json_writing import dumps
+from gatebot.core.jsontext import parse_object
 from gatebot.core.text import prefixed
-from gatebot.workspace.layout import MAX_MANIFEST_BYTES, PACKETS, STAGING, STATE
+from gatebot.folder import Folder
+from gatebot.workspace.layout import MAX_MANIFEST_BYTES, PACKETS, STAGING
 
 T = TypeVar("T")
 
@@ -31,9 +35,9 @@ _BOT_DOWN = (
 )
 
 
-def claim_call(client: Client, call: Call, wait: float, title: str, agent: str) -> Claim:
-    request = {"command": "claim", "id": call.id, "is_call": True}
-    return _until_approved(client, call, wait, title, agent, lambda: client._claim(request))
+def claim_call(client: Client, call: Call, wait: float, title: str) -> Claim:
+    claim = partial(client.requester.claim, id=call.id, is_call=True)
+    return Claim(_until_approved(client.requester, call, wait, title, claim), client)
 
 
 def wait_for_approval(client: Client, call: Call, wait: float) -> None:
@@ -44,24 +48,22 @@ def wait_for_approval(client: Client, call: Call, wait: float) -> None:
         if status.state != "approved":
             raise NotApproved(status)
 
-    _until_approved(client, call, wait, "", "", check)
+    _until_approved(client.requester, call, wait, "", check)
 
 
-def _until_approved(
-    client: Client, call: Call, wait: float, title: str, agent: str, attempt: Callable[[], T]
-) -> T:
-    timer = client._timer
+def _until_approved(requester: Requester, call: Call, wait: float, title: str, attempt: Callable[[], T]) -> T:
+    timer = requester.timer
     give_up_at = timer.monotonic() + wait
-    facts = _file(client, call, wait, title, agent)
+    facts = _file(requester, call, wait, title)
     if not facts["bot_running"] and facts["state"] in _OPEN:
         raise GateError(_BOT_DOWN)
     taken_in_by = timer.monotonic() + _INTAKE_PATIENCE
     while _is_being_taken_in(facts) and timer.monotonic() < taken_in_by:
         timer.sleep(0.005)
-        facts = client._ask("call", id=call.id)
+        facts = requester.ask("call", id=call.id)
     status = Status(facts)
     while status.state in _OPEN:
-        stamp = client._folder.hint(STATE)
+        stamp = requester.news_stamp()
         try:
             return attempt()
         except NotApproved as refusal:
@@ -69,9 +71,9 @@ def _until_approved(
         if timer.monotonic() >= give_up_at:
             break
         if status.state in _OPEN:
-            client._wait_for_news(stamp, give_up_at)
+            requester.wait_for_news(stamp, give_up_at)
     if status.state in _ENDED:
-        remove_if_ended(client, call.id)
+        remove_if_ended(requester, call.id)
     raise NotApproved(status)
 
 
@@ -81,14 +83,14 @@ def _is_being_taken_in(facts: dict[str, Any]) -> bool:
 
 def finish_call(client: Client, packet_id: str, approval: str | None, outcome: str, note: str = "") -> None:
     client.done(packet_id, outcome=outcome, note=note, approval=approval)
-    remove_if_ended(client, packet_id)
+    remove_if_ended(client.requester, packet_id)
 
 
-def stored_call(client: Client, packet_id: str) -> Call:
+def stored_call(folder: Folder, packet_id: str) -> Call:
     """The call that is filed under this id. The id is its hash, so no other can pass for it."""
     call = None
     with suppress(OSError, PacketError):
-        manifest = client._folder.read(f"{PACKETS}/{packet_id}/{MANIFEST}", MAX_MANIFEST_BYTES)
+        manifest = folder.read(f"{PACKETS}/{packet_id}/{MANIFEST}", MAX_MANIFEST_BYTES)
         call = Call.parse(parse_object(manifest).get("call"))
     if call is None or call.id != packet_id:
         raise GateError(
@@ -119,52 +121,52 @@ def refusal_text(status: Status) -> str:
     )
 
 
-def remove_if_ended(client: Client, packet_id: str) -> None:
+def remove_if_ended(requester: Requester, packet_id: str) -> None:
     """The record remembers a call, so its folder is only clutter once it has ended."""
-    with suppress(OSError), client._folder.locked(PACKETS, wait=True):
-        _remove_if_ended(client, packet_id)
+    with suppress(OSError), requester.folder.locked(PACKETS, wait=True):
+        _remove_if_ended(requester, packet_id)
 
 
-def _remove_if_ended(client: Client, packet_id: str) -> None:
-    facts = client._ask("call", id=packet_id)
+def _remove_if_ended(requester: Requester, packet_id: str) -> None:
+    facts = requester.ask("call", id=packet_id)
     if facts["state"] in _ENDED and facts["is_recorded"]:
         # Moved first, so that the bot never finds half of it.
-        client._folder.remove(STAGING)
-        client._folder.rename(f"{PACKETS}/{packet_id}", STAGING, durable=False)
-        client._folder.remove(STAGING)
+        requester.folder.remove(STAGING)
+        requester.folder.rename(f"{PACKETS}/{packet_id}", STAGING, durable=False)
+        requester.folder.remove(STAGING)
 
 
-def _file(client: Client, call: Call, wait: float, title: str, agent: str) -> dict[str, Any]:
+def _file(requester: Requester, call: Call, wait: float, title: str) -> dict[str, Any]:
     """Files the call unless it is open or refused, and returns where it stands."""
-    folder, packet_id = client._folder, call.id
-    client._require_workspace()
+    folder, packet_id = requester.folder, call.id
+    requester.require_workspace()
     with folder.locked(PACKETS, wait=True):
-        facts = client._ask("call", id=packet_id, waits=wait)
+        facts = requester.ask("call", id=packet_id, waits=wait)
         if not facts["should_file"]:
             return facts
-        _clear_old_calls(client)
         fields: dict[str, Any] = {
             "title": title or call.text.partition("\n")[0][:100].rstrip(":"),
             "call": call.as_field(),
         }
-        fields |= {"agent": agent or None, "valid_for": None if call.via == EXEC else "1d"}
+        fields |= {"valid_for": None if call.via == EXEC else "1d"}
         fields |= {ASKED_AGAIN: facts["revision"] or None, "status": "awaiting_owner"}
-        paths = [Path(path) for path, _ in call.files]
+        paths = [path for path, _ in call.files]
         filing.check_submission(packet_id, paths)
         fields = {name: value for name, value in fields.items() if value is not None}
-        fields["files"] = [path.name for path in paths]
+        fields["files"] = [os.path.basename(path) for path in paths]
         with filing.staged(folder, packet_id, fields, paths):
             filing.move_in(folder, packet_id, dumps(fields), paths)
-        facts = client._ask("call", id=packet_id)
+        facts = requester.ask("call", id=packet_id)
         if facts["state"] == "invalid":
             folder.remove(f"{PACKETS}/{packet_id}")
             raise GateError(f"The call cannot be put to the owner: {facts['error']}")
+        _clear_old_calls(requester)
     return facts
 
 
-def _clear_old_calls(client: Client) -> None:
+def _clear_old_calls(requester: Requester) -> None:
     """Those that nobody came back for."""
-    folder, old = client._folder, []
+    folder, old = requester.folder, []
     for name in folder.names(PACKETS):
         stamp = (
             folder.hint(f"{PACKETS}/{name}")
@@ -175,5 +177,5 @@ def _clear_old_calls(client: Client) -> None:
             old.append(name)
     for name in random.sample(old, min(len(old), _CLEARED_AT_ONCE)):
         with suppress(OSError, GateError):
-            stored_call(client, name)
-            _remove_if_ended(client, name)
+            stored_call(folder, name)
+            _remove_if_ended(requester, name)

@@ -1,9 +1,10 @@
 """Asks the running bot through the workspace, and waits for its answer."""
 
+from __future__ import annotations
+
 import json
 import time
 from contextlib import suppress
-from typing import Any
 
 from gatebot.core.errors import GateError
 from gatebot.folder import Folder
@@ -18,6 +19,10 @@ from gatebot.workspace.requests import (
     new_name,
     request_path,
 )
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 # Long enough for a bot that crashed with a claim in hand to be started again.
 _WAIT_ONCE_TAKEN = 60

@@ -1,50 +1,29 @@
 """The agent's operations on one workspace."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from functools import partial
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar, overload
 
-from gatebot.client.channel import Channel, Timer
-from gatebot.client.results import (
-    Claim,
-    Inbox,
-    InboxText,
-    NotApproved,
-    Reported,
-    Status,
-    Submitted,
-    Tidied,
-    Wake,
-)
-from gatebot.core.errors import GateError, PacketError
-from gatebot.folder import Folder, Stamp
-from gatebot.workspace.heartbeat import is_beating
-from gatebot.workspace.layout import PACKETS, STATE, WorkspaceError, require_packets
-from gatebot.workspace.requests import MAX_NOTE, PROTOCOL
+from gatebot.client.channel import Timer
+from gatebot.client.requester import Requester
+from gatebot.client.results import Claim, Inbox, InboxText, Reported, Status, Submitted, Tidied, Wake
+from gatebot.core.errors import PacketError
+from gatebot.folder import Folder
+from gatebot.workspace.layout import PACKETS
+from gatebot.workspace.requests import MAX_NOTE
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from pathlib import Path
+    from typing import Any, TypeVar, overload
+
     from gatebot.core.call import Call
 
-Function = TypeVar("Function", bound=Callable[..., Any])
+    Function = TypeVar("Function", bound=Callable[..., Any])
 
-# How long a bot has to show that it has seen a request. All but a claim can then do without it.
-_PATIENCE = 2
-_CLAIM_PATIENCE = 5
-# The undo window's last 30 s, and the poll after it.
-_LONGEST_CLAIM = 40
-_DEAF_FOR = 6
 _LONGEST_TITLE = 150
-_NO_BOT = (
-    "No bot answered within 5 s, and only a running bot grants a claim. It is stopped, or this folder is a "
-    "copy that it does not serve. Nothing was spent. Do not act; a later run can claim."
-)
-_DEAF = (
-    "The bot cannot hear Telegram, so the owner may have taken this back. "
-    "Nothing was spent. Do not act; a later run can claim."
-)
 
 
 class Client:
@@ -53,10 +32,13 @@ class Client:
     ) -> None:
         """`workspace` holds `packets/`. Default: $GATEBOT_WORKSPACE, then the current folder."""
         given = workspace or os.environ.get("GATEBOT_WORKSPACE") or "."
-        self.workspace = Path(os.path.realpath(os.path.expanduser(given)))
-        self._folder = Folder(self.workspace)
+        self._folder = Folder(os.path.realpath(os.path.expanduser(given)))
         self._timer = timer or Timer()
-        self._channel = Channel(self._folder, self._timer)
+        self.requester = Requester(self._folder, self._timer)
+
+    @property
+    def workspace(self) -> Path:
+        return self._folder.root
 
     def submit(
         self,
@@ -73,15 +55,17 @@ class Client:
         """
         from gatebot.client import filing
 
-        paths = [Path(file) for file in files]
+        paths = [os.fspath(file) for file in files]
         filing.check_submission(packet_id, paths)
-        self._require_workspace()
+        self.requester.require_workspace()
         # Two runs may wake at once and submit the same id.
         with (
             self._folder.locked(PACKETS, wait=True),
             filing.staged(self._folder, packet_id, dict(fields), paths),
         ):
-            answer = self._ask("submit", id=packet_id, has_files=bool(paths), revise=revise, again=again)
+            answer = self.requester.ask(
+                "submit", id=packet_id, has_files=bool(paths), revise=revise, again=again
+            )
             manifest = answer.pop("manifest")
             if manifest:
                 filing.move_in(self._folder, packet_id, manifest, paths)
@@ -125,15 +109,15 @@ class Client:
         if len(title) > _LONGEST_TITLE:
             fields |= {"title": "A message from the agent", "summary": text}
         packet_id = packet_id or notice_id(
-            f"{agent}\n{text}", [Path(file) for file in files], self._timer.now()
+            f"{agent}\n{text}", [os.fspath(file) for file in files], self._timer.now()
         )
         return self.submit(packet_id, _with_agent(fields, agent), files)
 
     def withdraw(self, packet_id: str) -> Reported:
         """Closes a packet's card, or gives up an approval that has not been claimed."""
-        from gatebot.client.filing import set_status
+        from gatebot.client.manifest_status import set_status
 
-        before = self._ask("check", id=packet_id)
+        before = self.requester.ask("check", id=packet_id)
         if not before["can_withdraw"]:
             is_over = before["state"] == "idle"
             return Reported(
@@ -142,7 +126,7 @@ class Client:
             )
         with self._folder.locked(PACKETS, wait=True):
             set_status(self._folder, packet_id, "withdrawn")
-        after = self._ask("check", id=packet_id)
+        after = self.requester.ask("check", id=packet_id)
         return Reported(
             after
             | {"refusal": None if after["state"] == "idle" else "It moved on before it could be withdrawn."}
@@ -150,22 +134,22 @@ class Client:
 
     def inbox(self, agent: str = "") -> Inbox:
         """What to do now, and what to leave alone. It counts as the agent's check-in."""
-        return Inbox(self._ask("inbox", agent=agent))
+        return Inbox(self.requester.ask("inbox", agent=agent))
 
     def inbox_text(self, agent: str = "") -> InboxText:
         """The same, as GATE.md words it."""
-        return InboxText(self._ask("inbox", agent=agent, as_text=True))
+        return InboxText(self.requester.ask("inbox", agent=agent, as_text=True))
 
     def wake(self, agent: str = "", last_error: str = "") -> Wake:
         """Whether a scheduler should start the agent. `last_error` is why its previous run failed."""
-        return Wake(self._ask("wake", agent=agent, last_error=last_error[:MAX_NOTE]))
+        return Wake(self.requester.ask("wake", agent=agent, last_error=last_error[:MAX_NOTE]))
 
     def tidy(self) -> Tidied:
         """Writes `shelved` or `expired` as the status of the packets that are so, and unchanged."""
-        answer = self._ask("tidy")
+        answer = self.requester.ask("tidy")
         tidied, failed = [], []
         for change in answer.pop("changes"):
-            from gatebot.client.filing import set_status
+            from gatebot.client.manifest_status import set_status
 
             try:
                 # A submit may be revising it.
@@ -181,70 +165,41 @@ class Client:
         give_up_at = self._timer.monotonic() + wait
         while True:
             self._timer.raise_if_cancelled()
-            stamp = self._folder.hint(STATE)
-            status = Status(self._ask("check", id=packet_id))
+            stamp = self.requester.news_stamp()
+            status = Status(self.requester.ask("check", id=packet_id))
             if status.state not in ("waiting", "paused") or self._timer.monotonic() >= give_up_at:
                 return status
-            self._wait_for_news(stamp, give_up_at)
-
-    def _wait_for_news(self, stamp: Stamp, give_up_at: float) -> None:
-        """Until the bot has published something since `stamp` was taken, or for two seconds."""
-        look_again_at = min(give_up_at, self._timer.monotonic() + 2)
-        while self._folder.hint(STATE) == stamp and self._timer.monotonic() < look_again_at:
-            self._timer.sleep(0.005)
+            self.requester.wait_for_news(stamp, give_up_at)
 
     def claim(self, packet_id: str, *, accept_edits: bool = False) -> Claim:
         """Takes up an approval, once. Raises NotApproved if it is refused, and GateError on a fault.
 
         One that the owner amended is refused unless you `accept_edits`, and so work from their version.
         """
-        return self._claim({"command": "claim", "id": packet_id, "accept_edits": accept_edits})
+        return Claim(self.requester.claim(id=packet_id, accept_edits=accept_edits), self)
 
-    def claim_call(self, call: "Call", *, wait: float = 0, title: str = "", agent: str = "") -> Claim:
+    def claim_call(self, call: Call, *, wait: float = 0, title: str = "") -> Claim:
         """Asks for one exact call, and claims its approval if that is there or comes within `wait` seconds.
 
         Raises NotApproved otherwise. The call asks once, however often this is repeated.
         """
         from gatebot.client.calls import claim_call
 
-        return claim_call(self, call, wait, title, agent)
+        return claim_call(self, call, wait, title)
 
-    @overload
-    def guard(self, function: Function, /) -> Function: ...
+    if TYPE_CHECKING:
 
-    @overload
-    def guard(self, /, *, wait: float = 0) -> Callable[[Function], Function]: ...
+        @overload
+        def guard(self, function: Function, /) -> Function: ...
+
+        @overload
+        def guard(self, /, *, wait: float = 0) -> Callable[[Function], Function]: ...
 
     def guard(self, function: Callable[..., Any] | None = None, /, *, wait: float = 0) -> Callable[..., Any]:
         """A decorator: each call of the function needs an approval, and without one returns the refusal."""
         from gatebot.client.guard import guarded
 
         return guarded(self, wait, function) if function else partial(guarded, self, wait)
-
-    def _claim(self, request: dict[str, Any]) -> Claim:
-        self._require_workspace()
-        began = heard_at = self._timer.monotonic()
-        pause = 0.002
-        while True:
-            self._timer.raise_if_cancelled()
-            answer = self._channel.ask(request, _CLAIM_PATIENCE)
-            if answer is None:
-                raise GateError(_NO_BOT)
-            answer, now = _checked(answer), self._timer.monotonic()
-            if "path" in answer:
-                return Claim(answer | {"path": str(self.workspace / answer["path"])}, self)
-            should_wait, needs_telegram = (
-                answer.pop("should_wait", False),
-                answer.pop("needs_telegram", False),
-            )
-            if not needs_telegram:
-                heard_at = now
-            elif now - heard_at > _DEAF_FOR:
-                raise GateError(_DEAF)
-            if not should_wait or now - began > _LONGEST_CLAIM:
-                raise NotApproved(Status(answer))
-            self._timer.sleep(pause)
-            pause = min(pause * 1.5, 0.25)
 
     def done(
         self,
@@ -256,7 +211,7 @@ class Client:
         spent: str | float | None = None,
     ) -> Reported:
         """Reports on an approval, an answer or an instruction. `outcome` is "done", "failed" or "unknown"."""
-        answer = self._ask(
+        answer = self.requester.ask(
             "done",
             id=packet_id,
             outcome=outcome,
@@ -265,47 +220,11 @@ class Client:
             spent=None if spent is None else str(spent),
         )
         if status := answer.pop("status"):
-            from gatebot.client.filing import set_status
+            from gatebot.client.manifest_status import set_status
 
             set_status(self._folder, packet_id, status)
         return Reported(answer)
 
-    def _ask(self, command: str, **arguments: object) -> dict[str, Any]:
-        """The running bot's answer or, with none, the same functions' answer from what it last published."""
-        self._require_workspace()
-        request = {"command": command, **arguments}
-        answer = None
-        if is_beating(self._folder, self._timer.now()):
-            # A read-only workspace can still be read.
-            with suppress(OSError):
-                answer = self._channel.ask(request, _PATIENCE)
-        return _checked(answer) if answer else self._answer_here(request)
-
-    def _answer_here(self, request: dict[str, Any]) -> dict[str, Any]:
-        # These take longer to import than a running bot takes to answer.
-        from gatebot.workspace.commands.dispatch import answer, parse_request
-        from gatebot.workspace.published_view import PublishedView
-
-        view = PublishedView(self._folder, self._timer.now())
-        result = answer(view, parse_request({"protocol": PROTOCOL} | request))
-        return result | {"bot_running": False, "served": view.overview().is_served}
-
-    def _require_workspace(self) -> None:
-        try:
-            require_packets(self._folder)
-        except WorkspaceError as error:
-            raise GateError(
-                f"{error}. Run this in the workspace, or give --workspace; to start one, `mkdir packets`."
-            ) from None
-
 
 def _with_agent(fields: dict[str, Any], agent: str) -> dict[str, Any]:
     return fields | {"agent": agent} if agent else fields
-
-
-def _checked(answer: dict[str, Any]) -> dict[str, Any]:
-    if "invalid" in answer:
-        raise PacketError(answer["invalid"])
-    if "fault" in answer:
-        raise GateError(answer["fault"])
-    return answer | {"bot_running": True, "served": True}

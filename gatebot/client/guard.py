@@ -52,7 +52,9 @@ def guarded(client: Client, wait: float, function: Callable[..., Any]) -> Callab
 
     @functools.wraps(function)
     async def awaited(*args: Any, **kwargs: Any) -> Any:
-        claimed = await run_cancellably(client.workspace, client._timer, lambda own: claim(own, args, kwargs))
+        claimed = await run_cancellably(
+            client.workspace, client.requester.timer, lambda own: claim(own, args, kwargs)
+        )
         if isinstance(claimed, str):
             return claimed
         try:
@@ -70,7 +72,7 @@ def _report(client: Client, claim: Claim, error: BaseException | None) -> None:
     # The function has run, so its own result matters more than a report that cannot be left.
     with suppress(GateError, OSError):
         claim.__exit__(type(error) if error else None, error, None)
-        remove_if_ended(client, claim.id)
+        remove_if_ended(client.requester, claim.id)
 
 
 def _call_of(function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Call:

@@ -12,9 +12,7 @@ from typing import Any, NamedTuple
 
 from gatebot.client.rules import Verdict, load_rules
 from gatebot.core.errors import GateError
-
-# For each call that was let through and has yet to be reported on: its packet and its approval.
-_UNDER_WAY = ".gatebot/calls"
+from gatebot.workspace.layout import CALLS
 
 
 class ToolCall(NamedTuple):
@@ -86,10 +84,9 @@ def after_call(workspace: str | os.PathLike[str], call_id: str, outcome: str, no
         return
     from gatebot.client.calls import finish_call
     from gatebot.client.client import Client
-    from gatebot.folder import Folder
 
     client = Client(workspace)
-    folder = Folder(client.workspace)
+    folder = client.requester.folder
     packet_id, approval, marked_id = folder.read(path, 4096).decode().split("\n", 2)
     if marked_id == call_id:
         finish_call(client, packet_id, approval, outcome, note)
@@ -109,7 +106,6 @@ def _ask(workspace: str | os.PathLike[str], tool_call: ToolCall, wait: float, ru
     from gatebot.client.client import Client
     from gatebot.client.results import NotApproved
     from gatebot.core.call import Call
-    from gatebot.folder import Folder
 
     client = Client(workspace)
     call = Call(tool_call.harness, tool_call.tool, tool_call.arguments, os.path.realpath(tool_call.folder))
@@ -123,9 +119,9 @@ def _ask(workspace: str | os.PathLike[str], tool_call: ToolCall, wait: float, ru
     # Without this, the card only ends later.
     with suppress(OSError):
         marker = f"{claim.id}\n{claim.approval}\n{tool_call.call_id}"
-        Folder(client.workspace).write(_marker(tool_call.call_id), marker.encode(), durable=False)
+        client.requester.folder.write(_marker(tool_call.call_id), marker.encode(), durable=False)
     return HookReply(Ruling.ALLOW, "The owner approved exactly this call.", claim.id)
 
 
 def _marker(call_id: str) -> str:
-    return f"{_UNDER_WAY}/{zlib.crc32(call_id.encode()):08x}"
+    return f"{CALLS}/{zlib.crc32(call_id.encode()):08x}"

@@ -1,9 +1,13 @@
 """What the client returns. Each has the fields of the command's `--json`, which `as_dict` gives."""
 
-from types import TracebackType
-from typing import TYPE_CHECKING, Any, Self
+from __future__ import annotations
 
+from types import TracebackType
+
+TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any, Self
+
     from gatebot.client.client import Client
 
 
@@ -70,7 +74,7 @@ class Claim(Status):
     files: list[str]
     not_authorized: list[str]
 
-    def __init__(self, facts: dict[str, Any], client: "Client") -> None:
+    def __init__(self, facts: dict[str, Any], client: Client) -> None:
         super().__init__(facts)
         self._client = client
         self._is_reported = False

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
 
 from gatebot.core.errors import PacketError
-from gatebot.core.jsontext import outline
+from gatebot.core.json_writing import outline
 from gatebot.core.manifest import Manifest
 from gatebot.core.money import amount_text
 from gatebot.core.secrets import mask

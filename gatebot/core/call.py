@@ -4,7 +4,8 @@ import hashlib
 import shlex
 from typing import Any, NamedTuple
 
-from gatebot.core.jsontext import canonical, dumps, inline, parse_object
+from gatebot.core.json_writing import dumps, inline
+from gatebot.core.jsontext import canonical, parse_object
 
 PREFIX = "call-"
 # Who files a call, other than a harness's hook.

@@ -4,11 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from patiencediff import PatienceSequenceMatcher
-
 from gatebot.core.content import Content, File
 from gatebot.core.fields import by_standard_name
-from gatebot.core.jsontext import canonical, outline
+from gatebot.core.json_writing import outline
+from gatebot.core.jsontext import canonical
 from gatebot.core.secrets import mask
 
 # Longer texts are only said to have changed.
@@ -85,6 +84,9 @@ def _text_changes(name: str, was: str, now: str) -> Iterator[str]:
     if before == after or max(len(before), len(after)) > MAX_LINES:
         yield f"{name}: {'spacing only' if before == after else 'changed; too long to compare'}"
         return
+    # Loaded only now, to keep the bot small.
+    from patiencediff import PatienceSequenceMatcher
+
     yield f"{name}:"
     for kind, start, end, new_start, new_end in PatienceSequenceMatcher(None, before, after).get_opcodes():
         if kind != "equal":

@@ -2,11 +2,13 @@
 
 import hashlib
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Self
 
 from gatebot.core.call import Call
 from gatebot.core.fields import ASKED_AGAIN, FIELDS, by_standard_name, covered, standard_name, stated_id
-from gatebot.core.jsontext import canonical, dumps
+from gatebot.core.json_writing import dumps
+from gatebot.core.jsontext import canonical
 from gatebot.core.manifest import Manifest
 
 # The rules by which new content is read. A stored revision keeps those that it was made with.
@@ -52,7 +54,7 @@ class Content:
             as_named = other_id, _fingerprint(covered(fields, other_id, version), files)
         return cls(manifest, fields, files, _fingerprint(fields, files), version, as_named)
 
-    @property
+    @cached_property
     def call(self) -> Call | None:
         """A field named "call" in any other shape is an ordinary one."""
         return Call.parse(self.fields.get("call")) if self.version > 1 else None

@@ -1,4 +1,4 @@
-"""JSON with exact numbers: read strictly, written back, and outlined for a person."""
+"""JSON with exact numbers: read strictly, and spelled in one way for hashing."""
 
 import json
 import re
@@ -100,33 +100,3 @@ def canonical(value: Any) -> str:
             f"{digits.rstrip('0').rstrip('.') if '.' in digits else digits}e{int(exponent)}" if value else "0"
         )
     return json.dumps(value)
-
-
-def dumps(value: Any) -> str:
-    """JSON that keeps each number as it was written, with a line for each top-level field."""
-    lines = (f"  {inline(name)}: {inline(field)}" for name, field in value.items())
-    return "{\n" + ",\n".join(lines) + "\n}\n"
-
-
-def inline(value: Any) -> str:
-    """JSON on one line."""
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{inline(name)}: {inline(field)}" for name, field in value.items()) + "}"
-    if isinstance(value, list | tuple):
-        return "[" + ", ".join(map(inline, value)) + "]"
-    return str(value) if isinstance(value, Decimal) else json.dumps(value, ensure_ascii=False)
-
-
-def outline(value: Any) -> str:
-    """Any value as indented plain text."""
-    if isinstance(value, dict) and value:
-        return "\n".join(_outline_field(name, field) for name, field in value.items())
-    if isinstance(value, list) and value:
-        return "\n".join("• " + outline(item).replace("\n", "\n  ") for item in value)
-    return value if isinstance(value, str) else inline(value)
-
-
-def _outline_field(name: str, value: Any) -> str:
-    if value and isinstance(value, dict | list):
-        return f"{name}:\n  " + outline(value).replace("\n", "\n  ")
-    return f"{name}: {outline(value)}"

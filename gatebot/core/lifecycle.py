@@ -5,7 +5,7 @@ from enum import StrEnum, auto
 
 from gatebot.core.call import Call
 from gatebot.core.content import Reading
-from gatebot.core.jsontext import inline
+from gatebot.core.json_writing import inline
 from gatebot.core.packet import Answer, Attempt, ChangeRequest, Event, Packet, State
 from gatebot.core.plan import is_plan_topic
 from gatebot.core.secrets import mask

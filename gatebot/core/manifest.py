@@ -18,7 +18,7 @@ from pydantic import (
 
 from gatebot.core.errors import PacketError, validation_cause
 from gatebot.core.fields import by_standard_name, standard_name
-from gatebot.core.jsontext import outline
+from gatebot.core.json_writing import outline
 from gatebot.core.money import parse_currency, parse_price, stands_for
 from gatebot.core.packet import Expects
 from gatebot.core.secrets import mask

@@ -66,9 +66,9 @@ class Bot:
         # Any commit may give one of these something to do.
         self._shared: list[Worker] = [
             tap_replies,
-            CardEditor(service, chat),
             MessageSender(service, chat),
             CardSender(service, chat),
+            CardEditor(service, chat),
             AttachmentDownloader(service, chat, router),
             DeadlineKeeper(service),
             ActionRunner(service, home),
@@ -84,6 +84,7 @@ class Bot:
         self._others = [self._loop(worker) for worker in (self.events, self.workspaces, *self._shared)]
         self._has_heard = False
         service.store.on_commit.append(self._on_commit)
+        service.clock.on_set.append(self._wake_all)
         service.hearing.on_heard.append(self._on_heard)
 
     @property
@@ -141,16 +142,18 @@ class Bot:
         return Loop(worker, self.service.clock, self.faults, self.service.secrets)
 
     def _on_commit(self, tx: Transaction) -> None:
-        # What follows from an entry waits for decisions.json, so writing that gets a head start.
-        asyncio.get_running_loop().call_later(_HEAD_START if tx.appended_to else 0, self._wake_shared)
+        if tx.appended_to:
+            # What follows from an entry waits for decisions.json, so writing that gets a head start.
+            asyncio.get_running_loop().call_later(_HEAD_START, self._wake_shared)
+        else:
+            self._wake_shared()
 
     def _on_heard(self) -> None:
-        if self._has_heard:
-            self._wake_shared()
-        else:
-            # Some have been waiting for Telegram's clock.
-            self._has_heard = True
-            self._wake_all()
+        for worker in self._shared:
+            # At first, the senders have been waiting for Telegram too.
+            if worker.follows_polls or not self._has_heard:
+                worker.wake()
+        self._has_heard = True
 
     def _wake_shared(self) -> None:
         for worker in self._shared:

@@ -21,6 +21,7 @@ from gatebot.workspace.layout import WorkspaceError
 class ActionRunner(Worker):
     job = "run an action"
     lag = 0.1
+    follows_polls = True
 
     def __init__(self, service: Service, home: Home) -> None:
         super().__init__()

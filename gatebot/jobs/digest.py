@@ -27,6 +27,7 @@ _SIZES = ((5, 8), (2, 8), (1, 8), (0, 8), (0, 4), (0, 2))
 class DigestSender(Worker):
     job = "send the digest"
     lag = 0.1
+    follows_polls = True
 
     def __init__(self, service: Service, cache: Path) -> None:
         super().__init__()

@@ -4,8 +4,16 @@ import ctypes
 
 from gatebot.runtime.worker import IDLE, Worker
 
+_LIBC = ctypes.CDLL(None)
 # Other C libraries have no such call, and need none.
-_TRIM = getattr(ctypes.CDLL(None), "malloc_trim", None)
+_TRIM = getattr(_LIBC, "malloc_trim", None)
+_M_ARENA_MAX = -8
+
+
+def share_one_heap() -> None:
+    """Call it before any thread starts. glibc gives each its own, and cannot trim those as well."""
+    if _TRIM:
+        _LIBC.mallopt(_M_ARENA_MAX, 1)
 
 
 class MemoryTrimmer(Worker):

@@ -16,13 +16,11 @@ from gatebot.service.plan import plan_file_hashes
 from gatebot.service.unit import Service
 from gatebot.store.database import Transaction
 from gatebot.store.leftovers import DEAD_ROWS, WITH_FILES, Batch, Cutoff
-from gatebot.workspace.layout import CLAIMS, PRIVATE
+from gatebot.workspace.layout import CALLS, CLAIMS
 
 KEPT_FOR = 90 * DAY
 # Telegram holds an update for a day at most, so none can be replayed after this.
 _UPDATES_KEPT_FOR = 7 * DAY
-# A hook's markers. One is left behind when the harness never says how its call ended.
-_CALLS = f"{PRIVATE}/calls"
 # Seconds of deleting files in one transaction.
 _TURN = 0.02
 
@@ -116,8 +114,9 @@ class Pruner(Worker):
             with suppress(OSError):
                 claims = [name for name in folder.names(CLAIMS) if name.rpartition("-")[0] not in approvals]
                 _remove_old(folder, CLAIMS, claims, written_before)
+            # A hook's marker is left behind when the harness never says how its call ended.
             with suppress(OSError):
-                _remove_old(folder, _CALLS, folder.names(_CALLS), written_before)
+                _remove_old(folder, CALLS, folder.names(CALLS), written_before)
 
 
 def _remove_old(folder: Folder, parent: str, names: list[str], written_before: float) -> None:

@@ -2,23 +2,40 @@
 
 from gatebot.runtime.worker import IDLE, Worker
 from gatebot.service.shelve_all import shelve_batch
-from gatebot.service.unit import Service
+from gatebot.service.unit import Service, Unit
+from gatebot.store.conversation import Question
 
 
 class ShelveAllRunner(Worker):
     job = "shelve the rest"
-    # Also the pause between two batches, in which a tap gets all the way to its reply.
-    lag = 0.03
+    # A tap's reply goes first.
+    lag = 0.01
     needs_clock = True
 
     def __init__(self, service: Service) -> None:
         super().__init__()
         self._service = service
+        # Read once, as it may name thousands of packets.
+        self._question: Question | None = None
 
     async def step(self) -> float:
         async with self._service.begin() as unit:
-            question = await unit.tx.questions.being_shelved()
-            if not question or not question.shelving:
+            if not (found := await unit.tx.questions.being_shelved()):
+                self._question = None
                 return IDLE
-            await shelve_batch(unit, question, question.shelving)
+            if await _is_publishing(unit):
+                return IDLE
+            ref, shelving = found
+            if not self._question or self._question.ref != ref:
+                self._question = await unit.tx.questions.require(ref)
+            await shelve_batch(unit, self._question, shelving)
         return self.lag
+
+
+async def _is_publishing(unit: Unit) -> bool:
+    """A tap's reply waits for decisions.json, so no batch starts while that is being written."""
+    for workspace in unit.workspaces.open:
+        progress = await unit.tx.progress.of(workspace.id)
+        if progress.published < progress.position and not workspace.publish_failure:
+            return True
+    return False

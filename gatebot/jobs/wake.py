@@ -19,6 +19,7 @@ TIMEOUT = HOUR
 class AgentWaker(Worker):
     job = "wake the agent"
     lag = 0.1
+    follows_polls = True
 
     def __init__(self, service: Service, trace: Path) -> None:
         super().__init__()

@@ -14,6 +14,8 @@ class Clock:
         self.is_trusted = False
         # Telegram's time at the last poll of an earlier run.
         self.last_known: float | None = None
+        # Told when the time is first heard, and when it jumps.
+        self.on_set: list[Callable[[], object]] = []
         self._monotonic = monotonic
         self._offset = system() - monotonic()
 
@@ -27,6 +29,10 @@ class Clock:
     def hear(self, telegram_time: float | None) -> None:
         """None is a reply that gave no time, which leaves only the system's to go by."""
         heard = self.system() if telegram_time is None else telegram_time
-        if abs(heard - self()) > _TOLERANCE:
+        is_off = abs(heard - self()) > _TOLERANCE
+        if is_off:
             self._offset = heard - self._monotonic()
-        self.is_trusted = True
+        if is_off or not self.is_trusted:
+            self.is_trusted = True
+            for listener in self.on_set:
+                listener()

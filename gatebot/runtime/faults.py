@@ -2,6 +2,7 @@
 
 import logging
 import sqlite3
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from gatebot.core.errors import GateError
@@ -41,11 +42,17 @@ class Faults:
 
     def __init__(self) -> None:
         self._current: dict[object, Fault] = {}
+        self.on_noted: Callable[[], object] = lambda: None
+
+    @property
+    def has_any(self) -> bool:
+        return bool(self._current)
 
     def note(self, source: object, fault: Fault) -> None:
         if all(known.cause != fault.cause for known in self._current.values()):
             log.warning("%s.", fault.cause)
         self._current[source] = replace(fault, since=self._current.get(source, fault).since)
+        self.on_noted()
 
     def clear(self, source: object) -> None:
         if self._current.pop(source, None) and not self._current:

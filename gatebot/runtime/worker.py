@@ -3,8 +3,10 @@
 import asyncio
 from abc import ABC, abstractmethod
 
-# The longest sleep, so that a jump of the clock is noticed.
-IDLE = 30.0
+# The longest sleep. Whatever gives a worker something to do wakes it sooner.
+IDLE = 300.0
+# For a worker that looks for what no event tells of, such as a file edited in place on a network share.
+LOOK_AGAIN = 30.0
 
 
 class Worker(ABC):
@@ -14,6 +16,8 @@ class Worker(ABC):
     lag = 0.0
     # Whether it writes times into the record, and so waits until Telegram has given the time.
     needs_clock = False
+    # Whether it goes by how far the owner has been heard, and so is woken after each empty poll.
+    follows_polls = False
 
     def __init__(self) -> None:
         self.woken = asyncio.Event()

@@ -1,7 +1,7 @@
 """The standing plans of a workspace, read from their snapshots."""
 
 from gatebot.core.content import Content
-from gatebot.core.jsontext import outline
+from gatebot.core.json_writing import outline
 from gatebot.core.packet import Packet
 from gatebot.core.plan import Plan
 from gatebot.core.secrets import is_secret_name, mask

@@ -15,6 +15,7 @@ from gatebot.service.workspaces import Workspace
 from gatebot.store.policy import Policy
 from gatebot.store.snapshots import Snapshots
 from gatebot.workspace.layout import require_packets
+from gatebot.workspace.packets import Packets, Survey
 
 # Past this, hashing again would keep the owner waiting, and unchanged stamps are taken as proof.
 _REHASH_BYTES = 8 * 2**20
@@ -33,12 +34,9 @@ def with_command(policy: Policy, workspace: Workspace, packet: Packet, reading: 
 async def read_for_approval(unit: Unit, packet: Packet) -> Reading | None:
     """The folder at this moment, or None if it is large and has been touched, so that intake must read it."""
     workspace = unit.workspace_of(packet)
-    packets = workspace.packets
     require_packets(workspace.folder)
-    survey = await asyncio.to_thread(packets.survey, packet.id)
-    if survey.error or sum(survey.sizes.values()) <= _REHASH_BYTES:
-        reading = await asyncio.to_thread(packets.read, packet, survey)
-    else:
+    survey, reading = await asyncio.to_thread(_read_if_small, workspace.packets, packet)
+    if reading is None:
         watched = await unit.tx.watches.get(*packet.key)
         if not watched or watched.stamp != survey.watch.stamp:
             workspace.reread(packet.id)
@@ -46,6 +44,13 @@ async def read_for_approval(unit: Unit, packet: Packet) -> Reading | None:
         content = None if packet.unsent else await unit.latest_content(packet)
         reading = Reading(status=packet.status, content=content)
     return _checked(unit.service.policy, workspace, packet, reading)
+
+
+def _read_if_small(packets: Packets, packet: Packet) -> tuple[Survey, Reading | None]:
+    survey = packets.survey(packet.id)
+    if survey.error or sum(survey.sizes.values()) <= _REHASH_BYTES:
+        return survey, packets.read(packet, survey)
+    return survey, None
 
 
 def keep_snapshot(snapshots: Snapshots, workspace: Workspace, packet_id: str, reading: Reading) -> None:

@@ -8,11 +8,11 @@ from gatebot.service.outbox import post
 from gatebot.service.unit import Unit
 from gatebot.store.conversation import Question, Shelving
 
-_BATCH = 25
+_BATCH = 100
 
 
 async def shelve_batch(unit: Unit, question: Question, shelving: Shelving) -> None:
-    """The question's message says that it is under way, and in the end how it went."""
+    """The question is closed by now. Its message says that it is under way, and in the end how it went."""
     tx, answer = unit.tx, Answer(shelving.by, unit.now, question.words)
     batch = question.targets[shelving.tried : shelving.tried + _BATCH]
     shelved, workspace = shelving.shelved, question.targets[-1].workspace
@@ -22,7 +22,7 @@ async def shelve_batch(unit: Unit, question: Question, shelving: Shelving) -> No
             shelved, workspace = shelved + 1, target.workspace
     left = replace(shelving, tried=shelving.tried + len(batch), shelved=shelved)
     is_over = left.tried == len(question.targets)
-    await tx.questions.put(replace(question, is_open=False, shelving=None if is_over else left))
+    await tx.questions.note_shelving(question.ref, None if is_over else left)
     if is_over:
         message = unit.message("replies.shelved_all", count=shelved, skipped=left.tried - shelved)
     elif not shelving.tried:

@@ -15,12 +15,15 @@ async def take_in(
     unit: Unit, key: PacketKey, known: Packet | None, reading: Reading, watch: Watch | None
 ) -> None:
     """`known` is the packet as the record has it."""
-    if known is None and reading.present:
-        known = await save_packet(unit.tx, Packet(key.id, key.workspace))
+    is_new = known is None and reading.present
+    if is_new:
+        known = Packet(key.id, key.workspace)
     if reading.nested:
         nested = await unit.tx.packets.named(key.workspace, nested_ids(reading))
         reading = with_only_new(reading, [name for name, packet in nested.items() if packet.revision])
     packet = await ledger.settle(unit, known, reading) if known else None
+    if is_new and packet and key not in unit.tx.changed:
+        await save_packet(unit.tx, packet)
     if reading.present and watch:
         await unit.tx.watches.put(Watched(key.id, watch.paths, watch.stamp, key.workspace))
     else:

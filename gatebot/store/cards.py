@@ -116,7 +116,7 @@ class CardTable(Table[Card]):
         return [(self.adapter.validate_json(data), deadline, ahead) for data, deadline, ahead in rows]
 
     async def missed(self) -> list[Card]:
-        return await self._where("missed")
+        return self._few("missed")
 
     async def partly_sent(self) -> list[Card]:
         return await self._where("queued AND json_extract(data, '$.parts_sent')")

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter
 
@@ -115,13 +115,16 @@ class Seen:
     deferred: str | None = None
 
 
+_SHELVING: TypeAdapter[Any] = TypeAdapter(Shelving | None)
+
+
 class LinkTable(Table[Link]):
     name, key, adapter = "links", ("chat_id", "message_id"), TypeAdapter(Link)
     columns = ("role", "card", "album")
 
     async def copies_of(self, card: str) -> list[Link]:
         """More than one only if a send was repeated because its reply was lost."""
-        return await self._where("card = ? AND role = ? ORDER BY message_id", card, Role.CARD)
+        return self._few("card = ? AND role = ? ORDER BY message_id", card, Role.CARD)
 
     async def asking(self, question: str) -> Link | None:
         """The bot's message that puts this question."""
@@ -143,8 +146,16 @@ class QuestionTable(Table[Question]):
     async def holding(self) -> list[Question]:
         return await self._where("is_open AND json_extract(data, '$.holds')")
 
-    async def being_shelved(self) -> Question | None:
-        return await self._first("json_extract(data, '$.shelving') IS NOT NULL ORDER BY ref")
+    async def being_shelved(self) -> tuple[str, Shelving] | None:
+        """A question's ref and how far it has got, without its targets, which may be thousands."""
+        shelving = "json_extract(data, '$.shelving')"
+        query = f"SELECT ref, {shelving} FROM questions WHERE {shelving} IS NOT NULL ORDER BY ref LIMIT 1"
+        rows = await self._sql(query)
+        return (rows[0][0], _SHELVING.validate_json(rows[0][1])) if rows else None
+
+    async def note_shelving(self, ref: str, shelving: Shelving | None) -> None:
+        statement = "UPDATE questions SET data = json_set(data, '$.shelving', json(?)) WHERE ref = ?"
+        await self._sql(statement, _SHELVING.dump_json(shelving).decode(), ref)
 
     async def latest(self, owner_id: int) -> Question | None:
         return await self._first("+owner_id = ? ORDER BY rowid DESC", owner_id)

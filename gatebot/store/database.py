@@ -8,13 +8,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import aiosqlite
 from pydantic import TypeAdapter
 
 from gatebot.core.errors import GateError
 from gatebot.core.names import default_name
 from gatebot.core.packet import FIRST_WORKSPACE, Packet, PacketKey
 from gatebot.store.cards import CardTable
+from gatebot.store.connection import Connection
 from gatebot.store.conversation import LinkTable, QuestionTable, UpdateTable
 from gatebot.store.decision_tables import ApprovalTable, EntryTable
 from gatebot.store.instructions import InstructionTable, StandingTable
@@ -30,7 +30,7 @@ _META = TypeAdapter(Meta)
 
 
 class Transaction:
-    def __init__(self, connection: aiosqlite.Connection, meta: Meta) -> None:
+    def __init__(self, connection: Connection, meta: Meta) -> None:
         self._connection = connection
         self.meta = meta
         self.after_commit: list[Callable[[], object]] = []
@@ -69,7 +69,7 @@ class Transaction:
 
 
 class Store:
-    def __init__(self, connection: aiosqlite.Connection, meta: Meta) -> None:
+    def __init__(self, connection: Connection, meta: Meta) -> None:
         self._connection = connection
         self._lock = asyncio.Lock()
         self.meta = meta
@@ -106,7 +106,8 @@ class Store:
 @asynccontextmanager
 async def open_store(path: Path) -> AsyncIterator[Store]:
     path.touch(0o600)
-    async with aiosqlite.connect(path) as connection:
+    connection = Connection(path)
+    async with connection:
         try:
             await _prepare(connection, path)
             meta = await _meta(connection)
@@ -115,12 +116,12 @@ async def open_store(path: Path) -> AsyncIterator[Store]:
         yield Store(connection, meta)
 
 
-async def _meta(connection: aiosqlite.Connection) -> Meta:
+async def _meta(connection: Connection) -> Meta:
     ((data,),) = await connection.execute_fetchall("SELECT data FROM meta")
     return _META.validate_json(data)
 
 
-async def _prepare(connection: aiosqlite.Connection, path: Path) -> None:
+async def _prepare(connection: Connection, path: Path) -> None:
     await connection.executescript(
         "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON"
     )

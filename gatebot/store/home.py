@@ -1,6 +1,8 @@
 """HOME: the folder that is the bot's alone."""
 
+import fcntl
 import os
+import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
@@ -8,13 +10,13 @@ from typing import BinaryIO
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from dotenv import set_key
-from filelock import FileLock, Timeout
 
 from gatebot.core.errors import GateError
 from gatebot.folder import PRIVATE_MODE, Folder
 
 # Telegram drops a tap that nobody has fetched for this long.
 TAP_LIFETIME = 150
+_LOCK_TRIES, _LOCK_PAUSE = 10, 0.05
 
 
 class Home:
@@ -44,24 +46,23 @@ class Home:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        lock = FileLock(self.root / "run.lock", timeout=0.5, mode=0o600)
-        try:
-            lock.acquire()
-        except Timeout:
-            raise GateError(f"gatebot is already running with {self.root}. Stop that one first.") from None
-        try:
-            yield
-        finally:
-            lock.release()
+        with self._open_lock() as file:
+            # `is_in_use` holds it for a moment, in another process.
+            for _ in range(_LOCK_TRIES):
+                if _try_lock(file, fcntl.LOCK_EX):
+                    yield
+                    return
+                time.sleep(_LOCK_PAUSE)
+        raise GateError(f"gatebot is already running with {self.root}. Stop that one first.")
 
     def is_in_use(self) -> bool:
         if not self.root.is_dir():
             return False
-        try:
-            with self.locked():
-                return False
-        except GateError:
-            return True
+        with self._open_lock() as file:
+            return not _try_lock(file, fcntl.LOCK_SH)
+
+    def _open_lock(self) -> BinaryIO:
+        return open(os.open(self.root / "run.lock", os.O_RDWR | os.O_CREAT, PRIVATE_MODE), "rb")
 
     def signing_key(self, *, may_create: bool) -> Ed25519PrivateKey:
         if may_create and not self.key.exists():
@@ -106,6 +107,14 @@ class Home:
             if path.exists():
                 path.rename(target / path.name)
         return target
+
+
+def _try_lock(file: BinaryIO, kind: int) -> bool:
+    try:
+        fcntl.flock(file, kind | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
 
 
 def private_file(path: Path) -> AbstractContextManager[BinaryIO]:

@@ -26,7 +26,7 @@ class StandingTable(Table[Standing]):
         return await self._where(f"until > ? AND {SERVED} ORDER BY rowid", now)
 
     async def for_content(self, workspace: str, content_key: str) -> list[Standing]:
-        return await self._where("workspace = ? AND content_key = ?", workspace, content_key)
+        return self._few("workspace = ? AND content_key = ?", workspace, content_key)
 
     async def end_all(self, workspace: str) -> None:
         await self._delete("workspace = ?", workspace)

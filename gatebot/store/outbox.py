@@ -55,8 +55,8 @@ class OutboxTable(Table[OutboxMessage]):
         return await self._first(f"due_at <= ? AND {is_published(self.name)} ORDER BY rowid", now)
 
     async def next_retry_at(self, now: float) -> float | None:
-        due_at: float | None = await self._value("min(due_at)", "due_at > ?", now)
-        return due_at
+        first = await self._first("due_at > ? ORDER BY due_at", now)
+        return first.due_at if first else None
 
     async def drop_slot(self, slot: str) -> None:
         await self._delete("slot = ?", slot)

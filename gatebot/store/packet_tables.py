@@ -34,7 +34,8 @@ class PacketTable(ReadOnlyTable[Packet]):
 
     async def named(self, workspace: str, ids: Collection[str]) -> dict[str, Packet]:
         clause = "workspace = ? AND id IN (SELECT value FROM json_each(?))"
-        packets = await self._where(clause, workspace, json.dumps(list(ids)))
+        values = (workspace, json.dumps(list(ids)))
+        packets = self._few(clause, *values) if len(ids) == 1 else await self._where(clause, *values)
         return {packet.id: packet for packet in packets}
 
     async def in_state(self, *states: State) -> list[Packet]:
@@ -122,7 +123,7 @@ class PacketTable(ReadOnlyTable[Packet]):
         """The packets that this content may repeat, starting with the one that it is known to."""
         ids = named_twins(packet, content)
         named = await self.named(packet.workspace, ids) if ids else {}
-        alike = await self._where(
+        alike = self._few(
             "fingerprint = ? AND +workspace = ? ORDER BY rowid", content.fingerprint, packet.workspace
         )
         return (*(named[name] for name in ids if name in named), *alike)

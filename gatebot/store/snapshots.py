@@ -13,7 +13,6 @@ from gatebot.core.secrets import is_secret_name, mask
 from gatebot.core.text import as_text
 from gatebot.folder import EXECUTABLE, SHARED, Folder, copy_bytes
 from gatebot.store.home import private_file
-from gatebot.store.scanning import file_holds_secret
 
 MAX_TEXT_BYTES = 2**17
 # An empty file beside a snapshot, so that its card still says so after a restart.
@@ -50,6 +49,9 @@ class Snapshots:
         for file in content.files:
             if file.sha256 in self._scanned:
                 continue
+            # Loaded only now, with its archive readers, to keep the bot small.
+            from gatebot.store.scanning import file_holds_secret
+
             with suppress(FileNotFoundError):
                 if file_holds_secret(self.path(file), self._secrets):
                     self._marker(file).touch(0o600)

@@ -4,8 +4,9 @@ from collections.abc import AsyncIterator
 from decimal import Decimal
 from typing import Any, ClassVar, Generic, TypeVar
 
-from aiosqlite import Connection
 from pydantic import TypeAdapter
+
+from gatebot.store.connection import Connection
 
 Row = TypeVar("Row")
 _BATCH = 250
@@ -21,7 +22,10 @@ class ReadOnlyTable(Generic[Row]):
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
-        self._by_key = " AND ".join(f"{column} = ?" for column in self.key)
+
+    @property
+    def _by_key(self) -> str:
+        return " AND ".join(f"{column} = ?" for column in self.key)
 
     async def get(self, *key: object) -> Row | None:
         return await self._first(self._by_key, *key)
@@ -34,13 +38,17 @@ class ReadOnlyTable(Generic[Row]):
     async def _put(self, row: Row) -> Row:
         names = (*self.key, *self.columns)
         values = [self._column(row, name) for name in names]
+        values.append(self.adapter.dump_json(row, exclude_defaults=True).decode())
         updates = ", ".join(f"{name} = excluded.{name}" for name in (*self.columns, "data"))
-        await self._sql(
+        statement = (
             f"INSERT INTO {self.name} ({', '.join(names)}, data) VALUES ({'?, ' * len(names)}?)"
-            f" ON CONFLICT ({', '.join(self.key)}) DO UPDATE SET {updates}",
-            *values,
-            self.adapter.dump_json(row, exclude_defaults=True).decode(),
+            f" ON CONFLICT ({', '.join(self.key)}) DO UPDATE SET {updates}"
         )
+        if self._connection.in_transaction:
+            self._connection.run_directly(statement, values)
+        else:
+            # The first write may have to wait for another process's lock.
+            await self._sql(statement, *values)
         return row
 
     async def each(self, workspace: str) -> AsyncIterator[Row]:
@@ -64,8 +72,13 @@ class ReadOnlyTable(Generic[Row]):
         rows = await self._sql(f"SELECT data FROM {self.name} WHERE {clause}", *values)
         return [self.adapter.validate_json(data) for (data,) in rows]
 
+    def _few(self, clause: str, *values: object) -> list[Row]:
+        """As `_where`, for a query that an index narrows to a few rows."""
+        rows = self._connection.run_directly(f"SELECT data FROM {self.name} WHERE {clause}", values)
+        return [self.adapter.validate_json(data) for (data,) in rows]
+
     async def _first(self, clause: str, *values: object) -> Row | None:
-        return next(iter(await self._where(f"{clause} LIMIT 1", *values)), None)
+        return next(iter(self._few(f"{clause} LIMIT 1", *values)), None)
 
     async def _value(self, expression: str, clause: str, *values: object) -> Any:
         return (await self._sql(f"SELECT {expression} FROM {self.name} WHERE {clause}", *values))[0][0]

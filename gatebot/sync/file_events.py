@@ -9,7 +9,7 @@ from pathlib import Path
 
 from inotify_simple import INotify, flags
 
-from gatebot.folder import Stamp, stamp_of
+from gatebot.folder import TEMPORARY, Stamp, stamp_of
 from gatebot.runtime.worker import Worker
 
 # How often the stamps are compared, where events arrive and where they do not.
@@ -115,6 +115,9 @@ class FileEvents(Worker):
         for descriptor, name in {(event.wd, event.name) for event in self._inotify.read(timeout=0)}:
             if watched := self._by_descriptor.get(descriptor):
                 watched.had_event = True
+                if name.startswith(TEMPORARY):
+                    # Its rename follows, and has an event of its own.
+                    continue
                 if watched.on_entry and name:
                     watched.on_entry(name)
                 watched.on_change()

@@ -7,7 +7,7 @@ from gatebot.core.briefing import AS_TEXT, Scope, brief
 from gatebot.core.evidence import Evidence, as_of_now
 from gatebot.core.times import HOUR, utc_label
 from gatebot.folder import READABLE, Stamp
-from gatebot.runtime.worker import IDLE, Worker
+from gatebot.runtime.worker import LOOK_AGAIN, Worker
 from gatebot.service.briefing import briefed_packets, overview
 from gatebot.service.unit import Service
 from gatebot.service.workspaces import Workspace
@@ -40,13 +40,13 @@ class GateMdWriter(Worker):
     async def step(self) -> float:
         workspace, now = self._workspace, self._service.clock.trusted_time()
         if now < self._due_at and workspace.folder.hint(GATE_MD) == self._stamp:
-            return IDLE
+            return LOOK_AGAIN
         async with self._service.begin() as unit:
             progress = await unit.tx.progress.of(workspace.id)
             if progress.published < progress.position:
                 # It is never ahead of decisions.json.
                 self._due_at = 0
-                return IDLE
+                return LOOK_AGAIN
             # Notices age out, so it is looked over now and then.
             self._stamp, self._due_at = None, now + HOUR
             told, packets = await overview(unit, workspace), await briefed_packets(unit, workspace, _SCOPE)
@@ -60,7 +60,7 @@ class GateMdWriter(Worker):
         await asyncio.to_thread(self._write, sealed(render_gate_md(briefing)))
         workspace.briefed_position = progress.position
         self._on_written()
-        return IDLE
+        return LOOK_AGAIN
 
     def _write(self, text: bytes) -> None:
         folder = self._workspace.folder

@@ -101,6 +101,8 @@ class Intake(Worker):
             self._on_event(name)
         elif is_listed(name):
             self._scanner.relist()
+        else:
+            self._scanner.note_told()
 
     def _on_event(self, packet_id: str) -> None:
         if not (change := self.pending.get(packet_id)):

@@ -35,6 +35,7 @@ class LiveView(View):
         self._workspace = workspace
         self._intake = intake
         self._loop = asyncio.get_running_loop()
+        self._recorded: dict[str, Packet] = {}
         self.has_written = False
 
     def overview(self) -> Overview:
@@ -44,8 +45,10 @@ class LiveView(View):
         return self._in_unit(lambda unit: unit.is_paused(self._workspace.id))
 
     def recorded(self, packet_id: str) -> Packet:
-        found = self._in_unit(lambda unit: unit.tx.packets.named(self._workspace.id, [packet_id]))
-        return found.get(packet_id) or Packet(packet_id, self._workspace.id)
+        if packet_id not in self._recorded:
+            found = self._in_unit(lambda unit: unit.tx.packets.named(self._workspace.id, [packet_id]))
+            self._recorded[packet_id] = found.get(packet_id) or Packet(packet_id, self._workspace.id)
+        return self._recorded[packet_id]
 
     def twins(self, packet: Packet, content: Content) -> tuple[Packet, ...]:
         return self._in_unit(lambda unit: unit.tx.packets.twins(packet, content))
@@ -68,6 +71,7 @@ class LiveView(View):
 
     def add_report(self, report: Report) -> None:
         self._in_unit(lambda unit: take_report(unit, self._workspace, report))
+        self._recorded.clear()
         self.has_written = True
 
     def can_claim(self, packet: Packet) -> bool:
@@ -89,6 +93,7 @@ class LiveView(View):
             self._in_unit(
                 lambda unit: note_waiting_caller(unit, PacketKey(self._workspace.id, packet_id), seconds)
             )
+            self._recorded.clear()
 
     def _in_unit(self, work: Callable[[Unit], Awaitable[T]]) -> T:
         async def run() -> T:

@@ -10,7 +10,7 @@ from gatebot.core.errors import GateError
 from gatebot.core.times import DAY, utc_label
 from gatebot.folder import READABLE, Stamp
 from gatebot.runtime.faults import EXPECTED, cause_of
-from gatebot.runtime.worker import IDLE, Worker
+from gatebot.runtime.worker import LOOK_AGAIN, Worker
 from gatebot.service.briefing import overview
 from gatebot.service.outbox import post
 from gatebot.service.recovery import adopt
@@ -92,7 +92,7 @@ class Publisher(Worker):
             self._on_failure()
             raise
         self._workspace.publish_failure = None
-        return IDLE
+        return LOOK_AGAIN
 
     async def publish(self) -> None:
         workspace = self._workspace

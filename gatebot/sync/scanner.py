@@ -12,7 +12,6 @@ _SOON = 5
 # Each round checks up to 50 live packets, and a fiftieth of all packets or 25 of them, if that is more.
 _SHARE = 50
 _FEWEST = 25
-_SHORT_LIST = 500
 
 
 class _Ring:
@@ -52,8 +51,8 @@ class Scanner:
             self._watches.pop(packet_id, None)
 
     def note_told(self) -> None:
-        """An event has named what changed in packets/, so a long list of them need not be read just now."""
-        self._is_told = len(self._inodes) > _SHORT_LIST
+        """An event has named what changed in packets/, so it need not be listed just now."""
+        self._is_told = True
 
     def relist(self) -> None:
         self._relist_at = 0

@@ -4,11 +4,9 @@ httpcore gives a SOCKS5 handshake no timeout, and never frees the pool slot of a
 """
 
 import asyncio
-import sys
 from collections import Counter
 from collections.abc import Awaitable, Callable
 from contextvars import ContextVar
-from importlib.util import find_spec
 from typing import Any
 
 import httpx
@@ -21,10 +19,6 @@ from gatebot.telegram.failures import NotSent
 CONNECT_DEADLINE = 10.0
 # Seconds for a whole file to go up or come down.
 FILE_DEADLINE = 900.0
-
-# httpcore tries to import this several times in each call, and each failure searches the whole path.
-if not find_spec("sniffio"):
-    sys.modules["sniffio"] = None  # type: ignore[assignment]
 
 
 class _Call:

@@ -126,7 +126,7 @@ class Wording:
 
     def prepare(self) -> None:
         """Compiles what the first card and tap need, so that neither waits for it."""
-        for file in ("card", "replies"):
+        for file in ("card", "card_decided", "replies"):
             self._macros(file)
 
     def _shown(self, value: Any) -> Any:

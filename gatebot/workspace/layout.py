@@ -16,6 +16,8 @@ HEARTBEAT = f"{PRIVATE}/heartbeat"
 REQUESTS = f"{PRIVATE}/requests"
 REPLIES = f"{PRIVATE}/replies"
 CLAIMS = f"{PRIVATE}/claims"
+# For each call that a hook let through and has yet to report on: its packet and its approval.
+CALLS = f"{PRIVATE}/calls"
 CHECK_INS = f"{PRIVATE}/check-ins"
 WAKES = f"{PRIVATE}/wakes"
 SET_ASIDE = f"{PRIVATE}/set-aside"

@@ -1,7 +1,7 @@
 """`.gatebot/state.json`: the bot's record of each packet, for the agent's commands while it is stopped."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,6 +14,7 @@ from gatebot.folder import READABLE, Folder
 from gatebot.workspace.layout import MAX_RECORD_BYTES, STATE, clear_way
 
 VERSION = 2
+_LINES_A_WRITE = 1000
 _PACKET = TypeAdapter(Packet)
 _OVERVIEW = TypeAdapter(Overview)
 
@@ -25,7 +26,7 @@ def packet_line(packet: Packet) -> bytes:
     return json.dumps(packet.id).encode() + b":" + _PACKET.dump_json(packet, exclude_defaults=True)
 
 
-def write_state(folder: Folder, overview: Overview, briefed: list[str], lines: Iterable[bytes]) -> None:
+def write_state(folder: Folder, overview: Overview, briefed: list[str], lines: Sequence[bytes]) -> None:
     # Not synced: it grants nothing, and the bot writes it again at each start.
     with folder.replacing(STATE, durable=False, mode=READABLE) as file:
         file.write(b'{"version":%d,"overview":%b,' % (VERSION, _OVERVIEW.dump_json(overview)))
@@ -40,11 +41,10 @@ def raise_version(folder: Folder) -> None:
     folder.write(STATE, b'{"version":%d}' % VERSION, mode=READABLE)
 
 
-def _separated(lines: Iterable[bytes]) -> Iterator[bytes]:
-    separator = b"\n"
-    for line in lines:
-        yield separator + line
-        separator = b",\n"
+def _separated(lines: Sequence[bytes]) -> Iterator[bytes]:
+    """In large pieces, as each write waits for its turn at the interpreter."""
+    for start in range(0, len(lines), _LINES_A_WRITE):
+        yield (b",\n" if start else b"\n") + b",\n".join(lines[start : start + _LINES_A_WRITE])
 
 
 @dataclass(frozen=True)

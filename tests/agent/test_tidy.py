@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from gatebot.client.client import Client
+from gatebot.client.requester import Requester
 from gatebot.core.times import DAY, HOUR, utc_text
 from tests.support.world import OWNER, labels
 
@@ -124,14 +124,14 @@ async def test_a_deadline_that_the_bot_has_not_applied_is_left_to_it(world, gate
 
 async def test_a_manifest_that_is_rewritten_meanwhile_is_left_alone(world, gatebot, monkeypatch):
     await shelve(world)
-    ask = Client._ask
+    ask = Requester.ask
 
-    def ask_and_revise(client, command):
-        answer = ask(client, command)
+    def ask_and_revise(requester, command):
+        answer = ask(requester, command)
         assert answer["changes"]
         world.write("ad", title="Cheaper", status="awaiting_owner")
         return answer
 
-    monkeypatch.setattr(Client, "_ask", ask_and_revise)
+    monkeypatch.setattr(Requester, "ask", ask_and_revise)
     await gatebot("tidy")
     assert status(world, "ad") == "awaiting_owner"

@@ -5,6 +5,8 @@ import time
 
 import pytest
 
+from gatebot.core.errors import GateError
+
 
 @pytest.mark.parametrize(("age", "complaint"), [(40, ""), (200, "stalled"), (-3600, "stalled")])
 async def test_health_follows_the_age_of_the_last_poll(cli, home, age, complaint):
@@ -31,3 +33,12 @@ def test_health_loads_neither_the_telegram_client_nor_the_database():
     loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
     assert "gatebot.store.home" in loaded
     assert not loaded & {"telegram", "httpx", "aiosqlite", "jinja2"}
+
+
+def test_only_one_bot_gets_a_home_and_a_look_does_not_take_it(home):
+    assert not home.is_in_use()
+    with home.locked():
+        assert home.is_in_use()
+        with pytest.raises(GateError, match="already running"), home.locked():
+            pass
+    assert not home.is_in_use()

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from gatebot.store import snapshots
+from gatebot.store import scanning
 from tests.secrets.fakes import API_KEY, BODY, KEY_LINES, leaks, pem
 from tests.support.world import TOKEN, labels
 
@@ -176,13 +176,13 @@ async def test_an_actions_output_is_masked_before_it_is_cut(world, tmp_path):
 async def test_a_card_sent_again_after_a_restart_is_scanned_in_a_thread(world, monkeypatch):
     await world.drop("p", files={"a.csv": BODY, "b.csv": API_KEY})
     assert attached(world) == ["a.csv"]
-    threads, scan = [], snapshots.file_holds_secret
+    threads, scan = [], scanning.file_holds_secret
 
     def watched(*arguments):
         threads.append(threading.current_thread())
         return scan(*arguments)
 
-    monkeypatch.setattr(snapshots, "file_holds_secret", watched)
+    monkeypatch.setattr(scanning, "file_holds_secret", watched)
     await offer(world, SHOP_KEY=BODY)
     await world.say("/pending")
     await world.tap(world.last, "1")

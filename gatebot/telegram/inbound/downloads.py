@@ -17,6 +17,7 @@ from gatebot.telegram.outbound.sender import Sender
 
 class AttachmentDownloader(Sender):
     job = "save an attachment"
+    lag = 0.05
 
     def __init__(self, service: Service, chat: Chat, router: Router) -> None:
         super().__init__(service, chat)

@@ -64,10 +64,10 @@ class Exchange:
         return rows or ((press.button(f"✅ {label}"),),)
 
     async def open_question(
-        self, topic: Topic, packets: Sequence[Packet], words: Words = NO_WORDS, **details: Any
+        self, topic: Topic, about: Sequence[Packet | Target], words: Words = NO_WORDS, **details: Any
     ) -> str:
         """`details` are the other fields of a Question."""
-        targets = details.pop("targets", tuple(map(Target.of, packets)))
+        targets = tuple(one if isinstance(one, Target) else Target.of(one) for one in about)
         question = Question(new_ref(), topic, self.intent.by.id, self.now, targets, words, **details)
         return (await self.tx.questions.put(question)).ref
 

@@ -25,6 +25,8 @@ log = logging.getLogger(__name__)
 LONG_POLL = 25
 # A poll that would end this much later than is wanted is ended, and made again.
 _TOO_LATE = 1.0
+# Seconds between a batch and the poll that confirms it, in which decisions.json is written.
+_BEFORE_CONFIRMING = 0.004
 _RIVAL = "have the token to itself"
 _RIVAL_GONE_AFTER = 120
 # A restart or a dropped connection can cause a conflict or two. This many in an hour is another program.
@@ -78,7 +80,7 @@ class Poller(Worker):
             await asyncio.sleep(min(error.retry_after or 3, self.longest_wait))
         if self._conflicts and self._clock() - self._conflicts[-1] > _RIVAL_GONE_AFTER:
             self._faults.clear(_RIVAL)
-        return 0
+        return _BEFORE_CONFIRMING if self._offset else 0
 
     def hang_up(self) -> None:
         """Ends a poll that is waiting. That confirms nothing, so nothing is lost."""

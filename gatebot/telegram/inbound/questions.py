@@ -138,7 +138,7 @@ async def ask_to_shelve_all(exchange: Exchange, reason: Words) -> None:
     if not (targets := tuple(Target(*row) for row in await packets.turns_in_state(State.WAITING))):
         await exchange.refuse("nothing_open")
         return
-    ref = await exchange.open_question(Topic.SHELVE_ALL, (), reason, targets=targets)
+    ref = await exchange.open_question(Topic.SHELVE_ALL, targets, reason)
     buttons = ((Press(Verb.YES, ref).button(f"🗄 Shelve {len(targets):,}"), *cancel_row(ref)),)
     first = [await packets.require(*target.key) for target in targets[:_LISTED]]
     unsent = len(targets) - await packets.count_sent(math.inf, State.WAITING)

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from gatebot.core.caps import CapCheck
 from gatebot.core.content import Content
-from gatebot.core.jsontext import outline
+from gatebot.core.json_writing import outline
 from gatebot.core.manifest import Item
 from gatebot.core.message import Message
 from gatebot.core.packet import CarriedOut, Packet, State, Words
@@ -195,7 +195,7 @@ def render_card(wording: Wording, card: CardView) -> Message:
     if card.is_moved:
         return Message(wording.html("card.moved", card=card))
     is_open = card.packet.state in (State.WAITING, State.SENT) and not card.is_closed
-    html = wording.html("card.open" if is_open else "card.decided", card=card)
+    html = wording.html("card.open" if is_open else "card_decided.decided", card=card)
     options = [wording.mask(option.name) for option in card.content.manifest.options]
     if card.is_closed or card.is_removed:
         return Message(html)

@@ -28,6 +28,8 @@ def cap_standing(view: CardView) -> str:
 
 class CardEditor(Sender):
     job = "update a card"
+    # A claim that follows at once goes first, and one edit then shows both.
+    lag = 0.03
 
     async def send_next(self) -> float:
         now = self.clock()

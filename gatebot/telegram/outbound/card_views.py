@@ -51,6 +51,8 @@ async def view_of(unit: Unit, card: Card) -> CardView:
 
 async def scanned(service: Service, view: CardView) -> CardView:
     """For use outside a transaction: files kept before the bot's last start are not scanned yet."""
+    if not view.content.files:
+        return view
     await asyncio.to_thread(service.snapshots.scan, view.content)
     return _with_withheld(service, view)
 

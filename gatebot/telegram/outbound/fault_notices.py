@@ -3,7 +3,7 @@
 from gatebot.core.message import Message
 from gatebot.core.times import HOUR
 from gatebot.runtime.clock import Clock
-from gatebot.runtime.worker import Worker
+from gatebot.runtime.worker import IDLE, Worker
 from gatebot.telegram.chat import Chat
 from gatebot.telegram.failures import ChatError, Failure
 from gatebot.telegram.outbound.sender import wait_after_lost_reply
@@ -28,6 +28,7 @@ class FaultNotifier(Worker):
         self._owes_all_clear = False
         self._failing_since: float | None = None
         self._resume_at = 0.0
+        chat.faults.on_noted = self.wake
 
     async def step(self) -> float:
         chat, now = self._chat, self._clock()
@@ -46,7 +47,7 @@ class FaultNotifier(Worker):
                 self._owes_all_clear = True
         elif self._owes_all_clear and not current:
             self._owes_all_clear = not await self._send(chat.wording.message("delivery.recovered"), True)
-        return PATIENCE
+        return PATIENCE if chat.faults.has_any or self._owes_all_clear else IDLE
 
     async def _send(self, message: Message, silent: bool) -> bool:
         chat = self._chat

@@ -27,6 +27,8 @@ class Files(Protocol):
 
 def with_previews(wording: Wording, card: CardView, files: Files) -> CardView:
     """The card with the previews that fit in it. They are the same in each state of one revision."""
+    if not card.content.files:
+        return card
     room, entities = card.spare_width, card.spare_entities
     small = [file for file in card.content.files if 0 < file.size <= _MAX_BYTES_ON_CARD]
     fitting = {}

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 
 from gatebot.core.times import HOUR, MINUTE
 from gatebot.runtime.faults import Fault, cause_of
-from gatebot.runtime.worker import IDLE, Worker
+from gatebot.runtime.worker import IDLE, LOOK_AGAIN, Worker
 from gatebot.service.unit import Service, Unit
 from gatebot.telegram.chat import Chat
 from gatebot.telegram.destination import follow_move
@@ -43,7 +43,7 @@ class Sender(Worker):
         if self._unsaved:
             await self.note_sent(self._unsaved)
         if not self.chat.bot:
-            return IDLE
+            return LOOK_AGAIN
         if (pause := self.chat.paused_until - self.clock()) > 0:
             return pause
         return await self.send_next()
@@ -80,7 +80,7 @@ class Sender(Worker):
             self._losing_since = self._losing_since or now
             if attempts:
                 return now + wait_after_lost_reply(now - self._losing_since)
-        return now + min(0.25 * 2.0 ** min(attempts, 10), IDLE)
+        return now + min(0.25 * 2.0 ** min(attempts, 10), LOOK_AGAIN)
 
     def wait_until(self, moment: float | None) -> float:
         """With no moment, nothing is left to try again, so nothing is failing."""

@@ -11,7 +11,8 @@ from typing import Any, Literal
 from gatebot.core.content import FINGERPRINT_VERSION, Content, Reading
 from gatebot.core.errors import PacketError
 from gatebot.core.fields import ASKED_AGAIN, MANIFEST, standard_name
-from gatebot.core.jsontext import dumps, parse_object
+from gatebot.core.json_writing import dumps
+from gatebot.core.jsontext import parse_object
 from gatebot.core.packet import Packet, State
 from gatebot.core.plan import effect_of_revising
 from gatebot.core.times import utc_text
