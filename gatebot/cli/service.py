@@ -9,7 +9,7 @@ from gatebot.daemon.startup import Record, choose_workspace
 from gatebot.folder import Folder
 from gatebot.ops.ownership import own_home
 from gatebot.ops.shell_settings import save_settings, unsaved_settings
-from gatebot.ops.systemd import Service, linger
+from gatebot.ops.systemd import UserService, linger
 from gatebot.ops.workspaces import served_workspaces
 from gatebot.settings import load_settings
 from gatebot.store.policy import load_policy
@@ -56,7 +56,7 @@ def _install(arguments: Arguments) -> None:
         require_packets(Folder(workspace))
     load_policy(home.actions)
     unsaved = unsaved_settings(home, env_file)
-    service = Service(name, home.root)
+    service = UserService(name, home.root)
     unit = service.unit(workspace, env_file.resolve() if env_file else None)
     if arguments.dry_run:
         print(unit, end="")
@@ -81,7 +81,7 @@ def _install(arguments: Arguments) -> None:
 
 def _uninstall(arguments: Arguments) -> None:
     """Stop the service and remove its unit. The record stays."""
-    service = Service(arguments.name, load_settings(arguments.env_file).home)
+    service = UserService(arguments.name, load_settings(arguments.env_file).home)
     if not service.path.exists():
         print(f"There is no {service.path} to remove.")
         return

@@ -35,7 +35,7 @@ _COUNTED = ANSWERS | {
 
 
 @dataclass(frozen=True)
-class Happening:
+class DigestEntry:
     """One entry. `waited` is set for the first answer to a card."""
 
     event: Event
@@ -133,10 +133,10 @@ class Digest:
         return len(self.days) > 1 and any(day.answers for day in self.days)
 
 
-def count(happenings: Sequence[Happening]) -> dict[str, int]:
+def count(entries: Sequence[DigestEntry]) -> dict[str, int]:
     """A plan stands while its next revision waits, so its approval is not counted as void."""
     counts: Counter[str] = Counter()
-    for entry in happenings:
+    for entry in entries:
         kind = _COUNTED.get(entry.event)
         if kind and not (kind == "superseded" and is_plan_topic(entry.topic)):
             counts[kind] += 1
@@ -168,16 +168,16 @@ def _sum(amounts: Sequence[Decimal | None]) -> Decimal | None:
     return total(stated) if stated else None
 
 
-def median_wait(happenings: Sequence[Happening]) -> float | None:
-    waits = [entry.waited for entry in happenings if entry.waited is not None]
+def median_wait(entries: Sequence[DigestEntry]) -> float | None:
+    waits = [entry.waited for entry in entries if entry.waited is not None]
     return median(waits) if waits else None
 
 
 def by_day(
-    happenings: Sequence[Happening], start: float, end: float, days_up: Collection[date], zone: tzinfo
+    entries: Sequence[DigestEntry], start: float, end: float, days_up: Collection[date], zone: tzinfo
 ) -> list[Day]:
     answers: dict[date, Counter[str]] = {}
-    for entry in happenings:
+    for entry in entries:
         if entry.event in ANSWERS:
             answers.setdefault(local_day(entry.at, zone), Counter())[ANSWERS[entry.event]] += 1
     last = local_day(end, zone)

@@ -90,14 +90,14 @@ def digest_message(digest: Digest, render: Callable[..., Message]) -> Message:
 
 async def gather(unit: Unit, start: float, end: float) -> Digest:
     tx = unit.tx
-    happenings = await tx.entries.between(start, end)
+    entries = await tx.entries.between(start, end)
     days_up = await tx.days_up.since(local_day(start, unit.zone))
     return Digest(
         start=start,
         end=end,
-        counts=count(happenings),
-        median_wait=median_wait(happenings),
-        days=by_day(happenings, start, end, days_up, unit.zone),
+        counts=count(entries),
+        median_wait=median_wait(entries),
+        days=by_day(entries, start, end, days_up, unit.zone),
         waiting=await tx.packets.shortlist(State.WAITING),
         on_hold=await tx.packets.on_hold(),
         not_carried_out=await tx.packets.not_carried_out(),

@@ -37,7 +37,7 @@ WantedBy=default.target
 
 
 @dataclass(frozen=True)
-class Service:
+class UserService:
     name: str
     home: Path
 

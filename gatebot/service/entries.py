@@ -8,7 +8,7 @@ from gatebot.core.lifecycle import Decision
 from gatebot.core.times import utc_text
 from gatebot.service.unit import Unit
 from gatebot.service.workspaces import Workspace
-from gatebot.store.records import Logged
+from gatebot.store.records import EntryRow
 from gatebot.workspace.layout import WorkspaceError
 
 
@@ -16,7 +16,7 @@ def new_entry_id(subject: str, decision: Decision, now: float) -> str:
     return entry_id(subject, decision, now, secrets.token_hex(4))
 
 
-async def append_entry(unit: Unit, workspace: Workspace, name: str, fields: Entry, about: Logged) -> None:
+async def append_entry(unit: Unit, workspace: Workspace, name: str, fields: Entry, about: EntryRow) -> None:
     """`about` gives the row's other fields."""
     if not workspace.is_open and not workspace.is_removed:
         raise WorkspaceError(f"the workspace {workspace.name} cannot be used just now; /status says why")
@@ -26,7 +26,7 @@ async def append_entry(unit: Unit, workspace: Workspace, name: str, fields: Entr
     await store_entry(unit, replace(about, workspace=workspace.id, position=position, text=text, at=unit.now))
 
 
-async def store_entry(unit: Unit, logged: Logged) -> None:
+async def store_entry(unit: Unit, logged: EntryRow) -> None:
     await unit.tx.entries.put(logged)
     await unit.tx.progress.note(logged.workspace, position=logged.position)
     unit.tx.changed_workspaces.add(logged.workspace)

@@ -22,7 +22,7 @@ from gatebot.service.entries import append_entry, new_entry_id
 from gatebot.service.outbox import post
 from gatebot.service.unit import Unit
 from gatebot.store.packet_writer import save_packet
-from gatebot.store.records import Approval, Logged
+from gatebot.store.records import Approval, EntryRow
 
 log = logging.getLogger(__name__)
 
@@ -118,7 +118,7 @@ async def _add_entry(
     waited = None
     if event in _FIRST_ANSWERS and was.answer is None and was.sent_at is not None:
         waited = max(unit.now - was.sent_at, 0)
-    about = Logged(packet_id=packet.id, event=event, waited=waited, by_owner=answer is not None)
+    about = EntryRow(packet_id=packet.id, event=event, waited=waited, by_owner=answer is not None)
     await append_entry(
         unit, unit.workspace_of(packet), name, packet_fields(decision, packet, content, answer), about
     )

@@ -26,7 +26,7 @@ from gatebot.service.tell import replay_instruction
 from gatebot.service.unit import Unit
 from gatebot.service.workspaces import Workspace
 from gatebot.store.packet_writer import save_packet
-from gatebot.store.records import Logged, Progress, Revision
+from gatebot.store.records import EntryRow, Progress, Revision
 
 # The chat holds buttons from turns that the record has lost, and none of them may match again.
 _TURNS_SKIPPED = 1000
@@ -41,7 +41,7 @@ async def adopt(unit: Unit, workspace: Workspace, texts: list[str]) -> None:
         if _is_own_later_entry(unit, workspace, progress, entry, last_seq):
             last_seq = entry["seq"]
             position = max(last_seq, position + 1)
-            logged = Logged(position, text, entry["packet_id"], at=from_utc_text(entry["at_utc"]))
+            logged = EntryRow(position, text, entry["packet_id"], at=from_utc_text(entry["at_utc"]))
             logged = replace(logged, by_owner=bool(entry["by"]))
             await store_entry(unit, replace(logged, workspace=workspace.id))
             event = (
@@ -54,7 +54,7 @@ async def adopt(unit: Unit, workspace: Workspace, texts: list[str]) -> None:
         elif progress.met_at is None:
             position += 1
             about = str(entry.get("packet_id")) if isinstance(entry, dict) else ""
-            logged = Logged(position, text, about=about if about.isprintable() else None)
+            logged = EntryRow(position, text, about=about if about.isprintable() else None)
             await store_entry(unit, replace(logged, workspace=workspace.id))
     if progress.met_at is None:
         await unit.tx.progress.note(workspace.id, met_at=0 if workspace.is_first else int(unit.now))

@@ -107,7 +107,7 @@ class Question:
 
 
 @dataclass(frozen=True)
-class Seen:
+class HandledUpdate:
     """An update that was taken. `deferred` holds one whose attachment has yet to be fetched."""
 
     key: str
@@ -161,9 +161,9 @@ class QuestionTable(Table[Question]):
         return await self._first("+owner_id = ? ORDER BY rowid DESC", owner_id)
 
 
-class UpdateTable(Table[Seen]):
-    name, key, adapter = "updates", ("key",), TypeAdapter(Seen)
+class UpdateTable(Table[HandledUpdate]):
+    name, key, adapter = "updates", ("key",), TypeAdapter(HandledUpdate)
     columns = ("at", "deferred")
 
-    async def next_deferred(self) -> Seen | None:
+    async def next_deferred(self) -> HandledUpdate | None:
         return await self._first("deferred IS NOT NULL ORDER BY at, rowid")

@@ -8,11 +8,11 @@ from decimal import Decimal
 from pydantic import TypeAdapter
 
 from gatebot.core import plan
-from gatebot.core.digest import Happening
+from gatebot.core.digest import DigestEntry
 from gatebot.core.money import EXACT, total
 from gatebot.core.packet import Event, Packet, PacketKey
 from gatebot.store.packet_tables import SERVED
-from gatebot.store.records import Approval, Logged
+from gatebot.store.records import Approval, EntryRow
 from gatebot.store.table import Table, marks
 
 # The approvals that a standing approval gave unasked. Its first was the owner's own tap.
@@ -26,25 +26,25 @@ def _from_entry(field: str) -> str:
     return f"json_extract(json_extract(entries.data, '$.text'), '$.{field}')"
 
 
-class EntryTable(Table[Logged]):
-    name, key, adapter = "entries", ("workspace", "position"), TypeAdapter(Logged)
+class EntryTable(Table[EntryRow]):
+    name, key, adapter = "entries", ("workspace", "position"), TypeAdapter(EntryRow)
     columns = ("packet_id", "at", "by_owner", "about")
 
-    async def between_positions(self, workspace: str, after: int, last: int) -> list[Logged]:
+    async def between_positions(self, workspace: str, after: int, last: int) -> list[EntryRow]:
         """The first batch of them."""
         clause = "workspace = ? AND position > ? AND position <= ? ORDER BY position LIMIT 250"
         return await self._where(clause, workspace, after, last)
 
-    async def between(self, start: float, end: float) -> list[Happening]:
+    async def between(self, start: float, end: float) -> list[DigestEntry]:
         """Less the uses of standing approvals, which are nobody's answer."""
         topic = f"coalesce({_from_entry('topic')}, '')"
         columns = f"json_extract(data, '$.event'), at, json_extract(data, '$.waited'), {topic}"
         uses = f"SELECT id FROM approvals WHERE {_IS_STANDING_USE}"
         clause = f"at >= ? AND at < ? AND {_from_entry('id')} NOT IN ({uses})"
         rows = await self._sql(f"SELECT {columns} FROM entries WHERE {clause}", start, end)
-        return [Happening(Event(event), *rest) for event, *rest in rows if event]
+        return [DigestEntry(Event(event), *rest) for event, *rest in rows if event]
 
-    async def with_id(self, key: PacketKey, entry_id: str) -> Logged:
+    async def with_id(self, key: PacketKey, entry_id: str) -> EntryRow:
         has_id = f"{_from_entry('id')} = ?"
         (logged,) = await self._where(f"workspace = ? AND packet_id = ? AND {has_id} LIMIT 1", *key, entry_id)
         return logged
@@ -52,7 +52,7 @@ class EntryTable(Table[Logged]):
     async def count_own(self) -> int:
         return int(await self._value("count(*)", "at IS NOT NULL"))
 
-    async def page(self, skip: int, size: int) -> list[Logged]:
+    async def page(self, skip: int, size: int) -> list[EntryRow]:
         """The bot's own entries, newest first."""
         return await self._where("at IS NOT NULL ORDER BY at DESC, rowid DESC LIMIT ? OFFSET ?", size, skip)
 
@@ -65,13 +65,13 @@ class EntryTable(Table[Logged]):
         clause = "workspace = ? AND packet_id = ? AND by_owner"
         return int(await self._value(f"max({_from_entry('revision')})", clause, *key) or 0)
 
-    async def last_answer_to(self, key: PacketKey) -> Logged | None:
+    async def last_answer_to(self, key: PacketKey) -> EntryRow | None:
         return await self._first("workspace = ? AND packet_id = ? AND by_owner ORDER BY rowid DESC", *key)
 
-    async def latest_answer(self) -> Logged | None:
+    async def latest_answer(self) -> EntryRow | None:
         return await self._first(f"by_owner AND packet_id NOT NULL AND +{SERVED} ORDER BY rowid DESC")
 
-    async def latest_answer_after(self, workspace: str, position: int) -> Logged | None:
+    async def latest_answer_after(self, workspace: str, position: int) -> EntryRow | None:
         clause = "workspace = ? AND position > ? AND by_owner ORDER BY position DESC"
         return await self._first(clause, workspace, position)
 

@@ -150,7 +150,7 @@ def _words_of(text: str) -> str | None:
 
 
 @dataclass(frozen=True)
-class Logged:
+class EntryRow:
     """An entry of decisions.json as its exact text. One found there at first meeting has no packet."""
 
     position: int = 0

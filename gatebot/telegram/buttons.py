@@ -73,7 +73,7 @@ _STYLES = dict.fromkeys((Verb.APPROVE, Verb.AS_NOTE, Verb.AMEND, Verb.SPAN), "su
 
 
 @dataclass(frozen=True)
-class Press:
+class ButtonData:
     verb: Verb
     ref: str = ""
     number: int = 0
@@ -91,10 +91,14 @@ class Press:
         return cls(Verb(found[1]), found[2], int(found[3]), int(found[4]) if found[4] else None)
 
 
-def option_rows(press: Press, options: list[str]) -> Keyboard:
+def option_rows(press: ButtonData, options: list[str]) -> Keyboard:
     """Numbered and ticked, so that an option named "Shelve" cannot pass for that button."""
     return tuple(
-        (Press(press.verb, press.ref, press.number, index).button(f"✅ {index + 1}. {one_line(option, 40)}"),)
+        (
+            ButtonData(press.verb, press.ref, press.number, index).button(
+                f"✅ {index + 1}. {one_line(option, 40)}"
+            ),
+        )
         for index, option in enumerate(options)
     )
 
@@ -104,13 +108,15 @@ def column(buttons: Sequence[Button]) -> Keyboard:
 
 
 def cancel_row(ref: str) -> tuple[Button]:
-    return (Press(Verb.CANCEL, ref).button("Cancel"),)
+    return (ButtonData(Verb.CANCEL, ref).button("Cancel"),)
 
 
 def pager(verb: Verb, page: int, pages: int) -> Keyboard:
     steps = [(page - 1, "‹ Previous"), (page + 1, "Next ›")]
-    row = tuple(Press(verb, number=target).button(label) for target, label in steps if 0 <= target < pages)
+    row = tuple(
+        ButtonData(verb, number=target).button(label) for target, label in steps if 0 <= target < pages
+    )
     return (row,) if row else ()
 
 
-BRING_BACK: Keyboard = ((Press(Verb.BRING_BACK).button("📥 Bring the open cards here"),),)
+BRING_BACK: Keyboard = ((ButtonData(Verb.BRING_BACK).button("📥 Bring the open cards here"),),)

@@ -30,9 +30,9 @@ def without_the_turn_check(monkeypatch):
     on_tap = router.on_tap
 
     async def on_any_turn(exchange, tap):
-        if card := await exchange.tx.cards.get(tap.press.ref):
+        if card := await exchange.tx.cards.get(tap.data.ref):
             packet = await exchange.packet(card.packet_key)
-            tap = replace(tap, press=replace(tap.press, number=packet.turn))
+            tap = replace(tap, data=replace(tap.data, number=packet.turn))
         await on_tap(exchange, tap)
 
     monkeypatch.setattr(router, "on_tap", on_any_turn)

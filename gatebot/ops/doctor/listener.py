@@ -7,9 +7,9 @@ from typing import TypeVar
 
 from gatebot.core.errors import GateError
 from gatebot.telegram.api import Telegram
-from gatebot.telegram.inbound.updates import Intent, Said, Tap, read_update
+from gatebot.telegram.inbound.updates import Intent, OwnerMessage, Tap, read_update
 
-T = TypeVar("T", Tap, Said)
+T = TypeVar("T", Tap, OwnerMessage)
 
 REPLY_WORD = "test"
 STEP_SECONDS = 90
@@ -25,7 +25,7 @@ class Listener:
         self._bot_id = bot_id
         self._chat_id = chat_id
         self._owners = owners
-        self._heard: deque[Tap | Said] = deque()
+        self._heard: deque[Tap | OwnerMessage] = deque()
 
     async def wait_for(self, name: str, kind: type[T], fits: Callable[[T], bool] = lambda _: True) -> T:
         deadline = time.monotonic() + STEP_SECONDS
@@ -54,7 +54,7 @@ class Listener:
             )
 
     def _take(self, intent: Intent | None) -> bool:
-        if not isinstance(intent, Tap | Said):
+        if not isinstance(intent, Tap | OwnerMessage):
             return intent is None
         if intent.by.id not in self._owners:
             return True
@@ -64,7 +64,7 @@ class Listener:
         self._heard.append(intent)
         return True
 
-    def _is_for_the_test(self, intent: Tap | Said) -> bool:
+    def _is_for_the_test(self, intent: Tap | OwnerMessage) -> bool:
         if intent.place.chat_id != self._chat_id or not self.messages:
             return False
         if isinstance(intent, Tap) or intent.is_edit:

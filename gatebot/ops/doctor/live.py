@@ -17,7 +17,7 @@ from gatebot.store.database import read_meta
 from gatebot.store.home import Home
 from gatebot.telegram.api import Telegram
 from gatebot.telegram.failures import ChatError
-from gatebot.telegram.inbound.updates import Said, Tap
+from gatebot.telegram.inbound.updates import OwnerMessage, Tap
 from gatebot.telegram.outbound.uploads import Kind, Upload
 from gatebot.telegram.wording import Wording
 
@@ -77,13 +77,13 @@ class _Test:
         )
         self._say("The tap arrived, and the card was edited. Now reply.")
         try:
-            await self._listener.wait_for("reply", Said)
+            await self._listener.wait_for("reply", OwnerMessage)
         finally:
             # Some apps would open its reply box again later.
             await self._telegram.delete(self._place.chat_id, prompt)
         await self._send(self._message("doctor.edit"))
         self._say("The reply arrived. Now edit it.")
-        await self._listener.wait_for("edit", Said, lambda said: said.is_edit)
+        await self._listener.wait_for("edit", OwnerMessage, lambda said: said.is_edit)
         self._say("The edit arrived.")
 
     async def _send(self, message: Message) -> int:

@@ -38,9 +38,9 @@ async def take_message(exchange: Exchange, words: Words, context: Context) -> bo
             # Obeyed, it would approve the agent's version under the owner's.
             await exchange.point_to(asked)
             return True
-    if context.question and not parse_verb(context.said.typed):
+    if context.question and not parse_verb(context.incoming.typed):
         return False
-    text = context.said.typed
+    text = context.incoming.typed
     if (verb := parse_verb(text)) and verb.event is Event.APPROVE and verb.target:
         if not packet and await packets_named(exchange.unit, verb.target):
             return False
@@ -71,7 +71,7 @@ async def ask_for_text(exchange: Exchange, packet: Packet, edits: Edits, path: s
 
 
 async def _offer_to_waiting_cards(exchange: Exchange, words: Words, context: Context) -> bool:
-    text, fitting = context.said.typed, []
+    text, fitting = context.incoming.typed, []
     for packet in await questions.waiting_cards(exchange):
         offered = await amendable(exchange.unit, packet)
         if (offered.amount and read_amount(text, packet.currency)) or (

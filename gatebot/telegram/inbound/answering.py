@@ -6,7 +6,7 @@ from gatebot.core.packet import Answer, Event, Expects, Packet, State, Words
 from gatebot.service import decide as use_case
 from gatebot.service.decide import Refusal, options_of
 from gatebot.store.conversation import Question, Topic, Want
-from gatebot.telegram.buttons import Press, Verb, cancel_row, column
+from gatebot.telegram.buttons import ButtonData, Verb, cancel_row, column
 from gatebot.telegram.inbound.amounts import number_text, read_number
 from gatebot.telegram.inbound.answers import decide, explain, tapped_answer
 from gatebot.telegram.inbound.exchange import Exchange
@@ -38,7 +38,8 @@ async def take_answer(exchange: Exchange, packet: Packet, words: Words) -> None:
     elif values:
         ref = await exchange.open_question(Topic.NUMBER, [packet], words)
         buttons = [
-            Press(Verb.READING, ref, n).button(f"💬 {exchange.label(text)}") for n, text in enumerate(values)
+            ButtonData(Verb.READING, ref, n).button(f"💬 {exchange.label(text)}")
+            for n, text in enumerate(values)
         ]
         message = exchange.message("amending.which_reading", packet=packet)
         rows = (*column(buttons), cancel_row(ref))
@@ -47,14 +48,14 @@ async def take_answer(exchange: Exchange, packet: Packet, words: Words) -> None:
         await _ask(exchange, packet, is_again=True)
 
 
-async def on_number_tap(exchange: Exchange, question: Question, press: Press, packet: Packet) -> None:
+async def on_number_tap(exchange: Exchange, question: Question, data: ButtonData, packet: Packet) -> None:
     values = await values_in(exchange, packet, question.words.text)
-    if press.number >= len(values):
+    if data.number >= len(values):
         await exchange.refuse("unknown_button")
         return
     exchange.in_place = True
     await exchange.close_question(question)
-    await _record(exchange, packet, question.words, values[press.number])
+    await _record(exchange, packet, question.words, values[data.number])
 
 
 async def values_in(exchange: Exchange, packet: Packet, text: str) -> list[str]:

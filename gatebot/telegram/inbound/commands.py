@@ -13,7 +13,7 @@ from gatebot.telegram.inbound.pausing import on_pause, on_resume
 from gatebot.telegram.inbound.rules import show_rules
 from gatebot.telegram.inbound.status import show_status
 from gatebot.telegram.inbound.telling import on_tell
-from gatebot.telegram.inbound.updates import Said
+from gatebot.telegram.inbound.updates import OwnerMessage
 
 MENU = {
     "pending": "What waits for you",
@@ -34,29 +34,29 @@ _PLAN_PIECE = 3500
 _PLAN_PIECES = 10
 
 
-async def run(exchange: Exchange, said: Said, files: tuple[str, ...] = ()) -> bool:
+async def run(exchange: Exchange, incoming: OwnerMessage, files: tuple[str, ...] = ()) -> bool:
     """Returns False if the message is no command, but words such as "/plan is too long" in a reply."""
-    command = parse_command(said.typed)
-    if not command or is_cancel(said.text) or command[0] in _OBJECTIONS:
+    command = parse_command(incoming.typed)
+    if not command or is_cancel(incoming.text) or command[0] in _OBJECTIONS:
         return False
     name, addressee = command
     assert exchange.chat.bot
-    if not said.is_private and addressee not in ("", exchange.chat.bot.username.lower()):
+    if not incoming.is_private and addressee not in ("", exchange.chat.bot.username.lower()):
         return True
-    is_bare = len(said.text.split()) == 1
-    argument = "".join(said.text.split(maxsplit=1)[1:]).strip()
-    words = Words(argument, files, said.source, said.quote)
+    is_bare = len(incoming.text.split()) == 1
+    argument = "".join(incoming.text.split(maxsplit=1)[1:]).strip()
+    words = Words(argument, files, incoming.source, incoming.quote)
     if name in ("pause", "stop"):
-        await on_pause(exchange, said, words, name)
+        await on_pause(exchange, incoming, words, name)
     elif name == "tell":
-        if said.attachment and not files:
+        if incoming.attachment and not files:
             # Without its file it may mean something else, so it is asked about like any words.
             return False
-        await on_tell(exchange, said, words)
+        await on_tell(exchange, incoming, words)
     elif name in _WITH_ARGUMENT:
         exchange.quotes = False
         await _WITH_ARGUMENT[name](exchange, argument)
-    elif name in _HANDLERS and (is_bare or not said.quoted):
+    elif name in _HANDLERS and (is_bare or not incoming.quoted):
         exchange.quotes = False
         await _HANDLERS[name](exchange)
     elif parse_verb(name):

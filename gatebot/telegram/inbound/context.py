@@ -8,12 +8,12 @@ from gatebot.service.cards import mark_posted
 from gatebot.store.cards import Card
 from gatebot.store.conversation import Link, Question, Role, Target, Topic
 from gatebot.telegram.inbound.exchange import Exchange
-from gatebot.telegram.inbound.updates import Said
+from gatebot.telegram.inbound.updates import OwnerMessage
 
 
 @dataclass(frozen=True)
 class Context:
-    said: Said
+    incoming: OwnerMessage
     card: Card | None = None
     packet: Packet | None = None
     # It replies to the card itself, and not to a file or a note that goes with it.
@@ -44,30 +44,30 @@ class Context:
         )
 
 
-async def earlier_link(exchange: Exchange, said: Said) -> Link | None:
+async def earlier_link(exchange: Exchange, incoming: OwnerMessage) -> Link | None:
     """The same message before an edit, or the first of its album."""
-    if said.is_edit:
-        return await exchange.tx.links.get(said.place.chat_id, said.message_id)
-    return await exchange.tx.links.in_album(said.album) if said.album else None
+    if incoming.is_edit:
+        return await exchange.tx.links.get(incoming.place.chat_id, incoming.message_id)
+    return await exchange.tx.links.in_album(incoming.album) if incoming.album else None
 
 
-async def context_of(exchange: Exchange, said: Said, earlier: Link | None) -> Context:
+async def context_of(exchange: Exchange, incoming: OwnerMessage, earlier: Link | None) -> Context:
     tx = exchange.tx
-    quoted = await _quoted(exchange, said)
+    quoted = await _quoted(exchange, incoming)
     link = earlier if earlier and earlier.card else quoted
     card = await tx.cards.get(link.card) if link else None
     asked = await tx.questions.get(link.question) if link and link.role is Role.NOTE else None
     raised = await tx.questions.get(earlier.question) if earlier else None
     had_no_effect = raised.is_open if raised else bool(earlier and not earlier.card)
     return Context(
-        said,
+        incoming,
         card,
         await exchange.packet(card.packet_key) if card else None,
         is_on_card=bool(card and quoted and quoted.role is Role.CARD and quoted.card == card.ref),
         prompt=asked if asked and asked.topic is Topic.CHANGE else None,
         question=_awaiting_a_tap(asked),
         pending=_awaiting_a_tap(raised),
-        is_amendment=said.is_edit and not had_no_effect,
+        is_amendment=incoming.is_edit and not had_no_effect,
     )
 
 
@@ -78,16 +78,18 @@ def had_revision(packet: Packet, moment: float) -> bool:
 
 async def had_card(exchange: Exchange, packet: Packet, context: Context) -> bool:
     """Whether the owner had this revision's card before typing, and was not replying to another."""
-    said = context.said
+    incoming = context.incoming
     if context.card and (context.card.packet_key, context.card.revision) != (packet.key, packet.revision):
         return False
-    if context.is_on_card or had_revision(packet, said.date):
+    if context.is_on_card or had_revision(packet, incoming.date):
         return True
     if packet.revision > 1:
         return False
     # Dates are whole seconds, but messages in one chat are numbered in order.
     copies = await exchange.tx.links.copies_of(await exchange.card_ref(packet))
-    return any(copy.chat_id == said.place.chat_id and copy.message_id < said.message_id for copy in copies)
+    return any(
+        copy.chat_id == incoming.place.chat_id and copy.message_id < incoming.message_id for copy in copies
+    )
 
 
 def _awaiting_a_tap(question: Question | None) -> Question | None:
@@ -96,11 +98,11 @@ def _awaiting_a_tap(question: Question | None) -> Question | None:
     return None
 
 
-async def _quoted(exchange: Exchange, said: Said) -> Link | None:
-    if not said.quoted:
+async def _quoted(exchange: Exchange, incoming: OwnerMessage) -> Link | None:
+    if not incoming.quoted:
         return None
-    link = await exchange.tx.links.get(said.place.chat_id, said.quoted.message_id)
-    if not link and said.quoted.card and await exchange.tx.cards.get(said.quoted.card):
-        link = Link(said.place.chat_id, said.quoted.message_id, Role.CARD, said.quoted.card)
+    link = await exchange.tx.links.get(incoming.place.chat_id, incoming.quoted.message_id)
+    if not link and incoming.quoted.card and await exchange.tx.cards.get(incoming.quoted.card):
+        link = Link(incoming.place.chat_id, incoming.quoted.message_id, Role.CARD, incoming.quoted.card)
         await mark_posted(exchange.tx, link, exchange.now)
     return link

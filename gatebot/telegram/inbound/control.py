@@ -1,6 +1,6 @@
 """Taps about a workspace, an instruction or a standing approval."""
 
-from gatebot.telegram.buttons import Press, Verb
+from gatebot.telegram.buttons import ButtonData, Verb
 from gatebot.telegram.inbound import pausing, rules, telling
 from gatebot.telegram.inbound.exchange import Exchange
 
@@ -13,5 +13,5 @@ _HANDLERS = {
 }
 
 
-async def on_control_tap(exchange: Exchange, press: Press) -> None:
-    await _HANDLERS[press.verb](exchange, press)
+async def on_control_tap(exchange: Exchange, data: ButtonData) -> None:
+    await _HANDLERS[data.verb](exchange, data)

@@ -11,7 +11,7 @@ from gatebot.telegram.failures import TOO_BIG, ChatError, Failure
 from gatebot.telegram.inbound.exchange import Exchange
 from gatebot.telegram.inbound.messages import on_message
 from gatebot.telegram.inbound.router import Router
-from gatebot.telegram.inbound.updates import Said, read_update
+from gatebot.telegram.inbound.updates import OwnerMessage, read_update
 from gatebot.telegram.outbound.sender import Sender
 
 
@@ -28,15 +28,15 @@ class AttachmentDownloader(Sender):
             seen = await tx.updates.next_deferred()
         if not seen or not seen.deferred or not self.chat.bot:
             return IDLE
-        said = read_update(json.loads(seen.deferred), self.chat.bot.id)
-        assert isinstance(said, Said)
+        incoming = read_update(json.loads(seen.deferred), self.chat.bot.id)
+        assert isinstance(incoming, OwnerMessage)
         try:
-            files: tuple[str, ...] = (await self._save(said),)
+            files: tuple[str, ...] = (await self._save(incoming),)
             refusal = ""
         except ChatError as error:
             # A 404 looks like a wrong token.
             if error.failure not in (Failure.REFUSED, Failure.TOKEN):
-                await self.next_try(error, said.place.chat_id, 0)
+                await self.next_try(error, incoming.place.chat_id, 0)
                 raise
             files, refusal = (), error.detail or "it is gone"
 
@@ -45,17 +45,17 @@ class AttachmentDownloader(Sender):
                 await exchange.refuse("not_fetched", cause=refusal)
             elif refusal:
                 await exchange.say(exchange.message("delivery.not_fetched", cause=refusal))
-            if files or said.text:
-                await on_message(exchange, said, files)
+            if files or incoming.text:
+                await on_message(exchange, incoming, files)
 
         self.note_success()
-        await self._router.handle(said, take, is_deferred=True)
+        await self._router.handle(incoming, take, is_deferred=True)
         return 0
 
-    async def _save(self, said: Said) -> str:
-        assert said.attachment
-        data = await self.chat.api.download(said.attachment.file_id)
-        message = f"{utc_text(said.date)[:10]}-{abs(said.place.chat_id)}-{said.message_id}"
+    async def _save(self, incoming: OwnerMessage) -> str:
+        assert incoming.attachment
+        data = await self.chat.api.download(incoming.attachment.file_id)
+        message = f"{utc_text(incoming.date)[:10]}-{abs(incoming.place.chat_id)}-{incoming.message_id}"
         return await asyncio.to_thread(
-            self.service.attachments.keep, f"{message}/{said.attachment.name}", data
+            self.service.attachments.keep, f"{message}/{incoming.attachment.name}", data
         )

@@ -7,7 +7,7 @@ from gatebot.core.packet import Event, Packet
 from gatebot.service.amend import amendable
 from gatebot.service.decide import decide
 from gatebot.store.conversation import Question, Topic
-from gatebot.telegram.buttons import Press, Verb, cancel_row, column
+from gatebot.telegram.buttons import ButtonData, Verb, cancel_row, column
 from gatebot.telegram.inbound import drafts
 from gatebot.telegram.inbound.amending import ask_for_text
 from gatebot.telegram.inbound.answers import conclude, tapped_answer
@@ -18,29 +18,27 @@ from gatebot.telegram.inbound.prompts import ask_for_amount, close_prompts
 _MAX_TEXTS = 90
 
 
-async def on_draft_tap(exchange: Exchange, question: Question, press: Press, packet: Packet) -> None:
+async def on_draft_tap(exchange: Exchange, question: Question, data: ButtonData, packet: Packet) -> None:
     offered, edits = await amendable(exchange.unit, packet), question.edits
-    if press.verb is Verb.SET_AMOUNT and offered.amount:
+    if data.verb is Verb.SET_AMOUNT and offered.amount:
         await ask_for_amount(exchange, packet, edits)
-    elif press.verb is Verb.EDIT_TEXT and offered.texts and press.number <= len(offered.texts):
-        await _edit_text(exchange, question, packet, offered.texts | edits.texts, press.number)
-    elif press.verb is Verb.PICK_SOME and offered.files:
+    elif data.verb is Verb.EDIT_TEXT and offered.texts and data.number <= len(offered.texts):
+        await _edit_text(exchange, question, packet, offered.texts | edits.texts, data.number)
+    elif data.verb is Verb.PICK_SOME and offered.files:
         await close_prompts(exchange, packet)
         await _show_ticks(exchange, question, packet, edits.picked or ())
-    elif press.verb is Verb.TICK and press.number < len(offered.files):
-        ticked = set(edits.picked or ()) ^ {offered.files[press.number]}
+    elif data.verb is Verb.TICK and data.number < len(offered.files):
+        ticked = set(edits.picked or ()) ^ {offered.files[data.number]}
         await _show_ticks(exchange, question, packet, tuple(path for path in offered.files if path in ticked))
-    elif press.verb is Verb.READING and press.number < len(question.readings):
+    elif data.verb is Verb.READING and data.number < len(question.readings):
         exchange.in_place = True
         await exchange.close_question(question)
-        await drafts.offer_draft(
-            exchange, packet, edits.then(question.readings[press.number]), question.words
-        )
-    elif press.verb is not Verb.AMEND or question.topic is not Topic.DRAFT:
+        await drafts.offer_draft(exchange, packet, edits.then(question.readings[data.number]), question.words)
+    elif data.verb is not Verb.AMEND or question.topic is not Topic.DRAFT:
         await exchange.refuse("unknown_button")
-    elif press.number != drafts.ticks(offered, edits):
+    elif data.number != drafts.ticks(offered, edits):
         await exchange.refuse("ticks_changed")
-    elif answer := await tapped_answer(exchange, packet, press.option):
+    elif answer := await tapped_answer(exchange, packet, data.option):
         result = await decide(exchange.unit, packet.key, packet.turn, Event.APPROVE, answer, edits)
         if approved := await conclude(exchange, question, result):
             await exchange.confirm(approved, Event.AMEND if approved.amendment else Event.APPROVE)
@@ -67,7 +65,7 @@ async def _edit_text(
         return
     ref = await exchange.open_question(Topic.WAYS, [packet], edits=question.edits)
     buttons = [
-        Press(Verb.EDIT_TEXT, ref, index).button(f"📝 {exchange.label(path)}")
+        ButtonData(Verb.EDIT_TEXT, ref, index).button(f"📝 {exchange.label(path)}")
         for index, path in enumerate(paths[:_MAX_TEXTS], 1)
     ]
     message = exchange.message("amending.which_text", packet=packet)

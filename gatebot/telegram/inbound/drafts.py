@@ -10,7 +10,7 @@ from gatebot.core.money import money_text
 from gatebot.core.packet import Packet, Words
 from gatebot.service.amend import Amendable, amendable, preview
 from gatebot.store.conversation import Question, Topic
-from gatebot.telegram.buttons import Press, Verb, cancel_row, column
+from gatebot.telegram.buttons import ButtonData, Verb, cancel_row, column
 from gatebot.telegram.inbound.exchange import NO_WORDS, Exchange
 
 
@@ -39,13 +39,15 @@ async def show_draft(exchange: Exchange, packet: Packet, draft: Question) -> Non
     if draft.has_ticks:
         for index, path in enumerate(offered.files):
             box = "☑️" if path in (edits.picked or ()) else "⬜"
-            rows.append((Press(Verb.TICK, ref, index).button(f"{box} {index + 1}. {exchange.label(path)}"),))
+            rows.append(
+                (ButtonData(Verb.TICK, ref, index).button(f"{box} {index + 1}. {exchange.label(path)}"),)
+            )
     if shown.caps.passes and edits.picked != ():
         what = [str(len(edits.picked))] if edits.picked else []
         if amount is not None:
             what.append(money_text(amount, packet.currency))
-        press = Press(Verb.AMEND, ref, ticks(offered, edits))
-        rows += await exchange.confirming_rows(press, packet, f"Approve {' for '.join(what) or 'my text'}")
+        data = ButtonData(Verb.AMEND, ref, ticks(offered, edits))
+        rows += await exchange.confirming_rows(data, packet, f"Approve {' for '.join(what) or 'my text'}")
     rows += column(_ways(ref, replace(offered, files=()) if draft.has_ticks else offered))
     rows += (*_as_a_change(ref, draft.words), cancel_row(ref))
     message = exchange.message(
@@ -71,7 +73,7 @@ async def ask_which_reading(
             label = f"📎 Only {exchange.label(', '.join(reading.picked or ()))}"
         else:
             label = f"💰 {money_text(reading.amount, packet.currency)}"
-        buttons.append(Press(Verb.READING, ref, index).button(label))
+        buttons.append(ButtonData(Verb.READING, ref, index).button(label))
     rows = (*column(buttons), *_as_a_change(ref, words), cancel_row(ref))
     message = exchange.message("amending.which_reading", packet=packet)
     await exchange.say(replace(message, buttons=rows), about=packet, question=ref)
@@ -88,11 +90,11 @@ def _ways(ref: str, offered: Amendable) -> list[Button]:
         (offered.texts, Verb.EDIT_TEXT, "📝 Edit the text"),
         (offered.files, Verb.PICK_SOME, "📎 Pick some"),
     )
-    return [Press(verb, ref).button(label) for applies, verb, label in ways if applies]
+    return [ButtonData(verb, ref).button(label) for applies, verb, label in ways if applies]
 
 
 def _as_a_change(ref: str, words: Words) -> Keyboard:
-    return ((Press(Verb.AS_CHANGE, ref).button("✏️ Ask for this change"),),) if words else ()
+    return ((ButtonData(Verb.AS_CHANGE, ref).button("✏️ Ask for this change"),),) if words else ()
 
 
 async def _text_changes(exchange: Exchange, packet: Packet, edits: Edits) -> str:

@@ -13,9 +13,9 @@ from gatebot.service.decide import options_of
 from gatebot.service.outbox import new_ref, post, remove
 from gatebot.service.unit import Unit
 from gatebot.store.conversation import Link, Question, Role, Target, Topic
-from gatebot.telegram.buttons import Press
+from gatebot.telegram.buttons import ButtonData
 from gatebot.telegram.chat import Chat
-from gatebot.telegram.inbound.updates import Act, Said, Tap
+from gatebot.telegram.inbound.updates import Act, OwnerMessage, Tap
 from gatebot.telegram.outbound.tap_replies import TapReply
 
 NO_WORDS = Words()
@@ -55,13 +55,13 @@ class Exchange:
     async def option_labels(self, packet: Packet) -> list[str]:
         return [self.label(option) for option in await options_of(self.unit, packet)]
 
-    async def confirming_rows(self, press: Press, packet: Packet, label: str) -> Keyboard:
+    async def confirming_rows(self, data: ButtonData, packet: Packet, label: str) -> Keyboard:
         """One button, or one for each of the packet's options."""
         rows = tuple(
-            (replace(press, option=index).button(f"✅ {label}: {index + 1}. {option}"),)
+            (replace(data, option=index).button(f"✅ {label}: {index + 1}. {option}"),)
             for index, option in enumerate(await self.option_labels(packet))
         )
-        return rows or ((press.button(f"✅ {label}"),),)
+        return rows or ((data.button(f"✅ {label}"),),)
 
     async def open_question(
         self, topic: Topic, about: Sequence[Packet | Target], words: Words = NO_WORDS, **details: Any
@@ -87,17 +87,17 @@ class Exchange:
 
     async def link_message(self, about: Packet | None, question: str = "") -> None:
         """Notes what the owner's message was taken to be about, for when it is edited or replied to."""
-        if isinstance(said := self.intent, Said):
+        if isinstance(incoming := self.intent, OwnerMessage):
             card = await self.card_ref(about)
             link = Link(
-                said.place.chat_id,
-                said.message_id,
+                incoming.place.chat_id,
+                incoming.message_id,
                 Role.OWNER,
                 card,
                 question,
-                said.text,
-                said.album,
-                said.file,
+                incoming.text,
+                incoming.album,
+                incoming.file,
             )
             await self.tx.links.put(link)
 
@@ -128,9 +128,11 @@ class Exchange:
 
     async def point_to(self, question: Question) -> None:
         """The reply quotes the question, so that a tap on the quote leads to its buttons."""
-        asked, said = await self.tx.links.asking(question.ref), self.intent
-        reply_to = asked.message_id if asked and asked.chat_id == said.place.chat_id else said.message_id
-        await post(self.tx, self.message("replies.tap_to_answer"), place=said.place, reply_to=reply_to)
+        asked, incoming = await self.tx.links.asking(question.ref), self.intent
+        reply_to = (
+            asked.message_id if asked and asked.chat_id == incoming.place.chat_id else incoming.message_id
+        )
+        await post(self.tx, self.message("replies.tap_to_answer"), place=incoming.place, reply_to=reply_to)
         await self.link_message(None)
 
     async def refuse_as_it_stands(self, packet: Packet) -> None:
@@ -141,7 +143,7 @@ class Exchange:
 
     async def confirm(self, packet: Packet, event: Event) -> None:
         await self.note_recorded(packet.workspace)
-        is_edit = isinstance(self.intent, Said) and self.intent.is_edit
+        is_edit = isinstance(self.intent, OwnerMessage) and self.intent.is_edit
         message = self.message("replies.recorded", packet=packet, event=event, is_edit=is_edit)
         if self.tap_reply:
             self.tap_reply = replace(self.tap_reply, message=message, after=self._after)

@@ -9,7 +9,7 @@ from gatebot.service.caps import check_caps
 from gatebot.service.decide import Reason, Refusal
 from gatebot.service.standing import approve_for_a_while, spans_on_offer
 from gatebot.store.conversation import Question, Topic
-from gatebot.telegram.buttons import Press, Verb, cancel_row
+from gatebot.telegram.buttons import ButtonData, Verb, cancel_row
 from gatebot.telegram.inbound.answers import conclude, explain, tapped_answer
 from gatebot.telegram.inbound.exchange import Exchange
 
@@ -26,19 +26,21 @@ async def offer_spans(exchange: Exchange, packet: Packet) -> None:
     rows: list[tuple[Button, ...]] = []
     for span in spans:
         length = f"{span // DAY} days" if span > DAY else span_text(span)
-        rows += await exchange.confirming_rows(Press(Verb.SPAN, ref, span), packet, f"Approve for {length}")
+        rows += await exchange.confirming_rows(
+            ButtonData(Verb.SPAN, ref, span), packet, f"Approve for {length}"
+        )
     content = await exchange.unit.latest_content(packet)
     message = exchange.message("for_a_while.offer", packet=packet, content=content)
     await exchange.say(replace(message, buttons=(*rows, cancel_row(ref))), about=packet, question=ref)
 
 
-async def on_span_tap(exchange: Exchange, question: Question, press: Press, packet: Packet) -> None:
-    if not (answer := await tapped_answer(exchange, packet, press.option)):
+async def on_span_tap(exchange: Exchange, question: Question, data: ButtonData, packet: Packet) -> None:
+    if not (answer := await tapped_answer(exchange, packet, data.option)):
         return
-    result = await approve_for_a_while(exchange.unit, packet.key, packet.turn, answer, press.number)
+    result = await approve_for_a_while(exchange.unit, packet.key, packet.turn, answer, data.number)
     if approved := await conclude(exchange, question, result):
         await exchange.note_recorded(approved.workspace)
         content = await exchange.unit.latest_content(approved)
-        until = exchange.now + press.number
+        until = exchange.now + data.number
         message = exchange.message("for_a_while.given", packet=approved, content=content, until=until)
         await exchange.say(message, about=approved)

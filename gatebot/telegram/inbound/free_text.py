@@ -114,5 +114,7 @@ async def _answers_a_prompt(exchange: Exchange, packet: Packet, context: Context
     if context.prompt:
         return not context.is_on_closed_prompt and context.prompt.targets[0].key == packet.key
     # They tapped Modify, and then replied to the card rather than to the prompt.
-    is_reply = context.packet is not None and context.packet.key == packet.key and not context.said.is_edit
-    return is_reply and packet in await prompted(exchange, context.said.date)
+    is_reply = (
+        context.packet is not None and context.packet.key == packet.key and not context.incoming.is_edit
+    )
+    return is_reply and packet in await prompted(exchange, context.incoming.date)

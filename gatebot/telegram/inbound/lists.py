@@ -5,7 +5,7 @@ from math import ceil
 
 from gatebot.core.packet import OPEN
 from gatebot.service.fate import fate
-from gatebot.telegram.buttons import Press, Verb, pager
+from gatebot.telegram.buttons import ButtonData, Verb, pager
 from gatebot.telegram.inbound.exchange import Exchange
 
 _PAGE = 8
@@ -19,7 +19,7 @@ async def pending(exchange: Exchange, page: int = 0) -> None:
     shown = await exchange.tx.packets.open_page(first, _PAGE)
     numbers = tuple(
         [
-            Press(Verb.SHOW, await exchange.card_ref(packet)).button(str(number))
+            ButtonData(Verb.SHOW, await exchange.card_ref(packet)).button(str(number))
             for number, packet in enumerate(shown, first + 1)
         ]
     )

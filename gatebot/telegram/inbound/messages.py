@@ -15,61 +15,66 @@ from gatebot.telegram.inbound.grammar import TypedVerb, is_cancel, parse_command
 from gatebot.telegram.inbound.objections import objected_to
 from gatebot.telegram.inbound.prompts import close_prompts, prompted
 from gatebot.telegram.inbound.tone import is_assent, is_yes_or_no
-from gatebot.telegram.inbound.updates import Said, read_update
+from gatebot.telegram.inbound.updates import OwnerMessage, read_update
 
 
-async def on_message(exchange: Exchange, said: Said, files: tuple[str, ...] = ()) -> None:
-    earlier = await earlier_link(exchange, said)
-    if earlier and said.is_edit and earlier.file not in ("", said.file):
+async def on_message(exchange: Exchange, incoming: OwnerMessage, files: tuple[str, ...] = ()) -> None:
+    earlier = await earlier_link(exchange, incoming)
+    if earlier and incoming.is_edit and earlier.file not in ("", incoming.file):
         await exchange.refuse("file_replaced")
         return
-    gained_a_file = bool(earlier and said.file and not earlier.file)
-    if earlier and said.is_edit and said.text == earlier.text and not (gained_a_file or said.loss):
+    gained_a_file = bool(earlier and incoming.file and not earlier.file)
+    if (
+        earlier
+        and incoming.is_edit
+        and incoming.text == earlier.text
+        and not (gained_a_file or incoming.loss)
+    ):
         # Telegram also reports edits that leave the text as it was.
         return
-    if await commands.run(exchange, said, files):
+    if await commands.run(exchange, incoming, files):
         return
-    context = await context_of(exchange, said, earlier)
-    words = Words(said.text, files, said.source, said.quote)
-    exchange.is_rest_of_album = bool(earlier) and not said.is_edit and not said.text
-    if said.loss:
-        await exchange.refuse(said.loss, context.packet)
+    context = await context_of(exchange, incoming, earlier)
+    words = Words(incoming.text, files, incoming.source, incoming.quote)
+    exchange.is_rest_of_album = bool(earlier) and not incoming.is_edit and not incoming.text
+    if incoming.loss:
+        await exchange.refuse(incoming.loss, context.packet)
     if not words:
         await _on_nothing_to_take(exchange, context)
     elif not context.pending:
         await _interpret(exchange, words, context)
-    elif said.is_edit:
+    elif incoming.is_edit:
         await exchange.close_question(context.pending)
         await _interpret(exchange, free_text.with_files_of(context.pending.words, words), context)
     else:
         await _gather(exchange, context.pending, words, context)
 
 
-async def is_for_the_bot(exchange: Exchange, said: Said) -> bool:
+async def is_for_the_bot(exchange: Exchange, incoming: OwnerMessage) -> bool:
     """In a group, owners also talk to one another."""
-    if said.is_private or parse_command(said.typed) or (said.quoted and said.quoted.is_ours):
+    if incoming.is_private or parse_command(incoming.typed) or (incoming.quoted and incoming.quoted.is_ours):
         return True
     assert exchange.chat.bot
-    if f"@{exchange.chat.bot.username}".lower() in said.text.lower():
+    if f"@{exchange.chat.bot.username}".lower() in incoming.text.lower():
         return True
-    if await earlier_link(exchange, said) or await _album_is_being_fetched(exchange, said):
+    if await earlier_link(exchange, incoming) or await _album_is_being_fetched(exchange, incoming):
         return True
-    verb = parse_verb(said.typed)
-    if said.quoted or said.place != exchange.chat.destination:
+    verb = parse_verb(incoming.typed)
+    if incoming.quoted or incoming.place != exchange.chat.destination:
         return bool(verb and verb.target and await packets_named(exchange.unit, verb.target))
-    return bool(verb or await prompted(exchange, said.date) or await objected_to(exchange, said))
+    return bool(verb or await prompted(exchange, incoming.date) or await objected_to(exchange, incoming))
 
 
 async def _on_nothing_to_take(exchange: Exchange, context: Context) -> None:
-    said, packet = context.said, context.packet
-    if not said.loss:
+    incoming, packet = context.incoming, context.packet
+    if not incoming.loss:
         await exchange.refuse("no_content")
-    if packet and packet.state is State.APPROVED and not is_assent(said.sticker):
+    if packet and packet.state is State.APPROVED and not is_assent(incoming.sticker):
         await questions.offer_to_take_back(exchange, packet)
 
 
 async def _interpret(exchange: Exchange, words: Words, context: Context) -> None:
-    typed = context.said.typed
+    typed = context.incoming.typed
     verb = parse_verb(typed)
     if context.packet and await _names_a_choice(exchange, context):
         await free_text.take_typed_words(exchange, context.packet, words, context)
@@ -86,7 +91,7 @@ async def _interpret(exchange: Exchange, words: Words, context: Context) -> None
     elif context.packet:
         await free_text.take_typed_words(exchange, context.packet, words, context)
     else:
-        await _on_loose_words(exchange, words, context.said)
+        await _on_loose_words(exchange, words, context.incoming)
 
 
 async def _names_a_choice(exchange: Exchange, context: Context) -> bool:
@@ -94,7 +99,7 @@ async def _names_a_choice(exchange: Exchange, context: Context) -> bool:
     packet = context.packet
     if not packet or packet.expects is not Expects.CHOICE or context.is_on_closed_prompt:
         return False
-    return bool(await answering.values_in(exchange, packet, context.said.typed))
+    return bool(await answering.values_in(exchange, packet, context.incoming.typed))
 
 
 async def _taken_as_a_verb(
@@ -105,12 +110,12 @@ async def _taken_as_a_verb(
     return await typed_verbs.offer_near_miss(exchange, words, context)
 
 
-async def _on_loose_words(exchange: Exchange, words: Words, said: Said) -> None:
+async def _on_loose_words(exchange: Exchange, words: Words, incoming: OwnerMessage) -> None:
     """They point at no packet, so only a tap can record them."""
-    if is_yes_or_no(said.typed) and not words.files and (question := await _just_asked(exchange)):
+    if is_yes_or_no(incoming.typed) and not words.files and (question := await _just_asked(exchange)):
         await _point_to(exchange, question)
         return
-    approvals = await objected_to(exchange, said)
+    approvals = await objected_to(exchange, incoming)
     for packet in approvals:
         await questions.offer_to_take_back(exchange, packet, words, is_loose=True)
     if not approvals or await prompted(exchange):
@@ -141,7 +146,7 @@ def _stands_alone(verb: TypedVerb | None) -> bool:
 async def _cancel(exchange: Exchange, words: Words, context: Context) -> None:
     packet = context.packet
     question = context.question
-    if not question and not packet and not await objected_to(exchange, context.said):
+    if not question and not packet and not await objected_to(exchange, context.incoming):
         question = await _just_asked(exchange)
     if question and question.topic is Topic.UNDO:
         # That may mean the question, or the approval.
@@ -167,11 +172,11 @@ async def _gather(exchange: Exchange, question: Question, words: Words, context:
     await exchange.link_message(context.packet, question.ref)
 
 
-async def _album_is_being_fetched(exchange: Exchange, said: Said) -> bool:
+async def _album_is_being_fetched(exchange: Exchange, incoming: OwnerMessage) -> bool:
     """Only one file of an album has the caption that shows it is for the bot."""
-    if not said.album or not (seen := await exchange.tx.updates.next_deferred()):
+    if not incoming.album or not (seen := await exchange.tx.updates.next_deferred()):
         return False
     assert seen.deferred
     assert exchange.chat.bot
     first = read_update(json.loads(seen.deferred), exchange.chat.bot.id)
-    return isinstance(first, Said) and first.album == said.album
+    return isinstance(first, OwnerMessage) and first.album == incoming.album

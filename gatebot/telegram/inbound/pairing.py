@@ -5,10 +5,10 @@ import secrets
 
 from gatebot.service.outbox import post
 from gatebot.service.unit import Service
-from gatebot.store.conversation import Seen
+from gatebot.store.conversation import HandledUpdate
 from gatebot.store.database import Store
 from gatebot.telegram.destination import follow_destination
-from gatebot.telegram.inbound.updates import Said
+from gatebot.telegram.inbound.updates import OwnerMessage
 
 log = logging.getLogger(__name__)
 
@@ -19,15 +19,15 @@ async def pairing_link(store: Store, username: str) -> str:
     return f"https://t.me/{username}?start={tx.meta.pairing_code}"
 
 
-async def try_pairing(service: Service, said: Said) -> None:
+async def try_pairing(service: Service, incoming: OwnerMessage) -> None:
     code = service.store.meta.pairing_code
-    offered = said.text.removeprefix("/start").strip()
-    if not (code and said.is_private and secrets.compare_digest(offered.encode(), code.encode())):
+    offered = incoming.text.removeprefix("/start").strip()
+    if not (code and incoming.is_private and secrets.compare_digest(offered.encode(), code.encode())):
         return
     async with service.begin() as unit:
         tx = unit.tx
-        await tx.updates.put(Seen(said.key, unit.now))
-        await tx.remember(owner=said.by, pairing_code="")
+        await tx.updates.put(HandledUpdate(incoming.key, unit.now))
+        await tx.remember(owner=incoming.by, pairing_code="")
         await follow_destination(unit)
-        await post(tx, unit.message("notices.welcome", owner=said.by), place=said.place)
-    log.info("Paired with %s (user id %d).", said.by.name, said.by.id)
+        await post(tx, unit.message("notices.welcome", owner=incoming.by), place=incoming.place)
+    log.info("Paired with %s (user id %d).", incoming.by.name, incoming.by.id)

@@ -6,26 +6,26 @@ from gatebot.core.content import digest_of
 from gatebot.core.packet import State, Words
 from gatebot.service.pause import last_pause_asked, pause, paused_workspaces, resume, work_in_hand
 from gatebot.service.workspaces import Workspace
-from gatebot.telegram.buttons import Press, Verb
+from gatebot.telegram.buttons import ButtonData, Verb
 from gatebot.telegram.inbound.context import context_of
 from gatebot.telegram.inbound.exchange import Exchange
 from gatebot.telegram.inbound.questions import offer_to_take_back
 from gatebot.telegram.inbound.telling import button_number, offer_to_tell, workspace_of_button
-from gatebot.telegram.inbound.updates import Said
+from gatebot.telegram.inbound.updates import OwnerMessage
 
 _EVERYTHING = ("", "all", "everything")
 
 
-async def on_pause(exchange: Exchange, said: Said, words: Words, command: str) -> None:
+async def on_pause(exchange: Exchange, incoming: OwnerMessage, words: Words, command: str) -> None:
     """The reply does not wait for decisions.json: the record alone is what refuses a claim."""
     unit, name = exchange.unit, _name_in(words.text)
     only = unit.workspaces.named(name)
-    await pause(unit, said.by, only)
+    await pause(unit, incoming.by, only)
     work = await work_in_hand(unit, [only] if only else unit.workspaces.served)
     await exchange.offer("pause.paused", (), only=only, work=work)
     if words.files or (not only and name.lower() not in _EVERYTHING):
         await offer_to_tell(exchange, replace(words, text=f"{command} {words.text}".strip()), only)
-    packet = (await context_of(exchange, said, None)).packet
+    packet = (await context_of(exchange, incoming, None)).packet
     if packet and packet.state is State.APPROVED:
         # In a reply it also objects to that approval, which a Resume alone must not release.
         await offer_to_take_back(exchange, packet)
@@ -40,14 +40,14 @@ async def on_resume(exchange: Exchange, argument: str) -> None:
         await exchange.offer("pause.no_such", (), typed=name, pauses=await paused_workspaces(exchange.unit))
 
 
-async def on_resume_tap(exchange: Exchange, press: Press) -> None:
-    only = workspace_of_button(exchange, press)
-    if press.number and not only:
+async def on_resume_tap(exchange: Exchange, data: ButtonData) -> None:
+    only = workspace_of_button(exchange, data)
+    if data.number and not only:
         await exchange.refuse("unknown_button")
         return
     exchange.in_place = True
     paused = await _paused(exchange, only)
-    if not paused or press.ref != await _seal(exchange, paused):
+    if not paused or data.ref != await _seal(exchange, paused):
         await _offer_to_resume(exchange, only, is_outdated=True)
         return
     await resume(exchange.unit, exchange.intent.by, list(paused))
@@ -61,10 +61,10 @@ async def _offer_to_resume(exchange: Exchange, only: Workspace | None, *, is_out
     unspent = (await work_in_hand(exchange.unit, list(paused))).unspent
     ids = {workspace.id for workspace in paused}
     standing = [one for one in await exchange.tx.standing.in_force(exchange.now) if one.workspace in ids]
-    press = Press(Verb.RESUME, await _seal(exchange, paused), button_number(only) if only else 0)
+    data = ButtonData(Verb.RESUME, await _seal(exchange, paused), button_number(only) if only else 0)
     await exchange.offer(
         "pause.offer",
-        ((press.button("▶️ Resume"),),),
+        ((data.button("▶️ Resume"),),),
         pauses=paused,
         ready=[packet for packet in unspent if not packet.hold],
         held=[packet for packet in unspent if packet.hold],

@@ -5,7 +5,7 @@ from gatebot.service.cards import bring_back
 from gatebot.service.hold import release_after_question
 from gatebot.service.shelve_all import shelve_batch
 from gatebot.store.conversation import Question, Shelving, Topic
-from gatebot.telegram.buttons import STEP_VERBS, Press, Verb
+from gatebot.telegram.buttons import STEP_VERBS, ButtonData, Verb
 from gatebot.telegram.inbound import amending, answering, free_text, questions
 from gatebot.telegram.inbound.answers import approve, take_back
 from gatebot.telegram.inbound.context import had_revision
@@ -24,42 +24,42 @@ _STEPS = {
 }
 
 
-async def on_question_tap(exchange: Exchange, press: Press) -> None:
-    question = await exchange.tx.questions.get(press.ref)
-    is_step = press.verb in STEP_VERBS
+async def on_question_tap(exchange: Exchange, data: ButtonData) -> None:
+    question = await exchange.tx.questions.get(data.ref)
+    is_step = data.verb in STEP_VERBS
     if not question or (
-        not is_step and press.verb is not Verb.CANCEL and press.number >= len(question.targets)
+        not is_step and data.verb is not Verb.CANCEL and data.number >= len(question.targets)
     ):
         await exchange.refuse("unknown_button")
     elif obstacle := exchange.obstacle_to(question):
         await exchange.refuse(obstacle)
     elif is_step:
-        await _step(exchange, question, press)
+        await _step(exchange, question, data)
     else:
         exchange.in_place = True
         await exchange.close_question(question)
-        await _choose(exchange, question, press)
+        await _choose(exchange, question, data)
 
 
-async def _step(exchange: Exchange, question: Question, press: Press) -> None:
+async def _step(exchange: Exchange, question: Question, data: ButtonData) -> None:
     if question.topic not in _STEPS:
         await exchange.refuse("unknown_button")
         return
     (target,) = question.targets
     packet = await exchange.packet(target.key)
     if packet.turn == target.turn:
-        await _STEPS[question.topic](exchange, question, press, packet)
+        await _STEPS[question.topic](exchange, question, data, packet)
     else:
         await exchange.refuse_as_it_stands(packet)
 
 
-async def _choose(exchange: Exchange, question: Question, press: Press) -> None:
-    if press.verb is Verb.CANCEL and question.topic is not Topic.UNDO:
+async def _choose(exchange: Exchange, question: Question, data: ButtonData) -> None:
+    if data.verb is Verb.CANCEL and question.topic is not Topic.UNDO:
         await exchange.refuse("cancelled")
         return
-    target = question.targets[0 if press.verb is Verb.CANCEL else press.number]
+    target = question.targets[0 if data.verb is Verb.CANCEL else data.number]
     packet, turn = await exchange.packet(target.key), target.turn
-    if press.verb is Verb.CANCEL:
+    if data.verb is Verb.CANCEL:
         if packet.turn == turn:
             packet = await release_after_question(exchange.unit, packet, exchange.intent.by)
         await exchange.refuse("left_as_it_is", packet, packet=packet)
@@ -69,11 +69,11 @@ async def _choose(exchange: Exchange, question: Question, press: Press) -> None:
     elif packet.turn != turn and not _follows_own_answer(question, packet, turn):
         await exchange.refuse_as_it_stands(packet)
     elif question.topic is Topic.UNDO:
-        await _change_of_mind(exchange, question, press, packet)
-    elif press.verb in _ANSWERS:
-        await free_text.answer_with(exchange, packet, _ANSWERS[press.verb], question.words)
-    elif (question.topic, press.verb) == (Topic.MEANING, Verb.AS_NOTE):
-        await approve(exchange, packet, press.option, question.words)
+        await _change_of_mind(exchange, question, data, packet)
+    elif data.verb in _ANSWERS:
+        await free_text.answer_with(exchange, packet, _ANSWERS[data.verb], question.words)
+    elif (question.topic, data.verb) == (Topic.MEANING, Verb.AS_NOTE):
+        await approve(exchange, packet, data.option, question.words)
     else:
         is_prompted, may_approve = packet in await prompted(exchange), had_revision(packet, question.at)
         await free_text.take_words(
@@ -91,14 +91,14 @@ def _follows_own_answer(question: Question, packet: Packet, turn: int) -> bool:
     return is_own and packet.turn == turn + 1 and packet.event in events
 
 
-async def _change_of_mind(exchange: Exchange, question: Question, press: Press, packet: Packet) -> None:
+async def _change_of_mind(exchange: Exchange, question: Question, data: ButtonData, packet: Packet) -> None:
     words = question.words
-    if press.verb is Verb.PICK:
+    if data.verb is Verb.PICK:
         await free_text.add_words(exchange, packet, words)
     elif not (reopened := await take_back(exchange, packet)):
         return
-    elif press.verb in _ANSWERS:
-        await free_text.answer_with(exchange, reopened, _ANSWERS[press.verb], words)
+    elif data.verb in _ANSWERS:
+        await free_text.answer_with(exchange, reopened, _ANSWERS[data.verb], words)
     elif words:
         exchange.in_place = False
         was_sent = reopened.sent_at is not None

@@ -10,7 +10,7 @@ from gatebot.core.packet import Event, Packet, State, Words
 from gatebot.core.times import DAY
 from gatebot.service.hold import hold_for_question
 from gatebot.store.conversation import Target, Topic
-from gatebot.telegram.buttons import Press, Verb, cancel_row, column, option_rows
+from gatebot.telegram.buttons import ButtonData, Verb, cancel_row, column, option_rows
 from gatebot.telegram.inbound.amounts import names_another_amount
 from gatebot.telegram.inbound.exchange import NO_WORDS, Exchange
 from gatebot.telegram.inbound.prompts import prompted
@@ -33,16 +33,16 @@ async def ask_meaning(
         _less_id(words, packet), packet.amount, packet.currency
     ):
         may_approve = False
-    as_note = Press(Verb.AS_NOTE, ref)
+    as_note = ButtonData(Verb.AS_NOTE, ref)
     approvals = option_rows(as_note, await exchange.option_labels(packet)) or (
         (as_note.button("✅ Approve as is, with this note"),),
     )
-    first = Press(Verb.AS_CHANGE, ref).button("✏️ Ask for this change")
+    first = ButtonData(Verb.AS_CHANGE, ref).button("✏️ Ask for this change")
     if packet.expects:
-        first, may_approve = Press(Verb.PICK, ref).button("💬 Send as my answer"), False
+        first, may_approve = ButtonData(Verb.PICK, ref).button("💬 Send as my answer"), False
     buttons = (
         (first,),
-        (Press(Verb.AS_REASON, ref).button("🗄 Shelve for this reason"),),
+        (ButtonData(Verb.AS_REASON, ref).button("🗄 Shelve for this reason"),),
         *(approvals if may_approve else ()),
         cancel_row(ref),
     )
@@ -72,17 +72,17 @@ async def offer_to_take_back(
     ref = await exchange.open_question(Topic.UNDO, [packet], words, holds=holds)
     label = "↩️ Undo" if is_approved else "↩️ Reopen"
     if packet.expects and words and instead is not Event.SHELVE:
-        buttons = [Press(Verb.YES, ref).button(f"{label}, and answer with this")]
+        buttons = [ButtonData(Verb.YES, ref).button(f"{label}, and answer with this")]
     elif instead is Event.SHELVE or (instead and words):
         then = "shelve it" if instead is Event.SHELVE else "ask for this change"
-        buttons = [Press(VERBS[instead], ref).button(f"{label}, and {then}")]
+        buttons = [ButtonData(VERBS[instead], ref).button(f"{label}, and {then}")]
     else:
-        buttons = [Press(Verb.YES, ref).button(label)]
+        buttons = [ButtonData(Verb.YES, ref).button(label)]
     if words and packet.state in (State.SHELVED, State.MODIFY):
-        buttons.append(Press(Verb.PICK, ref).button("💬 Only add my words"))
+        buttons.append(ButtonData(Verb.PICK, ref).button("💬 Only add my words"))
     if is_loose:
         buttons.append(_tell(ref))
-    buttons.append(Press(Verb.CANCEL, ref).button("Keep it approved" if is_approved else "Leave it"))
+    buttons.append(ButtonData(Verb.CANCEL, ref).button("Keep it approved" if is_approved else "Leave it"))
     message = exchange.message("replies.offer_undo", packet=packet)
     await exchange.say(replace(message, buttons=column(buttons)), about=packet, question=ref)
 
@@ -113,7 +113,9 @@ async def ask_which_card(
     shown = packets[:_MAX_CHOICES]
     ref = await exchange.open_question(Topic.WHICH_CARD, shown, words)
     verb = VERBS[event] if event else Verb.PICK
-    picks = [Press(verb, ref, index).button(label) for index, label in enumerate(_labels(exchange, shown))]
+    picks = [
+        ButtonData(verb, ref, index).button(label) for index, label in enumerate(_labels(exchange, shown))
+    ]
     if is_loose:
         picks.append(_tell(ref))
     message = exchange.message("replies.which_card", event=event, typed=typed, more=len(packets) > len(shown))
@@ -127,7 +129,7 @@ async def offer_cards(exchange: Exchange, packets: Sequence[Packet], typed: str 
         return
     shown = packets[:_MAX_CHOICES]
     buttons = [
-        Press(Verb.SHOW, await exchange.card_ref(packet)).button(label)
+        ButtonData(Verb.SHOW, await exchange.card_ref(packet)).button(label)
         for packet, label in zip(shown, _labels(exchange, shown), strict=True)
     ]
     await exchange.offer("replies.pick_a_card", column(buttons), typed=typed, more=len(packets) > len(shown))
@@ -139,7 +141,7 @@ async def ask_to_shelve_all(exchange: Exchange, reason: Words) -> None:
         await exchange.refuse("nothing_open")
         return
     ref = await exchange.open_question(Topic.SHELVE_ALL, targets, reason)
-    buttons = ((Press(Verb.YES, ref).button(f"🗄 Shelve {len(targets):,}"), *cancel_row(ref)),)
+    buttons = ((ButtonData(Verb.YES, ref).button(f"🗄 Shelve {len(targets):,}"), *cancel_row(ref)),)
     first = [await packets.require(*target.key) for target in targets[:_LISTED]]
     unsent = len(targets) - await packets.count_sent(math.inf, State.WAITING)
     message = exchange.message("replies.shelve_all", packets=first, count=len(targets), unsent=unsent)
@@ -177,4 +179,4 @@ def _less_id(words: Words, packet: Packet) -> str:
 
 
 def _tell(ref: str) -> Button:
-    return Press(Verb.TELL, ref).button("💬 Tell the agent")
+    return ButtonData(Verb.TELL, ref).button("💬 Tell the agent")

@@ -12,7 +12,7 @@ from gatebot.core.errors import GateError
 from gatebot.runtime.faults import Faults, cause_of
 from gatebot.service.outbox import post
 from gatebot.service.unit import Service
-from gatebot.store.conversation import Seen
+from gatebot.store.conversation import HandledUpdate
 from gatebot.telegram.chat import Chat
 from gatebot.telegram.destination import follow_move
 from gatebot.telegram.inbound.exchange import Exchange
@@ -22,7 +22,7 @@ from gatebot.telegram.inbound.objections import hold_while_fetching, on_reaction
 from gatebot.telegram.inbound.pairing import try_pairing
 from gatebot.telegram.inbound.prompts import close_overtaken_prompts
 from gatebot.telegram.inbound.taps import on_tap
-from gatebot.telegram.inbound.updates import Act, Moved, Reacted, Said, Tap, read_update
+from gatebot.telegram.inbound.updates import Act, Moved, OwnerMessage, Reaction, Tap, read_update
 from gatebot.telegram.outbound.tap_replies import TapReply, TapReplySender
 
 log = logging.getLogger(__name__)
@@ -47,9 +47,9 @@ class Router:
                 await follow_move(unit, intent.old_chat_id, intent.new_chat_id)
         elif isinstance(intent, Tap):
             await self._take_tap(intent)
-        elif isinstance(intent, Said):
+        elif isinstance(intent, OwnerMessage):
             await self._take_message(intent, raw)
-        elif isinstance(intent, Reacted):
+        elif isinstance(intent, Reaction):
             await self._take_reaction(intent)
 
     async def handle(self, intent: Act, handler: Handler, *, is_deferred: bool = False) -> None:
@@ -81,20 +81,20 @@ class Router:
         else:
             await self.handle(tap, _refusal("unknown_button"))
 
-    async def _take_message(self, said: Said, raw: dict[str, Any]) -> None:
+    async def _take_message(self, incoming: OwnerMessage, raw: dict[str, Any]) -> None:
         if not self._chat.owner_ids:
-            await try_pairing(self._service, said)
-        elif said.is_anonymous:
-            if self._is_in_our_chat(said) and said.quoted and said.quoted.is_ours:
-                await self.handle(said, _refusal("anonymous"))
-        elif said.by.id not in self._chat.owner_ids:
+            await try_pairing(self._service, incoming)
+        elif incoming.is_anonymous:
+            if self._is_in_our_chat(incoming) and incoming.quoted and incoming.quoted.is_ours:
+                await self.handle(incoming, _refusal("anonymous"))
+        elif incoming.by.id not in self._chat.owner_ids:
             return
-        elif self._is_in_our_chat(said):
-            await self.handle(said, partial(_on_said, said=said, raw=raw))
-        elif parse_command(said.typed):
-            await self.handle(said, _say_how_to_move)
+        elif self._is_in_our_chat(incoming):
+            await self.handle(incoming, partial(_on_owner_message, incoming=incoming, raw=raw))
+        elif parse_command(incoming.typed):
+            await self.handle(incoming, _say_how_to_move)
 
-    async def _take_reaction(self, reacted: Reacted) -> None:
+    async def _take_reaction(self, reacted: Reaction) -> None:
         if reacted.by.id not in self._chat.owner_ids or not self._is_in_our_chat(reacted):
             return
         # A reaction does not name its forum topic.
@@ -113,7 +113,7 @@ class Router:
             if not is_deferred and await unit.tx.updates.get(intent.key):
                 return
             exchange = Exchange(unit, self._chat, self._faults, intent)
-            await unit.tx.updates.put(Seen(intent.key, unit.now))
+            await unit.tx.updates.put(HandledUpdate(intent.key, unit.now))
             await handler(exchange)
         if exchange.tap_reply:
             self._tap_replies.add(exchange.tap_reply)
@@ -137,12 +137,12 @@ async def _say_how_to_move(exchange: Exchange) -> None:
     await post(exchange.tx, message, place=place, reply_to=exchange.intent.message_id, to_any_chat=True)
 
 
-async def _on_said(exchange: Exchange, said: Said, raw: dict[str, Any]) -> None:
-    if not await is_for_the_bot(exchange, said):
+async def _on_owner_message(exchange: Exchange, incoming: OwnerMessage, raw: dict[str, Any]) -> None:
+    if not await is_for_the_bot(exchange, incoming):
         return
-    if said.attachment:
+    if incoming.attachment:
         # Fetching it may be slow, and must hold up no tap.
-        await exchange.tx.updates.put(Seen(said.key, exchange.now, deferred=json.dumps(raw)))
-        await hold_while_fetching(exchange, said)
+        await exchange.tx.updates.put(HandledUpdate(incoming.key, exchange.now, deferred=json.dumps(raw)))
+        await hold_while_fetching(exchange, incoming)
     else:
-        await on_message(exchange, said)
+        await on_message(exchange, incoming)

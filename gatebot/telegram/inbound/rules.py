@@ -4,7 +4,7 @@ from gatebot.core.instruction import Instruction
 from gatebot.core.standing import Standing
 from gatebot.service.standing import end_standing_approval
 from gatebot.service.tell import set_rule
-from gatebot.telegram.buttons import Press, Verb
+from gatebot.telegram.buttons import ButtonData, Verb
 from gatebot.telegram.inbound.exchange import Exchange
 
 _PER_MESSAGE = 8
@@ -22,15 +22,17 @@ async def show_rules(exchange: Exchange) -> None:
     for first in range(0, len(items), _PER_MESSAGE):
         shown = items[first : first + _PER_MESSAGE]
         buttons = tuple(
-            Press(Verb.END_STANDING if kind == "standing" else Verb.END_RULE, one.id).button(f"End {number}")
+            ButtonData(Verb.END_STANDING if kind == "standing" else Verb.END_RULE, one.id).button(
+                f"End {number}"
+            )
             for number, (kind, one) in enumerate(shown, first + 1)
         )
         rows = tuple(filter(None, (buttons[:4], buttons[4:])))
         await exchange.offer("instructions.rules", rows, items=shown, first=first)
 
 
-async def on_keep_tap(exchange: Exchange, press: Press) -> None:
-    if rule := await set_rule(exchange.unit, press.ref, exchange.intent.by, is_rule=True):
+async def on_keep_tap(exchange: Exchange, data: ButtonData) -> None:
+    if rule := await set_rule(exchange.unit, data.ref, exchange.intent.by, is_rule=True):
         exchange.in_place = True
         await exchange.note_recorded(rule.workspace)
         await exchange.offer("instructions.told", (), instruction=rule)
@@ -38,16 +40,16 @@ async def on_keep_tap(exchange: Exchange, press: Press) -> None:
         await exchange.refuse("unknown_button")
 
 
-async def on_end_tap(exchange: Exchange, press: Press) -> None:
-    if ended := await set_rule(exchange.unit, press.ref, exchange.intent.by, is_rule=False):
+async def on_end_tap(exchange: Exchange, data: ButtonData) -> None:
+    if ended := await set_rule(exchange.unit, data.ref, exchange.intent.by, is_rule=False):
         await exchange.note_recorded(ended.workspace)
         await exchange.offer("instructions.ended", (), instruction=ended)
     else:
         await exchange.refuse("unknown_button")
 
 
-async def on_end_standing_tap(exchange: Exchange, press: Press) -> None:
-    if ended := await end_standing_approval(exchange.unit, press.ref, exchange.intent.by):
+async def on_end_standing_tap(exchange: Exchange, data: ButtonData) -> None:
+    if ended := await end_standing_approval(exchange.unit, data.ref, exchange.intent.by):
         await exchange.offer("instructions.standing_ended", (), standing=ended)
     else:
         exchange.mention("instructions.already_ended")

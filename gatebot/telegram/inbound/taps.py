@@ -13,7 +13,7 @@ from gatebot.telegram.buttons import (
     CONTROL_VERBS,
     QUESTION_VERBS,
     STEP_VERBS,
-    Press,
+    ButtonData,
     Verb,
 )
 from gatebot.telegram.inbound.answering import on_answer_tap
@@ -32,29 +32,29 @@ _HANDFUL_ARRIVES_IN = 15
 
 
 async def on_tap(exchange: Exchange, tap: Tap) -> None:
-    press, cards = tap.press, exchange.tx.cards
-    if press is None:
+    data, cards = tap.data, exchange.tx.cards
+    if data is None:
         await exchange.refuse("unknown_button")
-    elif press.verb in CONTROL_VERBS:
-        await on_control_tap(exchange, press)
-    elif press.verb in (*QUESTION_VERBS, *STEP_VERBS):
-        await on_question_tap(exchange, press)
-    elif press.verb in PAGED_LISTS:
+    elif data.verb in CONTROL_VERBS:
+        await on_control_tap(exchange, data)
+    elif data.verb in (*QUESTION_VERBS, *STEP_VERBS):
+        await on_question_tap(exchange, data)
+    elif data.verb in PAGED_LISTS:
         exchange.in_place = True
-        await PAGED_LISTS[press.verb](exchange, press.number)
-    elif press.verb is Verb.NEXT:
+        await PAGED_LISTS[data.verb](exchange, data.number)
+    elif data.verb is Verb.NEXT:
         await _bring(exchange, await cards.held(_HANDFUL))
-    elif press.verb is Verb.BRING_BACK:
+    elif data.verb is Verb.BRING_BACK:
         await _bring_open_cards(exchange)
-    elif not (card := await cards.get(press.ref)):
+    elif not (card := await cards.get(data.ref)):
         await exchange.refuse("unknown_button")
-    elif press.verb in CARD_VERBS:
-        await _on_card(exchange, tap, press, card)
+    elif data.verb in CARD_VERBS:
+        await _on_card(exchange, tap, data, card)
     else:
         await _bring(exchange, [card])
 
 
-async def _on_card(exchange: Exchange, tap: Tap, press: Press, card: Card) -> None:
+async def _on_card(exchange: Exchange, tap: Tap, data: ButtonData, card: Card) -> None:
     tx = exchange.tx
     if not await tx.links.get(tap.place.chat_id, tap.message_id):
         # This copy arrived, though the reply to its send did not.
@@ -62,23 +62,23 @@ async def _on_card(exchange: Exchange, tap: Tap, press: Press, card: Card) -> No
     packet = await exchange.packet(card.packet_key)
     if card.revision != packet.revision:
         await exchange.refuse("old_card", packet, packet=packet)
-    elif (press.verb, press.number + 1) == (Verb.UNDO, packet.turn) and is_own_undo(exchange, packet):
+    elif (data.verb, data.number + 1) == (Verb.UNDO, packet.turn) and is_own_undo(exchange, packet):
         await exchange.confirm(packet, Event.UNDO)
-    elif press.number != packet.turn:
+    elif data.number != packet.turn:
         await exchange.refuse_as_it_stands(packet)
-    elif press.verb is Verb.MODIFY:
+    elif data.verb is Verb.MODIFY:
         await ask_for_change(exchange, packet)
-    elif press.verb is Verb.FOR_A_WHILE:
+    elif data.verb is Verb.FOR_A_WHILE:
         await offer_spans(exchange, packet)
-    elif press.verb is Verb.ANSWER:
-        await on_answer_tap(exchange, packet, press.option)
-    elif press.verb is Verb.APPROVE:
-        await approve(exchange, packet, press.option)
-    elif press.verb in (Verb.CONFIRM, Verb.DROP, Verb.RETRY) and packet.answer:
+    elif data.verb is Verb.ANSWER:
+        await on_answer_tap(exchange, packet, data.option)
+    elif data.verb is Verb.APPROVE:
+        await approve(exchange, packet, data.option)
+    elif data.verb in (Verb.CONFIRM, Verb.DROP, Verb.RETRY) and packet.answer:
         # These are about the same approval, so its choice and note carry over.
-        await decide(exchange, packet, Event(press.verb), packet.answer.words, packet.answer.choice)
+        await decide(exchange, packet, Event(data.verb), packet.answer.words, packet.answer.choice)
     else:
-        await decide(exchange, packet, Event(press.verb))
+        await decide(exchange, packet, Event(data.verb))
 
 
 async def _bring_open_cards(exchange: Exchange) -> None:

@@ -8,11 +8,11 @@ from gatebot.core.packet import Packet, Words
 from gatebot.service.tell import tell
 from gatebot.service.workspaces import Workspace
 from gatebot.store.conversation import Question, Topic
-from gatebot.telegram.buttons import Press, Verb
+from gatebot.telegram.buttons import ButtonData, Verb
 from gatebot.telegram.inbound.context import context_of, earlier_link
 from gatebot.telegram.inbound.exchange import Exchange
 from gatebot.telegram.inbound.free_text import with_files_of
-from gatebot.telegram.inbound.updates import Said
+from gatebot.telegram.inbound.updates import OwnerMessage
 
 
 def button_number(workspace: Workspace) -> int:
@@ -20,19 +20,19 @@ def button_number(workspace: Workspace) -> int:
     return zlib.crc32(workspace.id.encode()) + 1
 
 
-def workspace_of_button(exchange: Exchange, press: Press) -> Workspace | None:
+def workspace_of_button(exchange: Exchange, data: ButtonData) -> Workspace | None:
     served = exchange.unit.workspaces.served
-    return next((workspace for workspace in served if button_number(workspace) == press.number), None)
+    return next((workspace for workspace in served if button_number(workspace) == data.number), None)
 
 
-async def on_tell(exchange: Exchange, said: Said, words: Words) -> None:
-    context = await context_of(exchange, said, await earlier_link(exchange, said))
+async def on_tell(exchange: Exchange, incoming: OwnerMessage, words: Words) -> None:
+    context = await context_of(exchange, incoming, await earlier_link(exchange, incoming))
     if context.pending:
         await exchange.close_question(context.pending)
         words = with_files_of(context.pending.words, words)
     workspace, words = _addressed(exchange, words)
-    if said.loss:
-        await exchange.refuse(said.loss)
+    if incoming.loss:
+        await exchange.refuse(incoming.loss)
     if not words:
         await exchange.offer("instructions.how", (), names=_names(exchange))
         return
@@ -46,7 +46,7 @@ async def on_tell(exchange: Exchange, said: Said, words: Words) -> None:
         words = replace(words, quote="")
     workspace = workspace or _only_workspace(exchange)
     # The rest of an album is still to come, and a question gathers it.
-    if workspace and not said.album:
+    if workspace and not incoming.album:
         await _tell(exchange, workspace, words)
     else:
         await offer_to_tell(exchange, words, workspace)
@@ -57,20 +57,20 @@ async def offer_to_tell(exchange: Exchange, words: Words, workspace: Workspace |
     await _ask(exchange, ref, words, [workspace] if workspace else exchange.unit.workspaces.served)
 
 
-async def on_tell_tap(exchange: Exchange, press: Press) -> None:
-    question = await exchange.tx.questions.get(press.ref)
+async def on_tell_tap(exchange: Exchange, data: ButtonData) -> None:
+    question = await exchange.tx.questions.get(data.ref)
     if not question or not question.words:
         await exchange.refuse("unknown_button")
     elif obstacle := exchange.obstacle_to(question):
         await exchange.refuse(obstacle)
     else:
-        await _choose(exchange, question, press)
+        await _choose(exchange, question, data)
 
 
-async def _choose(exchange: Exchange, question: Question, press: Press) -> None:
+async def _choose(exchange: Exchange, question: Question, data: ButtonData) -> None:
     words = question.words
-    if press.number:
-        workspace = workspace_of_button(exchange, press)
+    if data.number:
+        workspace = workspace_of_button(exchange, data)
     elif about := await _replied_to(exchange, question):
         workspace, words = exchange.unit.workspace_of(about), _quoting(about, words)
     else:
@@ -103,8 +103,8 @@ async def _ask(exchange: Exchange, ref: str, words: Words, workspaces: list[Work
     rows = []
     for workspace in workspaces:
         name = exchange.unit.workspaces.shown_name(workspace.id) or "the agent"
-        rows.append((Press(Verb.TELL, ref, button_number(workspace)).button(f"💬 Tell {name}"),))
-    rows.append((Press(Verb.CANCEL, ref).button("Cancel"),))
+        rows.append((ButtonData(Verb.TELL, ref, button_number(workspace)).button(f"💬 Tell {name}"),))
+    rows.append((ButtonData(Verb.CANCEL, ref).button("Cancel"),))
     message = exchange.message("instructions.offer", words=words, is_a_choice=len(workspaces) > 1)
     await exchange.say(replace(message, buttons=tuple(rows)), question=ref)
 
@@ -117,7 +117,7 @@ async def _tell(exchange: Exchange, workspace: Workspace, words: Words) -> None:
     await exchange.note_recorded(workspace.id)
     buttons: Keyboard = ()
     if not instruction.is_rule:
-        buttons = ((Press(Verb.KEEP_RULE, instruction.id).button("📌 Keep as a rule"),),)
+        buttons = ((ButtonData(Verb.KEEP_RULE, instruction.id).button("📌 Keep as a rule"),),)
     await exchange.offer("instructions.told", buttons, instruction=instruction)
 
 

@@ -64,7 +64,7 @@ async def offer_last_answer(exchange: Exchange) -> None:
 
 async def offer_near_miss(exchange: Exchange, words: Words, context: Context) -> bool:
     """Returns False, having done nothing, unless it is a misspelt verb before something like an id."""
-    slip = misspelt_verb(context.said.typed)
+    slip = misspelt_verb(context.incoming.typed)
     if not slip or not slip.has_target:
         return False
     near = await packets_named(exchange.unit, slip.first_word) or await _near_misses(exchange, slip)
@@ -75,7 +75,7 @@ async def offer_near_miss(exchange: Exchange, words: Words, context: Context) ->
 
 def _kept(verb: TypedVerb, words: Words, context: Context) -> Words:
     """A hedged approval is kept whole, since its verb gives no answer. So is a verb about a passage."""
-    if verb.event is Event.APPROVE and (verb.words or context.said.attachment):
+    if verb.event is Event.APPROVE and (verb.words or context.incoming.attachment):
         return words
     if words.quote and not verb.words:
         return words
@@ -141,7 +141,7 @@ async def _approve(exchange: Exchange, packet: Packet, context: Context) -> None
         await exchange.refuse_as_it_stands(packet)
     elif await options_of(exchange.unit, packet):
         await _ask_for_a_tap(exchange, packet, has_options=True)
-    elif await had_card(exchange, packet, context) and not context.said.is_edit:
+    elif await had_card(exchange, packet, context) and not context.incoming.is_edit:
         await decide(exchange, packet, Event.APPROVE)
     else:
         await _ask_for_a_tap(exchange, packet)

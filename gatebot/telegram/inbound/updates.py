@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from gatebot.core.message import Place
 from gatebot.core.packet import Person
 from gatebot.core.text import one_line
-from gatebot.telegram.buttons import CARD_VERBS, Press
+from gatebot.telegram.buttons import CARD_VERBS, ButtonData
 from gatebot.telegram.inbound.content import (
     MALFORMED,
     Attachment,
@@ -29,11 +29,11 @@ class Tap:
     place: Place
     message_id: int
     query_id: str
-    press: Press | None
+    data: ButtonData | None
 
 
 @dataclass(frozen=True)
-class Reacted:
+class Reaction:
     key: str
     by: Person
     place: Place
@@ -54,7 +54,7 @@ _UNKNOWN = Quoted(0, is_ours=False)
 
 
 @dataclass(frozen=True)
-class Said:
+class OwnerMessage:
     key: str
     by: Person
     place: Place
@@ -92,7 +92,7 @@ class Moved:
     new_chat_id: int
 
 
-Act = Tap | Said | Reacted
+Act = Tap | OwnerMessage | Reaction
 Intent = Act | Moved
 
 
@@ -118,7 +118,7 @@ def _intent(update: Json, bot_id: int) -> Intent | None:
     # A live location is edited each time that its sender moves.
     if is_service_message(message) or (is_edit and "location" in message):
         return None
-    return _said(message, bot_id, is_edit=is_edit)
+    return _owner_message(message, bot_id, is_edit=is_edit)
 
 
 def _tap(query: Json) -> Tap | None:
@@ -126,26 +126,26 @@ def _tap(query: Json) -> Tap | None:
     # Telegram gives a deleted message the date 0.
     if not message["date"]:
         return None
-    by, press = _person(query["from"]), Press.parse(query.get("data") or "")
-    return Tap(f"tap:{query['id']}", by, _place(message), int(message["message_id"]), query["id"], press)
+    by, data = _person(query["from"]), ButtonData.parse(query.get("data") or "")
+    return Tap(f"tap:{query['id']}", by, _place(message), int(message["message_id"]), query["id"], data)
 
 
-def _reacted(reaction: Json) -> Reacted | None:
+def _reacted(reaction: Json) -> Reaction | None:
     added = [one for one in reaction["new_reaction"] if one not in reaction.get("old_reaction", [])]
     if not added or "user" not in reaction:
         return None
     by, place, message_id = _person(reaction["user"]), _place(reaction), int(reaction["message_id"])
     emoji = "".join(one.get("emoji", "") for one in added)
     key = f"reacted:{place.chat_id}:{message_id}:{by.id}:{int(reaction['date'])}:{_checksum(emoji)}"
-    return Reacted(key, by, place, message_id, emoji)
+    return Reaction(key, by, place, message_id, emoji)
 
 
-def _said(message: Json, bot_id: int, *, is_edit: bool) -> Said:
+def _owner_message(message: Json, bot_id: int, *, is_edit: bool) -> OwnerMessage:
     content, place, message_id = read_content(message), _place(message), int(message["message_id"])
     key = f"said:{place.chat_id}:{message_id}"
     if is_edit:
         key += f":{int(message.get('edit_date') or message['date'])}:{_checksum(content.text)}"
-    return Said(
+    return OwnerMessage(
         key=key,
         by=_person(message["from"]),
         place=place,
@@ -187,8 +187,8 @@ def _quoted(message: Json, bot_id: int) -> Quoted | None:
             return None
         is_ours = quoted.get("from", {}).get("id") == bot_id
         rows = quoted.get("reply_markup", {}).get("inline_keyboard") if is_ours else None
-        press = Press.parse(rows[0][0].get("callback_data", "")) if rows else None
-        card = press.ref if press and press.verb in CARD_VERBS else ""
+        data = ButtonData.parse(rows[0][0].get("callback_data", "")) if rows else None
+        card = data.ref if data and data.verb in CARD_VERBS else ""
         return Quoted(int(quoted["message_id"]), is_ours, card)
     except MALFORMED:
         return _UNKNOWN

@@ -2,7 +2,7 @@
 
 from gatebot.core.message import Button, Keyboard
 from gatebot.core.packet import Event, Expects, Packet, State
-from gatebot.telegram.buttons import Press, Verb, option_rows
+from gatebot.telegram.buttons import ButtonData, Verb, option_rows
 
 _REOPENS = (State.SHELVED, State.MODIFY, State.EXPIRED, State.ANSWERED)
 
@@ -11,11 +11,11 @@ def card_buttons(
     ref: str, packet: Packet, options: list[str], now: float, offers_standing: bool, fits_caps: bool
 ) -> Keyboard:
     def button(verb: Verb, label: str) -> Button:
-        return Press(verb, ref, packet.turn).button(label)
+        return ButtonData(verb, ref, packet.turn).button(label)
 
     shelve = button(Verb.SHELVE, "🗄 Shelve")
     if packet.state is State.WAITING and packet.expects is Expects.CHOICE:
-        return (*option_rows(Press(Verb.ANSWER, ref, packet.turn), options), (shelve,))
+        return (*option_rows(ButtonData(Verb.ANSWER, ref, packet.turn), options), (shelve,))
     if packet.state is State.WAITING and packet.expects:
         return ((button(Verb.ANSWER, "💬 Reply"), shelve),)
     if packet.state is State.WAITING:
@@ -24,7 +24,7 @@ def card_buttons(
             return (others,)
         rows: Keyboard = ((button(Verb.APPROVE, "✅ Approve"), *others),)
         if options:
-            rows = (*option_rows(Press(Verb.APPROVE, ref, packet.turn), options), others)
+            rows = (*option_rows(ButtonData(Verb.APPROVE, ref, packet.turn), options), others)
         return (*rows, (button(Verb.FOR_A_WHILE, "🔂 Approve for a while"),)) if offers_standing else rows
     if packet.state is State.APPROVED:
         undo = button(Verb.UNDO, "↩️ Undo")

@@ -8,7 +8,7 @@ from gatebot.runtime.worker import IDLE
 from gatebot.service.outbox import post
 from gatebot.service.unit import Unit
 from gatebot.store.cards import Card
-from gatebot.telegram.buttons import Press, Verb
+from gatebot.telegram.buttons import ButtonData, Verb
 
 _SUMMARY = "held"
 _URGENT_SUMMARY = "held urgent"
@@ -76,7 +76,7 @@ async def sum_up(unit: Unit, first_held: Card | None) -> float:
         return IDLE
     if count and (wait := told_at.get(_SUMMARY, 0) + _SUMMARY_EVERY - now) > 0:
         return wait
-    buttons = ((Press(Verb.NEXT).button("📥 Send the next ones"),),)
+    buttons = ((ButtonData(Verb.NEXT).button("📥 Send the next ones"),),)
     summary = replace(unit.message("delivery.queued", count=count, has_urgent=is_urgent), buttons=buttons)
     await post(tx, summary if count else Message(""), slot=_SUMMARY, silent=not rings, urgent=rings)
     await tx.remember(held_cards=count)
