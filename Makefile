@@ -39,7 +39,7 @@ test-all: test
 	$(PYTEST) -m "$(OUTSIDE_PROGRAMS)" $(ARGS)
 
 faults: $(VENV)/.has-test
-	GATEBOT_FULL_FAULTS=$(SHARE) $(PYTEST) tests/faults $(ARGS)
+	GATEBOT_FULL_FAULTS=$(SHARE) $(PYTEST) --in-memory tests/faults $(ARGS)
 
 lint: $(VENV)/.has-lint $(VENV)/.has-demo
 	$(VENV)/bin/ruff check .

@@ -2,13 +2,14 @@
 
 import json
 
+from gatebot.cli.installing import add_install_options, existing_workspace
 from gatebot.cli.parser import Arguments, Parser, checked
 from gatebot.client.client import Client
 from gatebot.core.errors import GateError
 from gatebot.core.times import MINUTE, parse_duration
 from gatebot.folder import Folder
 from gatebot.harnesses.hermes.gateway import gateway_problems
-from gatebot.harnesses.hermes.home import Job, find_hermes
+from gatebot.harnesses.hermes.home import Hermes, Job, find_hermes
 from gatebot.harnesses.hermes.install import (
     DEFAULT_MINUTES,
     Setup,
@@ -18,7 +19,6 @@ from gatebot.harnesses.hermes.install import (
     wake_setting,
 )
 from gatebot.harnesses.steps import take_steps
-from gatebot.workspace.layout import WorkspaceError, require_packets
 from gatebot.workspace.wakes import write_wakes
 
 _EXAMPLES = """\
@@ -31,9 +31,7 @@ def add_arguments(parser: Parser) -> None:
     add = parser.add_subcommands()
     install, uninstall = add("install", _install), add("uninstall", _uninstall)
     for command in (install, uninstall):
-        command.add_workspace()
-        command.add_argument("--profile", metavar="NAME", help="A Hermes profile. Default: the one in use.")
-        command.add_flag("--dry-run", "Say what would change, and change nothing.")
+        add_install_options(command)
     install.epilog = _EXAMPLES
     install.add_argument(
         "--every",
@@ -56,11 +54,7 @@ def _minutes(text: str) -> int:
 
 def _install(arguments: Arguments) -> None:
     """Add the skill, the pre-run script and the job that acts on answers. Safe to repeat."""
-    setup = _setup(arguments.workspace, arguments.profile)
-    try:
-        require_packets(Folder(setup.workspace))
-    except WorkspaceError as error:
-        raise GateError(f"{error}. Give the bot's workspace with --workspace.") from None
+    setup = Setup(_hermes(arguments.profile), existing_workspace(arguments))
     take_steps(
         install_steps(setup, minutes=arguments.every, deliver=arguments.deliver, agent=arguments.agent),
         arguments.dry_run,
@@ -89,17 +83,17 @@ def _print_wake_setting(setup: Setup, job: Job) -> None:
 
 def _uninstall(arguments: Arguments) -> None:
     """Remove what install added for this workspace."""
-    setup = _setup(arguments.workspace, arguments.profile)
+    setup = Setup(_hermes(arguments.profile), Client(arguments.workspace).workspace)
     steps = list(uninstall_steps(setup))
     if not setup.job:
         print(f"{setup.hermes.home} has no job for {setup.workspace}.")
     take_steps(steps, arguments.dry_run)
 
 
-def _setup(workspace: str | None, profile: str | None) -> Setup:
+def _hermes(profile: str | None) -> Hermes:
     hermes = find_hermes(profile)
     if not hermes.root.is_dir():
         raise GateError(f"There is no Hermes in {hermes.root}. Run `hermes setup` first, or set HERMES_HOME.")
     if not hermes.home.is_dir():
         raise GateError(f"Hermes has no profile {hermes.profile}. `hermes profile list` shows those it has.")
-    return Setup(hermes, Client(workspace).workspace)
+    return hermes

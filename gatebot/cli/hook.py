@@ -7,13 +7,11 @@ import importlib
 from pathlib import Path
 
 from gatebot.cli.agent import add_wait
+from gatebot.cli.installing import add_install_options, existing_workspace
 from gatebot.cli.parser import Arguments, Parser
-from gatebot.client.client import Client
 from gatebot.client.rules import RULES_FILE, default_rules
-from gatebot.core.errors import GateError
 from gatebot.folder import READABLE, Folder
 from gatebot.harnesses.steps import HARNESSES, Step, take_steps
-from gatebot.workspace.layout import WorkspaceError, require_packets
 
 _DEFAULT_WAIT = 45
 _EXAMPLES = """\
@@ -27,22 +25,14 @@ def add_arguments(parser: Parser) -> None:
     install, uninstall = add("install", _install), add("uninstall", _uninstall)
     for command in (install, uninstall):
         command.add_argument("harness", choices=HARNESSES)
-        command.add_workspace()
-        command.add_argument(
-            "--profile", metavar="NAME", help="For Hermes: a profile. Default: the one in use."
-        )
-        command.add_flag("--dry-run", "Say what would change, and change nothing.")
+        add_install_options(command)
     install.epilog = _EXAMPLES
     add_wait(install, f"How long a call is held for its answer. Default: {_DEFAULT_WAIT}.", _DEFAULT_WAIT)
 
 
 def _install(arguments: Arguments) -> None:
     """Add the hook, and a calls.toml if there is none. The rest of the settings stays. Safe to repeat."""
-    workspace = Client(arguments.workspace).workspace
-    try:
-        require_packets(Folder(workspace))
-    except WorkspaceError as error:
-        raise GateError(f"{error}. Give the bot's workspace with --workspace.") from None
+    workspace = existing_workspace(arguments)
     installer = importlib.import_module(f"gatebot.harnesses.{arguments.harness}.hook_install")
     steps = installer.install_steps(workspace, arguments.wait, arguments.profile)
     take_steps([_rules_step(workspace), *steps], arguments.dry_run)

@@ -21,6 +21,7 @@ from gatebot.service import ledger
 from gatebot.service.asking import revision_of
 from gatebot.service.cards import follow, replace_card
 from gatebot.service.entries import store_entry
+from gatebot.service.pause import paused_workspaces
 from gatebot.service.reading import keep_snapshot, with_command
 from gatebot.service.tell import replay_instruction
 from gatebot.service.unit import Unit
@@ -100,6 +101,9 @@ async def _replay_other(unit: Unit, workspace: Workspace, entry: Entry) -> Event
     """An entry about no packet."""
     if entry["decision"] == Decision.PAUSED:
         await unit.tx.progress.note(workspace.id, paused_at=from_utc_text(entry["at_utc"]), pause_to_log=None)
+        if len(await paused_workspaces(unit)) == len(unit.workspaces.served):
+            # No entry says whether the pause was for all, so in doubt it covers those added later.
+            await unit.tx.remember(all_paused_by=Person(**entry["by"]))
     elif entry["decision"] == Decision.RESUMED:
         await unit.tx.progress.note(workspace.id, paused_at=None, pause_to_log=None)
         await unit.tx.remember(all_paused_by=None)

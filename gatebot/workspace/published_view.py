@@ -1,7 +1,9 @@
 """The view that a command has while the bot is stopped: state.json, and the reports that wait."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
+from heapq import nlargest
 from zoneinfo import ZoneInfo
 
 from gatebot.core.briefing import ONLY_TO_DO, Overview, Scope
@@ -22,6 +24,7 @@ from gatebot.workspace.state import Published, read_state
 from gatebot.workspace.view import View
 
 _READ_AFRESH = 200
+_SLOWEST_INTAKE_NS = 360 * 10**9
 _RESTORED_SOON = "A running bot restores its files within seconds; try again then."
 
 
@@ -70,14 +73,7 @@ class PublishedView(View):
     def briefed(self, scope: Scope) -> list[Packet]:
         """Only the folders that a run may act on, or that have changed since the bot stopped, are read."""
         records, present = self._published.records, self.packets.ids()
-        ids = set(self._published.briefed)
-        last_seen = max(map(self._changed_at, (STATE, HEARTBEAT)))
-        for packet_id in present:
-            if (
-                packet_id not in records
-                or self._changed_at(self.packets.path(packet_id, MANIFEST)) >= last_seen
-            ):
-                ids.add(packet_id)
+        ids = {*self._published.briefed, *self._not_taken_in(present)}
         wanted = [state for state in ONLY_TO_DO if scope.limits.get(state) != 0]
         others = [
             name
@@ -102,6 +98,18 @@ class PublishedView(View):
 
     def can_claim(self, packet: Packet) -> bool:
         return False
+
+    def _not_taken_in(self, present: Iterable[str]) -> list[str]:
+        """Those that are new or were changed after the bot stopped, or too shortly before."""
+        stopped_at = max(map(self._changed_at, (STATE, HEARTBEAT)))
+        after, just_before = [], []
+        for packet_id in present:
+            changed_at = self._changed_at(self.packets.path(packet_id, MANIFEST))
+            if packet_id not in self._published.records or changed_at >= stopped_at:
+                after.append(packet_id)
+            elif changed_at >= stopped_at - _SLOWEST_INTAKE_NS:
+                just_before.append((changed_at, packet_id))
+        return after + [packet_id for _, packet_id in nlargest(_READ_AFRESH, just_before)]
 
     def _before_any_bot(self) -> Published:
         if any(isinstance(entry, dict) and "signature" in entry for entry in self._entries):

@@ -1,3 +1,4 @@
+import asyncio
 import json
 import shutil
 
@@ -147,3 +148,17 @@ async def test_the_reminder_says_that_an_approval_on_hold_waits_for_the_owner(ap
     [text] = (message.text for message in approved.messages if "Reminder" in message.text)
     assert "On hold, waiting for your tap: 1\n• Title of ad" in text
     assert "not picked up" not in text
+
+
+async def test_inbox_sees_a_revision_that_the_bot_stopped_too_soon_to_take_in(world, gatebot):
+    await world.tap(await world.drop("post"), "Approve")
+    await world.done("post")
+    await world.live_through(40 * DAY, every=10 * DAY)
+    await world.drop("other", status="done")
+    await world.stop()
+    world.write("post", title="A second post", status="awaiting_owner")
+    # As if the bot had published once more after the edit, and then stopped.
+    await asyncio.sleep(0.02)
+    (world.workspace / ".gatebot/state.json").touch()
+    listed = (await gatebot("inbox", "--json")).json["leave_alone"]
+    assert [(item["id"], item["state"]) for item in listed] == [("post", "waiting")]

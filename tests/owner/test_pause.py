@@ -246,7 +246,16 @@ async def test_after_a_restore_the_pause_follows_the_last_entry(world, ends_paus
     await go_back_to(world, backup)
     await approve(world, "ad")
     assert await is_granted(world, "ad") is not ends_paused
-    if not ends_paused:
-        late = await add(world, world.workspace.with_name("late"))
-        await late.approve("ad")
-        assert await late.is_granted("ad")
+    late = await add(world, world.workspace.with_name("late"))
+    await late.approve("ad")
+    assert await late.is_granted("ad") is not ends_paused
+
+
+async def test_after_a_restore_a_pause_of_one_workspace_does_not_cover_a_new_one(world):
+    await add(world, world.workspace.with_name("trader"))
+    backup = back_up(world)
+    await world.say("/pause trader")
+    await go_back_to(world, backup)
+    late = await add(world, world.workspace.with_name("late"))
+    await late.approve("ad")
+    assert await late.is_granted("ad")
