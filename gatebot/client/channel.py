@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 # Long enough for a bot that crashed with a claim in hand to be started again.
 _WAIT_ONCE_TAKEN = 60
-_FIRST_PAUSE = 0.0005
+_FIRST_PAUSE = 0.0002
 _LONGEST_PAUSE = 0.05
 _UNANSWERED = (
     "The bot took the claim and stopped before it answered. Do not act. "

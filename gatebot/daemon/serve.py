@@ -38,6 +38,7 @@ from gatebot.telegram.outbound.fault_notices import FaultNotifier
 from gatebot.telegram.outbound.message_sender import MessageSender
 from gatebot.telegram.outbound.tap_replies import TapReplySender
 from gatebot.telegram.wording import Wording
+from gatebot.workspace.gate_md import gate_md_template
 
 # How long a send or an action may take to finish once the bot is asked to stop.
 _STOP_GRACE = 5
@@ -179,6 +180,9 @@ async def open_bot(
         clock.last_known = home.last_poll()
         workspaces = Workspaces()
         wording = Wording(settings.timezone, clock, workspaces.shown_name)
+        # First, so that the memory which compiling needs for a moment is used again by what follows.
+        wording.prepare()
+        gate_md_template()
         service = Service(
             store=store,
             clock=clock,
@@ -197,7 +201,6 @@ async def open_bot(
         stack.callback(bot.events.close)
         stack.push_async_callback(bot.workspaces.close)
         await bot.workspaces.load()
-        wording.prepare()
         yield bot
 
 

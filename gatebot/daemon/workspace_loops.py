@@ -84,9 +84,9 @@ class WorkspaceWorkers:
             "": self._wake_writers,
             PRIVATE: self._wake_writers,
         }
+        on_entry = {PACKETS: self.intake.note_entry, REQUESTS: self.requests.is_news}
         for place, on_change in watched.items():
-            on_entry = self.intake.note_entry if place == PACKETS else None
-            self._events.watch(folder.root / place, on_change, on_entry=on_entry)
+            self._events.watch(folder.root / place, on_change, on_entry=on_entry.get(place))
             self._cleanup.callback(self._events.forget, folder.root / place)
 
     async def close(self) -> None:

@@ -123,7 +123,9 @@ async def _meta(connection: Connection) -> Meta:
 
 async def _prepare(connection: Connection, path: Path) -> None:
     await connection.executescript(
-        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON"
+        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;"
+        # The system caches the file too.
+        " PRAGMA cache_size = -400"
     )
     await connection.create_function("casefold", 1, str.casefold, deterministic=True)
     ((version,),) = await connection.execute_fetchall("PRAGMA user_version")

@@ -11,6 +11,7 @@ from gatebot.core.content import Content
 from gatebot.core.digest import Shortlist
 from gatebot.core.evidence import named_twins, next_due
 from gatebot.core.packet import LIVE, OPEN, Event, Packet, PacketKey, State
+from gatebot.core.packet_json import PACKET_JSON
 from gatebot.store.records import Revision, Watched
 from gatebot.store.table import ReadOnlyTable, Table, marks
 
@@ -23,7 +24,7 @@ _SHORTLIST = 5
 
 
 class PacketTable(ReadOnlyTable[Packet]):
-    name, key, adapter = "packets", ("workspace", "id"), TypeAdapter(Packet)
+    name, key, adapter = "packets", ("workspace", "id"), PACKET_JSON
     columns = ("state", "fingerprint", "since", "noticed_at", "due_at")
 
     def _column(self, row: Packet, name: str) -> object:

@@ -23,7 +23,7 @@ _PLAIN_FOLDER = flags.ONLYDIR | flags.DONT_FOLLOW
 class _Watched:
     on_change: Callable[[], object]
     is_polled: bool
-    on_entry: Callable[[str], object] | None
+    on_entry: Callable[[str], bool] | None
     stamp: Stamp = ()
     descriptor: int | None = None
     had_event: bool = False
@@ -59,11 +59,12 @@ class FileEvents(Worker):
         on_change: Callable[[], object],
         *,
         is_polled: bool = True,
-        on_entry: Callable[[str], object] | None = None,
+        on_entry: Callable[[str], bool] | None = None,
     ) -> None:
         """Watches the entries of one folder, and not what is in its subfolders. It need not exist yet.
 
-        `on_entry` gets the name of the entry that changed, where the system gives it.
+        `on_entry` gets the name of the entry that changed, where the system gives it. It returns
+        whether that is news, for which `on_change` is then called.
         """
         watched = self._watched.setdefault(str(path), _Watched(on_change, is_polled, on_entry))
         if is_polled:
@@ -118,9 +119,8 @@ class FileEvents(Worker):
                 if name.startswith(TEMPORARY):
                     # Its rename follows, and has an event of its own.
                     continue
-                if watched.on_entry and name:
-                    watched.on_entry(name)
-                watched.on_change()
+                if not watched.on_entry or not name or watched.on_entry(name):
+                    watched.on_change()
 
 
 def _stamp(path: str) -> Stamp:

@@ -93,16 +93,18 @@ class Intake(Worker):
     def close(self) -> None:
         self._folders.close()
 
-    def note_entry(self, name: str) -> None:
+    def note_entry(self, name: str) -> bool:
         """An entry of packets/ has come, gone or changed. The scanner finds any that is no plain folder."""
+        if not is_listed(name):
+            self._scanner.note_told()
+            return False
         info = None if id_problem(name) else self._workspace.folder.stat(self._packets.path(name))
-        if is_listed(name) and info and S_ISDIR(info.st_mode):
+        if info and S_ISDIR(info.st_mode):
             self._scanner.note_told()
             self._on_event(name)
-        elif is_listed(name):
-            self._scanner.relist()
         else:
-            self._scanner.note_told()
+            self._scanner.relist()
+        return True
 
     def _on_event(self, packet_id: str) -> None:
         if not (change := self.pending.get(packet_id)):

@@ -38,6 +38,12 @@ class LiveView(View):
         self._recorded: dict[str, Packet] = {}
         self.has_written = False
 
+    async def load(self, packet_id: str) -> None:
+        """Called ahead for the packet that a command is about, it saves a trip back from the thread."""
+        async with self._service.store.transaction() as tx:
+            found = await tx.packets.named(self._workspace.id, [packet_id])
+        self._recorded[packet_id] = found.get(packet_id) or Packet(packet_id, self._workspace.id)
+
     def overview(self) -> Overview:
         return self._in_unit(lambda unit: overview(unit, self._workspace))
 
@@ -46,8 +52,7 @@ class LiveView(View):
 
     def recorded(self, packet_id: str) -> Packet:
         if packet_id not in self._recorded:
-            found = self._in_unit(lambda unit: unit.tx.packets.named(self._workspace.id, [packet_id]))
-            self._recorded[packet_id] = found.get(packet_id) or Packet(packet_id, self._workspace.id)
+            asyncio.run_coroutine_threadsafe(self.load(packet_id), self._loop).result()
         return self._recorded[packet_id]
 
     def twins(self, packet: Packet, content: Content) -> tuple[Packet, ...]:

@@ -23,8 +23,10 @@ from gatebot.sync.intake import Intake
 from gatebot.sync.live_view import LiveView
 from gatebot.sync.publisher import Publisher
 from gatebot.sync.request_folder import list_waiting, remove_junk
-from gatebot.workspace.commands.check import ClaimRequest
+from gatebot.workspace.commands.check import CheckRequest, ClaimRequest
 from gatebot.workspace.commands.dispatch import answer, parse_request
+from gatebot.workspace.commands.submit import SubmitRequest
+from gatebot.workspace.layout import REQUESTS
 from gatebot.workspace.reports import read_report
 from gatebot.workspace.requests import ANSWER, MAX_REQUEST_BYTES, REPORT, REQUEST, SEEN, TAKEN, request_path
 
@@ -76,6 +78,11 @@ class RequestServer(Worker):
             return _SHOW_LIFE_EVERY / 4
         has_more_reports = len(waiting.reports) > _BATCH and self._service.clock.is_trusted
         return 0 if has_more_reports or max(len(waiting.taken), len(waiting.requests)) > _BATCH else IDLE
+
+    def is_news(self, file_name: str) -> bool:
+        """Of an entry that changed. The bot's own answers are not, and nor is a file that has gone."""
+        is_own = file_name.endswith((ANSWER, SEEN))
+        return not is_own and bool(self._folder.hint(f"{REQUESTS}/{file_name}"))
 
     async def close(self) -> None:
         tasks = [*self._in_hand.values(), *filter(None, [self._cleaning])]
@@ -140,6 +147,8 @@ class RequestServer(Worker):
             has_written = bool(reply and "path" in reply)
         else:
             view = LiveView(self._service, self._workspace, self._intake)
+            if isinstance(request, SubmitRequest | CheckRequest):
+                await view.load(request.id)
             reply = await self._in_thread(lambda: answer(view, request))
             has_written = view.has_written
         if has_written:

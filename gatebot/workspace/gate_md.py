@@ -13,7 +13,7 @@ from gatebot.core.times import utc_text
 
 
 @cache
-def _template() -> Template:
+def gate_md_template() -> Template:
     environment = Environment(
         loader=PackageLoader("gatebot.workspace", "."),
         undefined=StrictUndefined,
@@ -31,7 +31,7 @@ def _template() -> Template:
 
 
 def render_gate_md(briefing: Briefing) -> str:
-    return _template().render(briefing=briefing, overview=briefing.overview)
+    return gate_md_template().render(briefing=briefing, overview=briefing.overview)
 
 
 def sealed(text: str) -> bytes:

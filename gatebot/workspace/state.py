@@ -10,12 +10,12 @@ from pydantic import TypeAdapter
 from gatebot.core.briefing import Overview
 from gatebot.core.errors import GateError
 from gatebot.core.packet import Event, Packet, State
+from gatebot.core.packet_json import PACKET_JSON
 from gatebot.folder import READABLE, Folder
 from gatebot.workspace.layout import MAX_RECORD_BYTES, STATE, clear_way
 
 VERSION = 2
 _LINES_A_WRITE = 1000
-_PACKET = TypeAdapter(Packet)
 _OVERVIEW = TypeAdapter(Overview)
 
 
@@ -23,7 +23,7 @@ def packet_line(packet: Packet) -> bytes:
     if packet.state is State.APPROVED and packet.amendment:
         # A script that ignored the edit would act on the old content.
         packet = replace(packet, state=State.AMENDED)
-    return json.dumps(packet.id).encode() + b":" + _PACKET.dump_json(packet, exclude_defaults=True)
+    return json.dumps(packet.id).encode() + b":" + PACKET_JSON.dump_json(packet, exclude_defaults=True)
 
 
 def write_state(folder: Folder, overview: Overview, briefed: list[str], lines: Sequence[bytes]) -> None:
@@ -59,7 +59,7 @@ class Published:
 
     def packet(self, packet_id: str) -> Packet:
         try:
-            packet = _PACKET.validate_python(self.records.get(packet_id, {"id": packet_id}))
+            packet = PACKET_JSON.validate_python(self.records.get(packet_id, {"id": packet_id}))
         except ValueError:
             raise _broken(f"its record of {packet_id} is damaged") from None
         return replace(packet, state=State.APPROVED) if packet.state is State.AMENDED else packet
