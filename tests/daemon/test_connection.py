@@ -13,7 +13,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 
 from gatebot.core.errors import GateError
 from gatebot.ops.doctor.connection import connected
-from gatebot.ops.systemd import Service
+from gatebot.ops.systemd import UserService
 from gatebot.telegram import api, connection
 from gatebot.telegram.failures import ChatError, Failure
 
@@ -170,4 +170,4 @@ async def test_a_reply_that_trickles_for_ever_ends_at_the_deadline(stopped_world
 
 def test_the_service_trusts_what_the_shell_trusts(tmp_path, monkeypatch):
     monkeypatch.setenv("SSL_CERT_FILE", "/etc/shop/ca.pem")
-    assert '"SSL_CERT_FILE=/etc/shop/ca.pem"' in Service("gatebot", tmp_path).unit(tmp_path, None)
+    assert '"SSL_CERT_FILE=/etc/shop/ca.pem"' in UserService("gatebot", tmp_path).unit(tmp_path, None)
