@@ -22,6 +22,9 @@ if TYPE_CHECKING:
     from gatebot.core.call import Call
 
     Function = TypeVar("Function", bound=Callable[..., Any])
+else:
+    # typing is slow to import, and a program may still ask for the types.
+    Any = object
 
 _LONGEST_TITLE = 150
 

@@ -9,6 +9,9 @@ if TYPE_CHECKING:
     from typing import Any, Self
 
     from gatebot.client.client import Client
+else:
+    # typing is slow to import, and a program may still ask for the types.
+    Any = object
 
 
 class Result:

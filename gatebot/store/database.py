@@ -72,6 +72,7 @@ class Store:
     def __init__(self, connection: Connection, meta: Meta) -> None:
         self._connection = connection
         self._lock = asyncio.Lock()
+        self._needs_rollback = False
         self.meta = meta
         self.on_commit: list[Callable[[Transaction], None]] = []
 
@@ -82,25 +83,30 @@ class Store:
         Tasks that shared the connection without the lock would commit one another's rows.
         """
         async with self._lock:
+            if self._needs_rollback:
+                await self._roll_back()
             transaction = Transaction(self._connection, self.meta)
             try:
                 yield transaction
                 if not self._connection.in_transaction:
                     return
                 await self._connection.commit()
-            except asyncio.CancelledError:
-                # A commit that was under way goes through all the same.
-                await self._connection.rollback()
-                self.meta = await _meta(self._connection)
-                raise
             except BaseException:
-                await self._connection.rollback()
+                await self._roll_back()
                 raise
             self.meta = transaction.meta
             for callback in transaction.after_commit:
                 callback()
             for listener in self.on_commit:
                 listener(transaction)
+
+    async def _roll_back(self) -> None:
+        """If this is cancelled, the thread may still be at work, so the next transaction does it again."""
+        self._needs_rollback = True
+        await self._connection.rollback()
+        # A commit that was under way when its task was cancelled goes through all the same.
+        self.meta = await _meta(self._connection)
+        self._needs_rollback = False
 
 
 @asynccontextmanager

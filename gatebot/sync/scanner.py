@@ -1,6 +1,7 @@
 """Finds the packets that may have changed. Stamps are the truth; the folder's own time is only a hint."""
 
 from collections.abc import Collection, Iterable
+from itertools import chain
 
 from gatebot.folder import Stamp
 from gatebot.workspace.layout import PACKETS, require_packets
@@ -82,10 +83,10 @@ class Scanner:
         inodes, self._is_told = self._packets.ids(), False
         # A change in the same clock tick leaves the hint as it is, so each change is looked at twice.
         self._relist_at = now + (_RELIST if hint == self._hint else ROUND)
-        known = self._watches if self._hint is None else self._inodes
         # No sets of every id: with a long history, they would add megabytes to the bot for good.
         moved = [name for name, inode in inodes.items() if inode != self._inodes.get(name)]
-        moved += (name for name in known if name not in inodes)
+        # One that an event told of has a watch before any listing has had it.
+        moved += (name for name in chain(self._inodes, self._watches) if name not in inodes)
         self._hint, self._inodes = hint, inodes
         return self.stale(moved) | {name for name in moved if name not in self._watches}
 

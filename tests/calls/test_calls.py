@@ -4,6 +4,7 @@ import asyncio
 import subprocess
 import sys
 import threading
+from typing import get_type_hints
 
 import pytest
 from pydantic import SecretStr
@@ -261,3 +262,10 @@ async def test_a_guarded_function_that_is_cancelled_while_it_waits_claims_nothin
     cancelled.set()
     await caller
     assert await in_a_run(world, lambda client: asyncio.run(client.guard(refund)())) == "refunded"
+
+
+def test_a_framework_can_read_the_types_of_the_public_methods():
+    for name in ("submit", "ask", "notify", "withdraw", "inbox", "check", "claim", "done"):
+        assert "return" in get_type_hints(getattr(gatebot.Client, name))
+    for result in (gatebot.Status, gatebot.Inbox, gatebot.Claim):
+        assert get_type_hints(result)["bot_running"] is bool

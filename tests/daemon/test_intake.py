@@ -240,3 +240,19 @@ async def test_every_packet_that_was_not_sent_is_named_in_gate_md(world):
         world.write(f"copy-{number}", {"title": "Same"})
     await world.settle()
     assert all(f"`copy-{number}`" in world.gate_md for number in range(10))
+
+
+async def test_a_folder_renamed_just_after_it_came_is_seen_to_go_among_many_that_wait(world):
+    await world.start(cards_per_hour=1000)
+    for number in range(120):
+        world.write(f"other-{number}")
+    await world.settle()
+    await world.settle(seconds=40)
+    folder = world.write("first", title="Launch it")
+    await world.settle(seconds=0)
+    await world.settle(seconds=0)
+    assert world.cards("first")
+    folder.rename(folder.with_name("second"))
+    await world.bot.events.step()
+    intake = next(iter(world.bot.workspaces.workers.values())).intake
+    assert {"first", "second"} <= intake.unread()
