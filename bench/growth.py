@@ -9,6 +9,7 @@ from bench.report import Report
 from bench.rig import GATEBOT, OWNER, Rig, running, until
 from bench.timing import Figures, chat_command, command, medians, shell_to_card, tap_to_entry, timed
 from bench.wide import time_the_rest
+from gatebot.demo.botapi import Message
 from gatebot.folder import Folder
 
 SAMPLES = 7
@@ -106,15 +107,21 @@ async def _restart(report: Report, kind: str, rig: Rig) -> None:
 async def _reject_the_rest(report: Report, rig: Rig) -> None:
     took, question = await chat_command(rig, "reject the rest")
     report.note("reject the rest, to its question", f"{took:.0f} ms")
-    _, card = await shell_to_card(rig, "not-among-them")
+    cards = [(await shell_to_card(rig, f"not-among-them-{number}"))[1] for number in range(SAMPLES)]
     start = time.perf_counter()
     rig.tg.tap_data(OWNER, question, question.buttons[0][0].data)
-    await asyncio.sleep(0.2)
-    tap = rig.tg.tap(OWNER, card, "Approve")
-    report.judge(
-        "a tap meanwhile, to its reply, in ms", "", await timed(until(lambda: tap.answered)), LONGEST_TAP
-    )
+    taps = []
+    for number, card in enumerate(cards):
+        # The first comes just after the start, and the last when decisions.json is long.
+        await asyncio.sleep(0.2 + number / 2)
+        taps.append(await _tap_to_reply(rig, card))
+    report.judge("the slowest tap meanwhile, to its reply, in ms", "", max(taps), LONGEST_TAP)
     await until(
         lambda: (rig.workspace / "decisions.json").read_bytes().count(b'"shelved"') >= MANY, every=0.25
     )
     report.note("reject the rest, to the last entry", f"{time.perf_counter() - start:.1f} s")
+
+
+async def _tap_to_reply(rig: Rig, card: Message) -> float:
+    tap = rig.tg.tap(OWNER, card, "Approve")
+    return await timed(until(lambda: tap.answered))

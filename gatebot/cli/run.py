@@ -4,6 +4,7 @@ The first run asks for a token, prints a pairing link, and takes the current fol
 """
 
 import asyncio
+import gc
 import signal
 import sqlite3
 import sys
@@ -56,6 +57,9 @@ def run(arguments: Arguments) -> None:
     _mention_unenforced_caps(settings, record)
     start_logging(settings.secrets)
     share_one_heap()
+    # The modules stay, and a search of them for garbage would hold up a tap.
+    gc.collect()
+    gc.freeze()
     try:
         asyncio.run(_run(settings, record))
     except sqlite3.Error as error:

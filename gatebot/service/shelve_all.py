@@ -8,7 +8,7 @@ from gatebot.service.outbox import post
 from gatebot.service.unit import Unit
 from gatebot.store.conversation import Question, Shelving
 
-_BATCH = 100
+_BATCH = 50
 
 
 async def shelve_batch(unit: Unit, question: Question, shelving: Shelving) -> None:
