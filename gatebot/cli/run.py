@@ -4,7 +4,6 @@ The first run asks for a token, prints a pairing link, and takes the current fol
 """
 
 import asyncio
-import gc
 import signal
 import sqlite3
 import sys
@@ -16,7 +15,7 @@ from gatebot.cli.parser import Arguments, Parser
 from gatebot.core.errors import GateError
 from gatebot.daemon.serve import serve
 from gatebot.daemon.startup import Record, choose_workspace
-from gatebot.jobs.memory import share_one_heap
+from gatebot.jobs.memory import prepare_memory
 from gatebot.ops.doctor.folders import check_caps
 from gatebot.ops.workspaces import served_workspaces, unserved_notice
 from gatebot.runtime.logs import start_logging
@@ -56,10 +55,7 @@ def run(arguments: Arguments) -> None:
         settings = _first_run(settings, record)
     _mention_unenforced_caps(settings, record)
     start_logging(settings.secrets)
-    share_one_heap()
-    # The modules stay, and a search of them for garbage would hold up a tap.
-    gc.collect()
-    gc.freeze()
+    prepare_memory()
     try:
         asyncio.run(_run(settings, record))
     except sqlite3.Error as error:

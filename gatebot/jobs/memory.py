@@ -1,6 +1,7 @@
-"""Hands freed memory back to the system. glibc would keep the peak of a start or a large job for good."""
+"""Keeps the bot small. glibc would keep the peak of a start or a large job for good."""
 
 import ctypes
+import gc
 
 from gatebot.runtime.worker import IDLE, Worker
 
@@ -10,10 +11,14 @@ _TRIM = getattr(_LIBC, "malloc_trim", None)
 _M_ARENA_MAX = -8
 
 
-def share_one_heap() -> None:
-    """Call it before any thread starts. glibc gives each its own, and cannot trim those as well."""
+def prepare_memory() -> None:
+    """Call it once the bot's modules are loaded, and before any thread starts."""
     if _TRIM:
+        # glibc would give each thread a heap of its own, which it cannot trim as well.
         _LIBC.mallopt(_M_ARENA_MAX, 1)
+    # The modules stay, and a search of them for garbage would hold up a tap.
+    gc.collect()
+    gc.freeze()
 
 
 class MemoryTrimmer(Worker):
