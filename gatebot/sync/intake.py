@@ -143,9 +143,7 @@ class Intake(Worker):
 
     async def step(self) -> float:
         now = self._timer()
-        # A packet that an event told of goes ahead of the search for others.
-        is_busy = self._events.are_arriving and (self._told_of or self.pending)
-        self._find_changes(now, _BETWEEN_ROUNDS if is_busy else 0)
+        self._find_changes(now)
         while self._backlog and len(self.pending) < _BATCH:
             self._add(self._backlog.pop(), now, is_backlog=True)
         due = (
@@ -162,8 +160,8 @@ class Intake(Worker):
             raise failure
         return wait
 
-    def _find_changes(self, now: float, delay: float = 0) -> None:
-        found = self._scanner.changed(now, delay) | self._workspace.rereads
+    def _find_changes(self, now: float) -> None:
+        found = self._scanner.changed(now) | self._workspace.rereads
         for packet_id in found | {name for name in self._told_of if not self.is_unchanged(name)}:
             self._add(packet_id, now)
         self._workspace.rereads.clear()

@@ -62,10 +62,9 @@ class Scanner:
         watch = self._watches.get(packet_id)
         return watch is not None and self._packets.stamp(packet_id, watch.paths) == watch.stamp
 
-    def changed(self, now: float, delay: float = 0) -> set[str]:
-        """A round that is due can be put off by up to `delay`."""
+    def changed(self, now: float) -> set[str]:
         found = self._relisted(now)
-        if now >= self._round_at + delay:
+        if now >= self._round_at:
             self._round_at = now // ROUND * ROUND + ROUND
             share = max(_FEWEST, len(self._watches) // _SHARE)
             found |= self.stale(

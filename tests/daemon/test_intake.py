@@ -256,3 +256,15 @@ async def test_a_folder_renamed_just_after_it_came_is_seen_to_go_among_many_that
     await world.bot.events.step()
     intake = next(iter(world.bot.workspaces.workers.values())).intake
     assert {"first", "second"} <= intake.unread()
+
+
+async def test_a_finished_packet_revised_after_a_restart_is_found_while_another_is_being_read(world):
+    await world.drop("ad")
+    await world.tap(await world.drop("post"), "Approve")
+    await world.done("post")
+    await world.settle()
+    await world.start()
+    world.write("ad")
+    world.write("post", title="A second post", status="awaiting_owner")
+    await world.settle()
+    assert "A second post" in world.card("post").text

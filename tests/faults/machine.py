@@ -64,7 +64,7 @@ terms = st.sampled_from([{}, PRICE, PRICE, {"valid_for": "1h"}, {"expires_utc": 
 
 
 @dataclass(frozen=True)
-class HandledUpdate:
+class SeenButton:
     """A button as the owner first saw it: on what content, and after how many of its packet's entries."""
 
     packet_id: str
@@ -103,8 +103,8 @@ class Promises(RuleBasedStateMachine):
             policy.write(f"[caps]\nUSD.lifetime = {CAP}\n")
         # The standing approvals that the owner gave, each as what it covers and when it ends.
         self.standing = {}
-        self.seen: dict[str, HandledUpdate] = {}
-        self.taps: list[tuple[HandledUpdate, Tap]] = []
+        self.seen: dict[str, SeenButton] = {}
+        self.taps: list[tuple[SeenButton, Tap]] = []
         self.unspent: list[Word] = []
         self.judged = Counter()
         # What each folder holds, while its status asks for an answer.
@@ -480,7 +480,7 @@ class Promises(RuleBasedStateMachine):
                 content = re.search(r"Offer \d", card.text)[0], re.search(r"text \d", draft)[0]
                 for one in (one for row in card.buttons for one in row):
                     label = one.text.partition(" ")[2]
-                    seen = HandledUpdate(packet_id, card, label, one.data, content, entries[packet_id])
+                    seen = SeenButton(packet_id, card, label, one.data, content, entries[packet_id])
                     self.seen.setdefault(one.data, seen)
 
     def _showing(self, *labels):
