@@ -1,6 +1,5 @@
 """Filing a call, waiting for its answer, claiming it, and clearing its folder away afterwards."""
 
-import os
 import random
 import time
 from collections.abc import Callable
@@ -147,13 +146,14 @@ def _file(requester: Requester, call: Call, wait: float, title: str) -> dict[str
         fields: dict[str, Any] = {
             "title": title or call.text.partition("\n")[0][:100].rstrip(":"),
             "call": call.as_field(),
+            "valid_for": None if call.via == EXEC else "1d",
+            ASKED_AGAIN: facts["revision"] or None,
+            "status": "awaiting_owner",
         }
-        fields |= {"valid_for": None if call.via == EXEC else "1d"}
-        fields |= {ASKED_AGAIN: facts["revision"] or None, "status": "awaiting_owner"}
         paths = [path for path, _ in call.files]
         filing.check_submission(packet_id, paths)
         fields = {name: value for name, value in fields.items() if value is not None}
-        fields["files"] = [os.path.basename(path) for path in paths]
+        fields["files"] = filing.file_names(paths)
         with filing.staged(folder, packet_id, fields, paths):
             filing.move_in(folder, packet_id, dumps(fields), paths)
         facts = requester.ask("call", id=packet_id)

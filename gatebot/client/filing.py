@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 def check_submission(packet_id: str, files: Sequence[str]) -> None:
     if problem := id_problem(packet_id):
         raise PacketError(problem)
-    names = _names(files)
+    names = file_names(files)
     if MANIFEST in names or len(set(names)) < len(names):
         raise PacketError(f"--file: each needs a name of its own, other than {MANIFEST}")
     for path in files:
@@ -38,7 +38,7 @@ def check_submission(packet_id: str, files: Sequence[str]) -> None:
         raise PacketError(f"--file: the limit is {MAX_FILES} files and 1 GiB a packet")
 
 
-def _names(files: Sequence[str]) -> list[str]:
+def file_names(files: Sequence[str]) -> list[str]:
     return [os.path.basename(path) for path in files]
 
 
@@ -67,7 +67,7 @@ def staged(folder: Folder, packet_id: str, fields: dict[str, Any], files: Sequen
 
 
 def _stage(folder: Folder, packet_id: str, fields: dict[str, Any], files: Sequence[str]) -> None:
-    for path, name in zip(files, _names(files), strict=True):
+    for path, name in zip(files, file_names(files), strict=True):
         mode = EXECUTABLE if os.stat(path).st_mode & stat.S_IXUSR else SHARED
         with (
             open(path, "rb") as source,
@@ -75,7 +75,7 @@ def _stage(folder: Folder, packet_id: str, fields: dict[str, Any], files: Sequen
         ):
             copy_bytes(source, copy)
     if files:
-        fields = fields | {"files": _names(files)}
+        fields = fields | {"files": file_names(files)}
     else:
         share(folder, packet_id)
     folder.write(
@@ -93,7 +93,7 @@ def move_in(folder: Folder, packet_id: str, manifest: str, files: Sequence[str])
         # It replaces nothing, so the bot can start on it while it reaches the disk.
         folder.sync(f"{target}/{MANIFEST}")
         return
-    for name in (*_names(files), MANIFEST):
+    for name in (*file_names(files), MANIFEST):
         folder.rename(f"{staged}/{name}", f"{target}/{name}")
 
 

@@ -69,12 +69,16 @@ class ReadOnlyTable(Generic[Row]):
         return list(await self._connection.execute_fetchall(statement, values))
 
     async def _where(self, clause: str, *values: object) -> list[Row]:
-        rows = await self._sql(f"SELECT data FROM {self.name} WHERE {clause}", *values)
-        return [self.adapter.validate_json(data) for (data,) in rows]
+        return self._parsed(await self._sql(self._select(clause), *values))
 
     def _few(self, clause: str, *values: object) -> list[Row]:
         """As `_where`, for a query that an index narrows to a few rows."""
-        rows = self._connection.run_directly(f"SELECT data FROM {self.name} WHERE {clause}", values)
+        return self._parsed(self._connection.run_directly(self._select(clause), values))
+
+    def _select(self, clause: str) -> str:
+        return f"SELECT data FROM {self.name} WHERE {clause}"
+
+    def _parsed(self, rows: list[Any]) -> list[Row]:
         return [self.adapter.validate_json(data) for (data,) in rows]
 
     async def _first(self, clause: str, *values: object) -> Row | None:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum, auto
 from typing import Self
 
@@ -91,14 +91,10 @@ class ButtonData:
         return cls(Verb(found[1]), found[2], int(found[3]), int(found[4]) if found[4] else None)
 
 
-def option_rows(press: ButtonData, options: list[str]) -> Keyboard:
+def option_rows(data: ButtonData, options: list[str]) -> Keyboard:
     """Numbered and ticked, so that an option named "Shelve" cannot pass for that button."""
     return tuple(
-        (
-            ButtonData(press.verb, press.ref, press.number, index).button(
-                f"✅ {index + 1}. {one_line(option, 40)}"
-            ),
-        )
+        (replace(data, option=index).button(f"✅ {index + 1}. {one_line(option, 40)}"),)
         for index, option in enumerate(options)
     )
 
