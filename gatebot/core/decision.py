@@ -1,12 +1,8 @@
-"""An entry of decisions.json: its fields, its signature, and the list that holds it."""
+"""An entry of decisions.json: its fields, and the list that holds it."""
 
-import base64
 import json
 import re
 from typing import Any
-
-from cryptography.exceptions import InvalidSignature
-from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 
 from gatebot.core.content import Content
 from gatebot.core.errors import GateError
@@ -20,7 +16,6 @@ from gatebot.core.times import utc_text
 DECISIONS = "decisions.json"
 Entry = dict[str, Any]
 
-_SCHEME = "ed25519:"
 _GAP = re.compile(r"[\s,]*")
 
 
@@ -85,30 +80,6 @@ def _answer_fields(answer: Answer | None) -> Entry:
         "owner_files": list(answer.words.files),
         "by": {"id": answer.by.id, "name": answer.by.name},
     }
-
-
-def _signed_bytes(entry: Entry) -> bytes:
-    unsigned = {name: value for name, value in entry.items() if name != "signature"}
-    return json.dumps(unsigned, sort_keys=True, separators=(",", ":")).encode()
-
-
-def sign(entry: Entry, key: Ed25519PrivateKey) -> Entry:
-    return entry | {"signature": _SCHEME + base64.b64encode(key.sign(_signed_bytes(entry))).decode()}
-
-
-def public_key_text(key: Ed25519PrivateKey) -> str:
-    return _SCHEME + base64.b64encode(key.public_key().public_bytes_raw()).decode()
-
-
-def is_signed(entry: object, public_key: str) -> bool:
-    if not isinstance(entry, dict) or not isinstance(signature := entry.get("signature"), str):
-        return False
-    try:
-        key = Ed25519PublicKey.from_public_bytes(base64.b64decode(public_key.removeprefix(_SCHEME)))
-        key.verify(base64.b64decode(signature.removeprefix(_SCHEME), validate=True), _signed_bytes(entry))
-    except (InvalidSignature, ValueError, RecursionError):
-        return False
-    return True
 
 
 def entry_text(entry: Entry) -> str:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from enum import Enum, auto
 from pathlib import Path
 
-from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from nacl.signing import SigningKey
 
 from gatebot.core.errors import GateError
 from gatebot.core.names import default_name, same_name
@@ -38,7 +38,7 @@ class Record(Enum):
 @asynccontextmanager
 async def open_home(
     settings: Settings, clock: Clock, record: Record
-) -> AsyncIterator[tuple[Store, Ed25519PrivateKey, Policy]]:
+) -> AsyncIterator[tuple[Store, SigningKey, Policy]]:
     home = Home(settings.home)
     async with AsyncExitStack() as stack:
         before = read_meta(home.database)

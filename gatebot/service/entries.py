@@ -3,8 +3,9 @@
 import secrets
 from dataclasses import replace
 
-from gatebot.core.decision import Entry, entry_id, entry_text, sign
+from gatebot.core.decision import Entry, entry_id, entry_text
 from gatebot.core.lifecycle import Decision
+from gatebot.core.signature import sign
 from gatebot.core.times import utc_text
 from gatebot.service.unit import Unit
 from gatebot.service.workspaces import Workspace

@@ -4,7 +4,7 @@ import json
 from dataclasses import replace
 from decimal import Decimal
 
-from gatebot.core.decision import Entry, is_signed, public_key_text
+from gatebot.core.decision import Entry
 from gatebot.core.lifecycle import (
     Decision,
     advance,
@@ -15,6 +15,7 @@ from gatebot.core.lifecycle import (
 )
 from gatebot.core.packet import Amendment, Answer, Event, Expects, Packet, Person, State, Words
 from gatebot.core.plan import is_plan_topic
+from gatebot.core.signature import is_signed, public_key_text
 from gatebot.core.status import Status, classify
 from gatebot.core.times import from_utc_text
 from gatebot.service import ledger

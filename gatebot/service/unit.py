@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Protocol
 
-from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from nacl.signing import SigningKey
 
 from gatebot.core.content import Content
 from gatebot.core.message import Message
@@ -24,10 +24,10 @@ from gatebot.store.records import Revision
 from gatebot.store.snapshots import Snapshots
 
 
-def own_secrets(settings: Settings, policy: Policy, key: Ed25519PrivateKey) -> tuple[str, ...]:
+def own_secrets(settings: Settings, policy: Policy, key: SigningKey) -> tuple[str, ...]:
     """For `mask`: those that no packet has a reason to hold."""
     values = (value for name, value in policy.secret_variables if is_secret_variable(name, value))
-    return (*settings.secrets, key.private_bytes_raw().hex(), *values)
+    return (*settings.secrets, key.encode().hex(), *values)
 
 
 class Notices(Protocol):
@@ -47,7 +47,7 @@ class Service:
     hearing: Hearing
     settings: Settings
     policy: Policy
-    key: Ed25519PrivateKey
+    key: SigningKey
     snapshots: Snapshots
     attachments: Attachments
     workspaces: Workspaces

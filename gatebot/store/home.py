@@ -8,8 +8,8 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from dotenv import set_key
+from nacl.signing import SigningKey
 
 from gatebot.core.errors import GateError
 from gatebot.folder import PRIVATE_MODE, Folder
@@ -64,12 +64,12 @@ class Home:
     def _open_lock(self) -> BinaryIO:
         return open(os.open(self.root / "run.lock", os.O_RDWR | os.O_CREAT, PRIVATE_MODE), "rb")
 
-    def signing_key(self, *, may_create: bool) -> Ed25519PrivateKey:
+    def signing_key(self, *, may_create: bool) -> SigningKey:
         if may_create and not self.key.exists():
             with private_file(self.key) as file:
-                file.write(Ed25519PrivateKey.generate().private_bytes_raw().hex().encode() + b"\n")
+                file.write(SigningKey.generate().encode().hex().encode() + b"\n")
         try:
-            return Ed25519PrivateKey.from_private_bytes(bytes.fromhex(self.key.read_text("ascii")))
+            return SigningKey(bytes.fromhex(self.key.read_text("ascii")))
         except (OSError, ValueError):
             raise GateError(
                 f"{self.key} is missing or damaged. Put back its backup, or use `gatebot run --new-record`."

@@ -5,8 +5,9 @@ import logging
 from collections.abc import Callable
 
 from gatebot.core.briefing import ONLY_TO_DO, Overview, Scope
-from gatebot.core.decision import DECISIONS, public_key_text, split_entries
+from gatebot.core.decision import DECISIONS, split_entries
 from gatebot.core.errors import GateError
+from gatebot.core.signature import public_key_text
 from gatebot.core.times import DAY, utc_label
 from gatebot.folder import READABLE, Stamp
 from gatebot.runtime.faults import EXPECTED, cause_of

@@ -8,12 +8,13 @@ from zoneinfo import ZoneInfo
 
 from gatebot.core.briefing import ONLY_TO_DO, Overview, Scope
 from gatebot.core.content import Content, Reading
-from gatebot.core.decision import DECISIONS, Entry, is_signed, parse_entries
+from gatebot.core.decision import DECISIONS, Entry, parse_entries
 from gatebot.core.errors import GateError
 from gatebot.core.evidence import Evidence, as_of_now, from_report, is_answered, named_twins, step
 from gatebot.core.fields import MANIFEST
 from gatebot.core.lifecycle import Decision, advance
 from gatebot.core.packet import Packet, Report, State
+from gatebot.core.signature import is_signed
 from gatebot.core.unstated_money import under_caps
 from gatebot.folder import Folder
 from gatebot.workspace import version_1

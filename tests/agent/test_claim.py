@@ -3,9 +3,9 @@ import shutil
 from pathlib import Path
 
 import pytest
-from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from nacl.signing import SigningKey
 
-from gatebot.core.decision import sign
+from gatebot.core.signature import sign
 from gatebot.core.times import DAY, HOUR, utc_text
 from gatebot.store.snapshots import Snapshots
 from tests.support.world import OWNER, START, labels
@@ -165,7 +165,7 @@ async def test_an_invented_entry_approves_nothing(world, gatebot):
     await world.drop("ad")
     await world.stop()
     entry = {"id": "mine", "packet_id": "ad", "decision": "approved", "expires_utc": None}
-    entry = sign(entry | {"fingerprint": world.look("ad").fingerprint}, Ed25519PrivateKey.generate())
+    entry = sign(entry | {"fingerprint": world.look("ad").fingerprint}, SigningKey.generate())
     edit_json(world.workspace / "decisions.json", lambda entries: entries.append(entry))
     assert (await gatebot("check", "ad")).code == 3
 

@@ -2,7 +2,7 @@
 
 import hashlib
 
-from gatebot.core.decision import is_signed
+from gatebot.core.signature import is_signed
 from tests.support.world import OWNER, STRANGER, labels
 
 

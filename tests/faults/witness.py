@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from gatebot.core.decision import is_signed
+from gatebot.core.signature import is_signed
 from gatebot.demo.botapi.model import Tap
 
 # How a pop-up begins when it says that an answer is recorded.

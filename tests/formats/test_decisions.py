@@ -3,28 +3,21 @@ import re
 
 import pytest
 from cryptography.exceptions import InvalidSignature
-from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from nacl.signing import SigningKey
 
-from gatebot.core.decision import (
-    DECISIONS,
-    entry_text,
-    is_signed,
-    packet_fields,
-    public_key_text,
-    sign,
-    split_entries,
-)
+from gatebot.core.decision import DECISIONS, entry_text, packet_fields, split_entries
 from gatebot.core.errors import GateError
 from gatebot.core.lifecycle import Decision
 from gatebot.core.packet import Answer, Packet, Person, Words
+from gatebot.core.signature import is_signed, public_key_text, sign
 from gatebot.folder import Folder
 from gatebot.workspace.layout import PUBLIC_KEY
 from tests.formats.samples import ROOT
 
 MANUAL = (ROOT / "docs/formats.md").read_text()
-KEY = Ed25519PrivateKey.from_private_bytes(bytes(32))
+KEY = SigningKey(bytes(32))
 PUBLIC = public_key_text(KEY)
-OTHER_PUBLIC = public_key_text(Ed25519PrivateKey.from_private_bytes(b"x" * 32))
+OTHER_PUBLIC = public_key_text(SigningKey(b"x" * 32))
 HISTORY = [
     '{"id": "old",\r\n "amount": 1.10, "note": "é ], [ \\u00e9"}',
     "12345678901234567890.10",

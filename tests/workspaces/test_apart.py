@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
-from gatebot.core.decision import is_signed
 from gatebot.core.errors import GateError
+from gatebot.core.signature import is_signed
 from gatebot.demo.botapi import Attachment
 from tests.workspaces.common import Side, add
 
