@@ -1,7 +1,5 @@
 """A Telegram approval gate for agents that run on a schedule."""
 
-import importlib
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gatebot.client.client import Client
@@ -26,4 +24,4 @@ def __getattr__(name: str) -> object:
     """Imported on first use, so that `import gatebot` costs nothing."""
     if name not in __all__:
         raise AttributeError(f"module 'gatebot' has no attribute {name!r}")
-    return getattr(importlib.import_module(f"gatebot.{_MODULES.get(name, 'client.results')}"), name)
+    return getattr(__import__(f"gatebot.{_MODULES.get(name, 'client.results')}", fromlist=[name]), name)

@@ -56,16 +56,31 @@ class Folder:
         return Path(self.location)
 
     @contextmanager
-    def _directory(self, path: str, *, create: bool = False, durable: bool = True) -> Iterator[int]:
-        current = os.open(self.location, _DIRECTORY)
+    def _directory(self, path: str, *, create: bool = False) -> Iterator[int]:
+        folder = self._open_directory(path, create, durable=True)
         try:
-            for name in filter(None, path.split("/")):
-                child = self._enter(current, name, create, durable)
-                os.close(current)
-                current = child
-            yield current
+            yield folder
         finally:
-            os.close(current)
+            os.close(folder)
+
+    @contextmanager
+    def _parent(self, path: str, *, create: bool = False, durable: bool = True) -> Iterator[tuple[int, str]]:
+        above, _, name = path.rpartition("/")
+        parent = self._open_directory(above, create, durable)
+        try:
+            yield parent, name
+        finally:
+            os.close(parent)
+
+    def _open_directory(self, path: str, create: bool, durable: bool) -> int:
+        current = os.open(self.location, _DIRECTORY)
+        for name in filter(None, path.split("/")):
+            parent = current
+            try:
+                current = self._enter(parent, name, create, durable)
+            finally:
+                os.close(parent)
+        return current
 
     def _enter(self, parent: int, name: str, create: bool, durable: bool) -> int:
         if name == "..":
@@ -88,12 +103,6 @@ class Folder:
         if durable:
             os.fsync(parent)
         return child
-
-    @contextmanager
-    def _parent(self, path: str, *, create: bool = False, durable: bool = True) -> Iterator[tuple[int, str]]:
-        folder, _, name = path.rpartition("/")
-        with self._directory(folder, create=create, durable=durable) as parent:
-            yield parent, name
 
     def _mode(self) -> int:
         return os.stat(self.location).st_mode

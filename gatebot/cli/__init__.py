@@ -5,11 +5,9 @@ It is imported when it is called.
 """
 
 import gc
-import importlib
 import sys
 from collections.abc import Sequence
 
-from gatebot.cli.parser import Parser, UsageError
 from gatebot.core.errors import GateError, PacketError
 
 _SECTIONS = {
@@ -54,6 +52,8 @@ def main(argv: Sequence[str] | None = None) -> None:
         print(f"gatebot, version {version('gatebot')}")
         sys.exit(0)
     if not any(name in section for section in _SECTIONS.values()):
+        from gatebot.cli.parser import Parser
+
         Parser("gatebot", usage="gatebot COMMAND [OPTIONS]").error(f"there is no command {name!r}")
     if name in _SECTIONS["For the agent"]:
         # Most of these end before they have made any garbage to speak of.
@@ -66,7 +66,10 @@ def main(argv: Sequence[str] | None = None) -> None:
 
 def _run(name: str, arguments: list[str]) -> int | str:
     """The exit code, or the message to exit 1 with."""
-    command = importlib.import_module(f"{__name__}.{name}")
+    # Only now, so that no search for garbage interrupts the import.
+    from gatebot.cli.parser import Parser, UsageError
+
+    command = __import__(f"{__name__}.{name}", fromlist=["add_arguments"])
     parser = Parser(f"gatebot {name}", description=command.__doc__)
     parser.set_defaults(run=getattr(command, "run", None))
     command.add_arguments(parser)

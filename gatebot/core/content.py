@@ -59,6 +59,18 @@ class Content:
         """A field named "call" in any other shape is an ordinary one."""
         return Call.parse(self.fields.get("call")) if self.version > 1 else None
 
+    @cached_property
+    def key(self) -> str:
+        """Equal for what a standing approval takes as the same."""
+        manifest = self.manifest
+        if self.call:
+            return self.call.id
+        if manifest.action and not self.files:
+            # Only what its command gets counts.
+            return digest_of([manifest.action, manifest.params, manifest.currency])
+        fields = {name: value for name, value in by_standard_name(self.fields).items() if name != ASKED_AGAIN}
+        return _fingerprint(fields, self.files)
+
     @property
     def own_fields(self) -> dict[str, Any]:
         """The covered fields to which gatebot gives no meaning."""

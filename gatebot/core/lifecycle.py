@@ -144,10 +144,19 @@ def advance(packet: Packet, event: Event, now: float) -> Packet:
         return replace(packet, noticed_at=now)
     transition = TRANSITIONS[packet.state, event]
     state = transition.to or packet.before_invalid or packet.before_missing or State.IDLE
-    moved = replace(packet, state=state, event=event, turn=packet.turn + 1, since=now, noticed_at=now)
-    moved = replace(moved, before_invalid=None, undo_shown_at=None, is_immediate=False, hold=None)
-    if event not in (Event.BREAK, Event.MEND):
-        moved = replace(moved, before_missing=None)
+    moved = replace(
+        packet,
+        state=state,
+        event=event,
+        turn=packet.turn + 1,
+        since=now,
+        noticed_at=now,
+        before_invalid=None,
+        before_missing=packet.before_missing if event in (Event.BREAK, Event.MEND) else None,
+        undo_shown_at=None,
+        is_immediate=False,
+        hold=None,
+    )
     if event is Event.CLAIM:
         moved = replace(moved, claimed_at=now, uses_claims=packet.uses_claims or not packet.action)
     if packet.state is State.APPROVED and event is not Event.UNDO:
@@ -161,8 +170,7 @@ def advance(packet: Packet, event: Event, now: float) -> Packet:
             attempts = (*packet.attempts, Attempt(packet.approval, packet.revision))
             return replace(moved, attempts=attempts[-_MAX_ATTEMPTS:])
         case Event.ASK:
-            unanswered = replace(moved, answer=None, reasons=(), strayed=False)
-            return replace(_without_approval(unanswered), sent_at=None)
+            return _without_approval(replace(moved, answer=None, reasons=(), strayed=False, sent_at=None))
         case Event.UNDO | Event.REOPEN:
             return _without_approval(moved)
         case Event.RETRY:
@@ -171,8 +179,17 @@ def advance(packet: Packet, event: Event, now: float) -> Packet:
 
 
 def _without_approval(packet: Packet) -> Packet:
-    packet = replace(packet, approval="", amendment=None, lapses_at=None, shelved_until=None)
-    return replace(packet, note="", claimed_at=None, was_unclaimed=False, spent=None)
+    return replace(
+        packet,
+        approval="",
+        amendment=None,
+        lapses_at=None,
+        shelved_until=None,
+        note="",
+        claimed_at=None,
+        was_unclaimed=False,
+        spent=None,
+    )
 
 
 def with_content(packet: Packet, reading: Reading) -> Packet:

@@ -172,7 +172,8 @@ def _find(text: str, own: tuple[str, ...]) -> Iterator[_Span]:
     yield from _private_keys(text)
     yield from _api_keys(text)
     yield from _passwords(text)
-    yield from _assigned_values(text)
+    if ":" in text or "=" in text:
+        yield from _assigned_values(text)
 
 
 def _own_secrets(text: str, own: tuple[str, ...]) -> Iterator[_Span]:

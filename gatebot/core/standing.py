@@ -4,8 +4,7 @@ from dataclasses import dataclass
 from datetime import tzinfo
 from decimal import Decimal
 
-from gatebot.core.content import Content, digest_of
-from gatebot.core.fields import ASKED_AGAIN, by_standard_name
+from gatebot.core.content import Content
 from gatebot.core.packet import Person
 from gatebot.core.times import DAY, HOUR, local_day
 
@@ -35,19 +34,8 @@ class Standing:
 
     def covers(self, content: Content, command: tuple[str, ...], now: float, zone: tzinfo) -> bool:
         amount = content.manifest.amount
-        if content_key(content) != self.content_key or command != self.command or now >= self.until:
+        if content.key != self.content_key or command != self.command or now >= self.until:
             return False
         if (amount is None) != (self.amount is None) or (amount or 0) > (self.amount or 0):
             return False
         return self.is_call or local_day(now, zone) > local_day(self.last_used_at, zone)
-
-
-def content_key(content: Content) -> str:
-    """Equal for what counts as the same. Of an action with no files, only what its command gets counts."""
-    manifest = content.manifest
-    if content.call:
-        return content.call.id
-    if manifest.action and not content.files:
-        return digest_of([manifest.action, manifest.params, manifest.currency])
-    fields = {name: value for name, value in by_standard_name(content.fields).items() if name != ASKED_AGAIN}
-    return digest_of({"manifest": fields, "files": {file.path: file.sha256 for file in content.files}})

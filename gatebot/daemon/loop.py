@@ -52,9 +52,7 @@ class Loop:
             elif wait <= 0:
                 await asyncio.sleep(0)
             elif not stop.is_set():
-                was_woken = await _until(worker.woken, _aligned(wait))
-                if was_woken and worker.lag:
-                    await _until(stop, worker.lag)
+                await _until(worker.woken, _aligned(wait))
 
     def _note(self, error: Exception) -> None:
         where = f" in {self._where()}" if self._where() else ""
@@ -73,8 +71,7 @@ def _aligned(wait: float) -> float:
     return shorter if wait > 0.9 and shorter > 0 else wait
 
 
-async def _until(event: asyncio.Event, seconds: float) -> bool:
+async def _until(event: asyncio.Event, seconds: float) -> None:
     with suppress(TimeoutError):
         async with asyncio.timeout(seconds):
             await event.wait()
-    return event.is_set()

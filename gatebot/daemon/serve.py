@@ -110,7 +110,8 @@ class Bot:
             for loop in ended:
                 loop.result()
             self.poller.hang_up()
-            self._wake_all()
+            for stopped in self.loops:
+                stopped.worker.woken.set()
             await asyncio.wait([*loops, *self.workspaces.tasks], timeout=_STOP_GRACE)
         finally:
             tasks += self.workspaces.tasks

@@ -104,7 +104,7 @@ async def gather(unit: Unit, start: float, end: float) -> Digest:
         failed=await tx.packets.failed_since(start),
         unconfirmed=await tx.packets.shortlist(State.UNCONFIRMED),
         invalid=await tx.packets.count_in_state(State.INVALID),
-        money=await tx.approvals.committed(unit.workspaces, start, end),
+        money=(await tx.approvals.committed(unit.workspaces, start, end)).in_period,
         budgets=await all_budgets(unit),
         plans=await all_plans(unit),
         reviews=await _reviews(unit, start, end),

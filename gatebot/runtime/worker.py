@@ -21,8 +21,16 @@ class Worker(ABC):
 
     def __init__(self) -> None:
         self.woken = asyncio.Event()
+        self._lag_timer: asyncio.TimerHandle | None = None
 
     def wake(self) -> None:
+        if not self.lag:
+            self.woken.set()
+        elif not self._lag_timer:
+            self._lag_timer = asyncio.get_running_loop().call_later(self.lag, self._end_lag)
+
+    def _end_lag(self) -> None:
+        self._lag_timer = None
         self.woken.set()
 
     @abstractmethod

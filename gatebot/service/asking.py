@@ -8,7 +8,6 @@ from gatebot.core.content import Content, Reading
 from gatebot.core.evidence import SHELF_LIFE
 from gatebot.core.lifecycle import Decision
 from gatebot.core.packet import CarriedOut, Packet, State
-from gatebot.core.standing import content_key
 from gatebot.core.times import DAY
 from gatebot.service.calls import send_ahead
 from gatebot.service.cards import replace_card
@@ -31,7 +30,7 @@ def revision_of(packet: Packet, reading: Reading, now: float) -> Revision:
         files=reading.content.files,
         title=packet.title,
         summary=summary_start(reading.content),
-        content_key=content_key(reading.content),
+        content_key=reading.content.key,
         command=reading.command or (),
     )
 

@@ -66,10 +66,9 @@ async def _budgets(unit: Unit, workspace: Workspace, leaving_out: str = "") -> l
         sharing, label = [workspace.id], unit.workspaces.shown_name(workspace.id)
     else:
         sharing, label = [one.id for one in unit.workspaces.values() if not policy.own_caps(one.name)], ""
-    month = await unit.tx.approvals.committed(
+    month, ever = await unit.tx.approvals.committed(
         sharing, month_start(unit.now, unit.zone), leaving_out=leaving_out
     )
-    ever = await unit.tx.approvals.committed(sharing, leaving_out=leaving_out)
     found = []
     for currency, cap in caps.items():
         found += budgets(

@@ -11,7 +11,6 @@ from gatebot.core.errors import GateError
 from gatebot.core.evidence import CALL_LIFE, from_folder, having_read
 from gatebot.core.lifecycle import advance, allows, differs, with_answer
 from gatebot.core.packet import OWNERS_EVENTS, Answer, Event, Expects, Packet, PacketKey, Person, Words
-from gatebot.core.standing import content_key
 from gatebot.core.times import day_end
 from gatebot.service import ledger
 from gatebot.service.amend import amendable, keep_amendment
@@ -81,7 +80,7 @@ async def decide(
     if event is Event.SHELVE and packet.call_via:
         moved = replace(moved, shelved_until=unit.now + CALL_LIFE)
     elif event is Event.SHELVE and await unit.tx.approvals.was_approved(
-        packet, content_key(await unit.latest_content(packet))
+        packet, (await unit.latest_content(packet)).key
     ):
         # A no to what is usually a yes, such as a daily top-up, is about today.
         moved = replace(moved, shelved_until=day_end(unit.now, unit.zone))

@@ -4,7 +4,7 @@ import secrets
 from dataclasses import replace
 
 from gatebot.core.packet import Answer, Event, Packet, PacketKey, Person, State
-from gatebot.core.standing import SPANS, SPANS_FOR_CALLS, Standing, content_key
+from gatebot.core.standing import SPANS, SPANS_FOR_CALLS, Standing
 from gatebot.service.cards import bring_back
 from gatebot.service.current import current
 from gatebot.service.decide import Reason, Refusal, decide, is_owner
@@ -20,7 +20,7 @@ async def spans_on_offer(unit: Unit, packet: Packet) -> tuple[int, ...]:
         return ()
     if packet.call_via:
         return SPANS_FOR_CALLS
-    key = content_key(await unit.latest_content(packet))
+    key = (await unit.latest_content(packet)).key
     return SPANS if await unit.tx.approvals.was_approved(packet, key) else ()
 
 
@@ -35,7 +35,7 @@ async def approve_for_a_while(
     approved = await decide(unit, key, turn, Event.APPROVE, replace(answer, standing=name))
     if isinstance(approved, Refusal):
         return approved
-    same = content_key(await unit.latest_content(packet))
+    same = (await unit.latest_content(packet)).key
     # Two for one content would let it through twice a day.
     for earlier in await unit.tx.standing.for_content(packet.workspace, same):
         await unit.tx.standing.delete(earlier.id)
@@ -62,7 +62,7 @@ async def approve_for_a_while(
 async def use_standing_approval(unit: Unit, packet: Packet) -> None:
     """Answers a packet that has just been asked, if one covers it. If not, the owner gets its card."""
     content = await unit.latest_content(packet)
-    for standing in await unit.tx.standing.for_content(packet.workspace, content_key(content)):
+    for standing in await unit.tx.standing.for_content(packet.workspace, content.key):
         if not standing.covers(content, _command(unit, packet), unit.now, unit.zone):
             continue
         last = await unit.tx.entries.last_answer_to(packet.key)

@@ -162,7 +162,7 @@ class CardTable(Table[Card]):
             " JOIN packets ON (packets.workspace, id) = (revisions.workspace, packet_id)"
             " WHERE revisions.workspace = ? AND resembles = ? AND +state = ?"
         )
-        return await self._where(f"is_current AND (workspace, packet_id) IN ({alike})", *key, State.WAITING)
+        return self._few(f"is_current AND (workspace, packet_id) IN ({alike})", *key, State.WAITING)
 
     async def queue_length(self) -> int:
         return int(await self._value("count(*)", "queued"))

@@ -2,8 +2,9 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from decimal import Decimal
+from typing import NamedTuple
 
 from pydantic import TypeAdapter
 
@@ -20,6 +21,13 @@ _STANDING = "json_extract(data, '$.standing')"
 _IS_STANDING_USE = f"""{_STANDING} NOT NULL AND rowid NOT IN (
     SELECT min(rowid) FROM approvals WHERE {_STANDING} NOT NULL GROUP BY {_STANDING}
 )"""
+
+
+class Committed(NamedTuple):
+    """The amounts that count against the caps, by currency."""
+
+    in_period: dict[str | None, Decimal]
+    ever: dict[str | None, Decimal]
 
 
 def _from_entry(field: str) -> str:
@@ -104,7 +112,8 @@ class ApprovalTable(Table[Approval]):
             ) AND {_from_entry("revision")} = number
                 AND released_by IS NOT ?4 AND {_from_entry("decision")} = 'approved' LIMIT 1
         """
-        return bool(await self._sql(query, packet.workspace, packet.fingerprint, content_key, Event.UNDO))
+        values = (packet.workspace, packet.fingerprint, content_key, Event.UNDO)
+        return bool(self._connection.run_directly(query, values))
 
     async def standing_uses(self, start: float, end: float) -> list[Approval]:
         return await self._where(f"at >= ? AND at < ? AND {_IS_STANDING_USE} ORDER BY at", start, end)
@@ -119,27 +128,22 @@ class ApprovalTable(Table[Approval]):
         return await self._first("claimed_by = ? AND +workspace = ?", claimant, workspace)
 
     async def committed(
-        self,
-        workspaces: Collection[str],
-        start: float = 0,
-        end: float = float("inf"),
-        *,
-        leaving_out: str = "",
-    ) -> dict[str | None, Decimal]:
-        """The amounts that count against the caps, by currency."""
+        self, workspaces: Collection[str], start: float, end: float = float("inf"), *, leaving_out: str = ""
+    ) -> Committed:
         rows = await self._sql(
-            "SELECT currency, amount, count(*) FROM approvals INDEXED BY approvals_that_count"
-            " WHERE amount IS NOT NULL AND released_by IS NULL AND at >= ? AND at < ? AND id != ?"
+            "SELECT currency, amount, sum(at >= ? AND at < ?), count(*)"
+            " FROM approvals INDEXED BY approvals_that_count"
+            " WHERE amount IS NOT NULL AND released_by IS NULL AND id != ?"
             f" AND workspace IN {marks(len(workspaces))} GROUP BY currency, amount",
             start,
             end,
             leaving_out,
             *workspaces,
         )
-        amounts = defaultdict(list)
-        for currency, amount, times in rows:
-            amounts[currency].append(EXACT.multiply(Decimal(amount), times))
-        return {currency: total(listed) for currency, listed in amounts.items()}
+        return Committed(
+            _totals((currency, amount, in_period) for currency, amount, in_period, _ in rows if in_period),
+            _totals((currency, amount, ever) for currency, amount, _, ever in rows),
+        )
 
     async def standing_plans(self, workspace: str) -> list[Approval]:
         """For each agent, the last plan whose approval was not taken back. The latest comes first."""
@@ -148,3 +152,10 @@ class ApprovalTable(Table[Approval]):
         for approval in await self._where(clause, workspace, plan.ENDED_BY):
             standing.setdefault(approval.agent.casefold(), approval)
         return list(standing.values())
+
+
+def _totals(rows: Iterable[tuple[str | None, str, int]]) -> dict[str | None, Decimal]:
+    amounts = defaultdict(list)
+    for currency, amount, times in rows:
+        amounts[currency].append(EXACT.multiply(Decimal(amount), times))
+    return {currency: total(listed) for currency, listed in amounts.items()}

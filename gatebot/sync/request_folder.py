@@ -15,7 +15,7 @@ MAX_REQUESTS = 100
 # A command gives up on an unseen request sooner than this, so an older one has nobody waiting for it.
 REQUEST_LIFE = 10
 _LEFTOVER_LIFE = 300
-_MAX_LISTED = 20_000
+MAX_LISTED = 20_000
 
 
 @dataclass
@@ -26,15 +26,17 @@ class Waiting:
     taken: list[str] = field(default_factory=list)
     requests: list[str] = field(default_factory=list)
     junk: list[str] = field(default_factory=list)
+    listed: int = 0
 
 
-def list_waiting(folder: Folder, in_hand: set[str]) -> Waiting:
-    """`in_hand` names the requests that are being served."""
+def list_waiting(folder: Folder, in_hand: set[str], limit: int) -> Waiting:
+    """Looks at up to `limit` entries. `in_hand` names the requests that are being served."""
     _make_folder(folder)
     waiting, now = Waiting(), time.time()
     requests: list[tuple[float, str]] = []
     with folder.scan(REQUESTS) as entries:
-        for entry in islice(entries, _MAX_LISTED):
+        for entry in islice(entries, limit):
+            waiting.listed += 1
             name, ending = parse_name(entry.name) or ("", "")
             if name in in_hand:
                 continue

@@ -22,7 +22,7 @@ from gatebot.sync.claims import Answer, Claims
 from gatebot.sync.intake import Intake
 from gatebot.sync.live_view import LiveView
 from gatebot.sync.publisher import Publisher
-from gatebot.sync.request_folder import list_waiting, remove_junk
+from gatebot.sync.request_folder import MAX_LISTED, Waiting, list_waiting, remove_junk
 from gatebot.workspace.commands.check import CheckRequest, ClaimRequest
 from gatebot.workspace.commands.dispatch import answer, parse_request
 from gatebot.workspace.commands.submit import SubmitRequest
@@ -61,7 +61,7 @@ class RequestServer(Worker):
 
     async def step(self) -> float:
         self._collect_finished()
-        waiting = await asyncio.to_thread(list_waiting, self._folder, set(self._in_hand))
+        waiting = await self._list()
         if waiting.junk and not self._cleaning:
             self._cleaning = asyncio.ensure_future(asyncio.to_thread(remove_junk, self._folder, waiting.junk))
             await asyncio.wait([self._cleaning], timeout=self.patience)
@@ -89,6 +89,14 @@ class RequestServer(Worker):
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
+
+    async def _list(self) -> Waiting:
+        """A few entries take less time to list than the trip to a thread would."""
+        in_hand = set(self._in_hand)
+        waiting = list_waiting(self._folder, in_hand, _BATCH)
+        if waiting.listed < _BATCH:
+            return waiting
+        return await asyncio.to_thread(list_waiting, self._folder, in_hand, MAX_LISTED)
 
     async def _start(self, name: str, work: Coroutine[Any, Any, None]) -> None:
         task = self._in_hand[name] = asyncio.create_task(work)

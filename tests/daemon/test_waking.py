@@ -1,11 +1,17 @@
 """An idle worker sleeps for minutes, so whatever gives it work has to wake it."""
 
+import asyncio
+
 from gatebot.core.times import HOUR
+from gatebot.jobs.memory import MemoryTrimmer
 from gatebot.runtime.faults import Fault
 
 
 def put_to_sleep(world):
     for loop in world.bot.loops:
+        if loop.worker._lag_timer:
+            loop.worker._lag_timer.cancel()
+        loop.worker.lag = 0
         loop.worker.woken.clear()
 
 
@@ -38,3 +44,13 @@ async def test_a_fault_wakes_the_notifier_which_then_keeps_looking(world):
     world.bot.faults.note("disk", Fault("The disk is full", world.now, can_be_told=True))
     assert awake(world) == {"FaultNotifier"}
     assert await notifier.attempt() <= 5
+
+
+async def test_a_worker_with_a_lag_is_woken_after_it_and_again_for_a_later_change():
+    worker = MemoryTrimmer()
+    worker.lag = 0.01
+    for _ in range(2):
+        worker.woken.clear()
+        worker.wake()
+        assert not worker.woken.is_set()
+        await asyncio.wait_for(worker.woken.wait(), 5)

@@ -8,6 +8,7 @@ import pytest
 
 from gatebot.core import standing
 from gatebot.core.call import Call
+from gatebot.core.content import Content
 from gatebot.core.packet import State
 from gatebot.service import claim, decide
 from gatebot.store.packet_writer import save_packet
@@ -73,7 +74,8 @@ def rewrite(monkeypatch, function, old, new):
     made = {}
     exec(source.replace(old, new), function.__globals__, made)
     mutant = made[function.__name__]
-    monkeypatch.setattr(function, "__code__", getattr(mutant, "fget", mutant).__code__)
+    mutant = getattr(mutant, "fget", None) or getattr(mutant, "func", mutant)
+    monkeypatch.setattr(function, "__code__", mutant.__code__)
 
 
 NOT_THE_OWNERS = "has an entry that is doubled, or is not the owner's word"
@@ -97,7 +99,7 @@ REWRITES = {
     "a standing approval's content": (
         InCharge,
         f"other {NOT_THE_OWNERS}",
-        (standing.content_key, '"manifest": fields', '"manifest": manifest.title'),
+        (Content.key.func, "(fields, self.files)", '({"title": manifest.title}, self.files)'),
     ),
     "a call's arguments": (
         TwoWorkspaces,

@@ -79,7 +79,7 @@ class CardView:
     def sections(self) -> dict[str, Section]:
         """All that the fingerprint covers, bar the files. What matters most gets its room first."""
         sections, room = {}, _ROOM
-        for name, text in self._texts().items():
+        for name, text in self._texts.items():
             if text.strip():
                 section = Section(name, visible(mask(text, self.secrets)))
                 size = width(section.text)
@@ -105,9 +105,8 @@ class CardView:
     @property
     def is_masked(self) -> bool:
         """Whether an approval covers text that is not shown."""
-        texts = self._texts()
         return any(
-            section.text.count(MASK) > texts[name].count(MASK)
+            section.text.count(MASK) > self._texts[name].count(MASK)
             for name, section in self.sections.items()
             if name not in ("asked", "changes")
         )
@@ -125,6 +124,7 @@ class CardView:
     def _labels(self) -> dict[str, str]:
         return {"topic": self.content.manifest.topic, "agent": self.content.manifest.agent}
 
+    @cached_property
     def _texts(self) -> dict[str, str]:
         manifest = self.content.manifest
         code = {name: value for name, value in self.content.own_fields.items() if _is_code(name)}

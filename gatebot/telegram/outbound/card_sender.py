@@ -74,7 +74,10 @@ class CardSender(Sender):
                 self.chat.faults.clear((self, ref))
 
     async def _deliver(self, place: Place, card: Card, view: CardView) -> None:
-        view, parts = await asyncio.to_thread(self._plan, await scanned(self.service, view))
+        if view.content.files:
+            view, parts = await asyncio.to_thread(self._plan, await scanned(self.service, view))
+        else:
+            view, parts = self._plan(view)
         jumped, previews = card.jumped, view.previews
         # With another list of parts, as after an upgrade or in another chat, all are sent again.
         key = parts_key(place, parts)

@@ -51,13 +51,13 @@ async def view_of(unit: Unit, card: Card) -> CardView:
 
 async def scanned(service: Service, view: CardView) -> CardView:
     """For use outside a transaction: files kept before the bot's last start are not scanned yet."""
-    if not view.content.files:
-        return view
     await asyncio.to_thread(service.snapshots.scan, view.content)
     return _with_withheld(service, view)
 
 
 def _with_withheld(service: Service, view: CardView) -> CardView:
+    if not view.content.files:
+        return view
     withheld = tuple(file.path for file in view.content.files if service.snapshots.is_withheld(file))
     others = (path for path in view.undelivered if path not in (*view.withheld, *withheld))
     return replace(view, withheld=withheld, undelivered=(*dict.fromkeys(others), *withheld))

@@ -41,7 +41,7 @@ def submit(view: View, request: SubmitRequest) -> dict[str, Any]:
     if problem := id_problem(request.id):
         raise PacketError(problem)
     existing = view.read(request.id)
-    if not request.has_files:
+    if existing.present and not request.has_files:
         view.note_finished_editing(request.id)
     packet = view.look(request.id, existing)
     draft = _Draft(view, request, existing)
