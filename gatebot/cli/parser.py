@@ -2,9 +2,18 @@
 
 from __future__ import annotations
 
-import argparse
 import sys
 from collections.abc import Callable, Sequence
+from types import SimpleNamespace
+
+# gatebot speaks only English. Loading gettext, and its search for a translation, would slow every command.
+if "gettext" not in sys.modules:
+    english = SimpleNamespace(gettext=str, ngettext=lambda one, many, count: one if count == 1 else many)
+    sys.modules["gettext"] = english  # type: ignore[assignment]
+    import argparse
+
+    del sys.modules["gettext"]
+import argparse
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,8 +22,6 @@ if TYPE_CHECKING:
     T = TypeVar("T")
 
 Arguments = argparse.Namespace
-# gatebot speaks only English, and the search for a translation would slow every command.
-argparse._ = str  # type: ignore[attr-defined]
 
 
 class UsageError(Exception):

@@ -41,7 +41,7 @@ _STAMPS = {
 
 
 def _letters(name: str) -> str:
-    return re.sub(r"[\s_-]", "", name.lower())
+    return "".join(name.lower().split()).replace("_", "").replace("-", "")
 
 
 def standard_name(name: str) -> str:

@@ -1,6 +1,7 @@
 """Logging that cannot leak a secret."""
 
 import logging
+from functools import lru_cache
 
 from gatebot.core.secrets import MASK, mask, spellings
 
@@ -10,11 +11,15 @@ _SHORTEST_SECRET = 4
 def redact(text: str, secrets: list[str]) -> str:
     """Stricter than `mask`: the output of a program that was given a short secret may well hold it."""
     text = mask(text, secrets)
-    written = {spelling for secret in secrets for spelling in spellings(secret)}
-    for spelling in sorted(written, key=len, reverse=True):
-        if len(spelling) >= _SHORTEST_SECRET:
-            text = text.replace(spelling, MASK)
+    for spelling in _longest_first(tuple(secrets)):
+        text = text.replace(spelling, MASK)
     return text
+
+
+@lru_cache(maxsize=8)
+def _longest_first(secrets: tuple[str, ...]) -> list[str]:
+    written = {spelling for secret in secrets for spelling in spellings(secret)}
+    return sorted((one for one in written if len(one) >= _SHORTEST_SECRET), key=len, reverse=True)
 
 
 class _Redacting(logging.Formatter):

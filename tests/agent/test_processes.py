@@ -78,7 +78,7 @@ async def test_with_the_bot_running_submit_and_check_skip_the_slow_standard_modu
     for command in ("submit ad --title T --amount 5 --currency USD", "check ad"):
         imported = set((await run(running, sys.executable, "-c", code, *command.split())).split())
         assert "gatebot.client.channel" in imported
-        assert not imported & {"pathlib", "typing", "decimal", "shutil", "locale", "pydantic"}
+        assert not imported & {"pathlib", "typing", "decimal", "shutil", "locale", "gettext", "pydantic"}
 
 
 def printed(words):
