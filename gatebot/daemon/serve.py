@@ -76,7 +76,7 @@ class Bot:
             AgentWaker(service, home.wake_trace),
             DigestSender(service, home.cache),
             ReminderSender(service),
-            ShelveAllRunner(service),
+            ShelveAllRunner(service, lambda: self.poller.is_taking or tap_replies.is_busy),
             Pruner(service),
             MemoryTrimmer(),
             FaultNotifier(chat, service.clock),

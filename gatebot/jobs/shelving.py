@@ -1,5 +1,7 @@
 """Goes on with a "shelve all" that was too large for one transaction."""
 
+from collections.abc import Callable
+
 from gatebot.runtime.worker import IDLE, Worker
 from gatebot.service.shelve_all import shelve_batch
 from gatebot.service.unit import Service, Unit
@@ -8,13 +10,13 @@ from gatebot.store.conversation import Question
 
 class ShelveAllRunner(Worker):
     job = "shelve the rest"
-    # A tap's reply goes first.
     lag = 0.01
     needs_clock = True
 
-    def __init__(self, service: Service) -> None:
+    def __init__(self, service: Service, is_owner_waiting: Callable[[], bool]) -> None:
         super().__init__()
         self._service = service
+        self._is_owner_waiting = is_owner_waiting
         # Read once, as it may name thousands of packets.
         self._question: Question | None = None
 
@@ -25,10 +27,12 @@ class ShelveAllRunner(Worker):
                 return IDLE
             if await _is_publishing(unit):
                 return IDLE
+            if self._is_owner_waiting():
+                return self.lag
             ref, shelving = found
             if not self._question or self._question.ref != ref:
                 self._question = await unit.tx.questions.require(ref)
-            await shelve_batch(unit, self._question, shelving)
+            await shelve_batch(unit, self._question, shelving, self._is_owner_waiting)
         return self.lag
 
 
@@ -36,6 +40,6 @@ async def _is_publishing(unit: Unit) -> bool:
     """A tap's reply waits for decisions.json, so no batch starts while that is being written."""
     for workspace in unit.workspaces.open:
         progress = await unit.tx.progress.of(workspace.id)
-        if progress.published < progress.position and not workspace.publish_failure:
+        if progress.has_unpublished and not workspace.publish_failure:
             return True
     return False

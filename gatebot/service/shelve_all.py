@@ -1,5 +1,7 @@
 """Shelving every open card, a batch to a transaction, so that no tap waits for thousands."""
 
+import asyncio
+from collections.abc import Callable
 from dataclasses import replace
 
 from gatebot.core.packet import Answer, Event, Packet
@@ -11,16 +13,22 @@ from gatebot.store.conversation import Question, Shelving
 _BATCH = 50
 
 
-async def shelve_batch(unit: Unit, question: Question, shelving: Shelving) -> None:
+async def shelve_batch(
+    unit: Unit, question: Question, shelving: Shelving, is_owner_waiting: Callable[[], bool] = lambda: False
+) -> None:
     """The question is closed by now. Its message says that it is under way, and in the end how it went."""
     tx, answer = unit.tx, Answer(shelving.by, unit.now, question.words)
-    batch = question.targets[shelving.tried : shelving.tried + _BATCH]
-    shelved, workspace = shelving.shelved, question.targets[-1].workspace
-    for target in batch:
+    tried, shelved, workspace = shelving.tried, shelving.shelved, question.targets[-1].workspace
+    for target in question.targets[tried : tried + _BATCH]:
+        tried += 1
         is_open = unit.workspaces[target.workspace].is_open
         if is_open and isinstance(await decide(unit, target.key, target.turn, Event.SHELVE, answer), Packet):
             shelved, workspace = shelved + 1, target.workspace
-    left = replace(shelving, tried=shelving.tried + len(batch), shelved=shelved)
+        # Lets a tap arrive, which then ends the batch early.
+        await asyncio.sleep(0)
+        if is_owner_waiting():
+            break
+    left = replace(shelving, tried=tried, shelved=shelved)
     is_over = left.tried == len(question.targets)
     await tx.questions.note_shelving(question.ref, None if is_over else left)
     if is_over:

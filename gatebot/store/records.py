@@ -94,6 +94,10 @@ class Progress:
     # Who last paused or resumed it, while that has yet to become an entry.
     pause_to_log: Person | None = None
 
+    @property
+    def has_unpublished(self) -> bool:
+        return self.published < self.position
+
 
 @dataclass(frozen=True)
 class Revision:

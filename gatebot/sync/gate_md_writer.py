@@ -43,7 +43,7 @@ class GateMdWriter(Worker):
             return LOOK_AGAIN
         async with self._service.begin() as unit:
             progress = await unit.tx.progress.of(workspace.id)
-            if progress.published < progress.position:
+            if progress.has_unpublished:
                 # It is never ahead of decisions.json.
                 self._due_at = 0
                 return LOOK_AGAIN

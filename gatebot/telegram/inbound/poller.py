@@ -47,6 +47,7 @@ class Poller(Worker):
     ) -> None:
         super().__init__()
         self.longest_wait = LONG_POLL
+        self.is_taking = False
         self.polled_at = home.last_poll()
         self._service = service
         self._clock = service.clock
@@ -146,8 +147,7 @@ class Poller(Worker):
             return
         hearing.is_current, hearing.is_working = False, fetch.exception() is None
         if updates := fetch.result():
-            for raw in updates:
-                await self._router.take(raw)
+            await self._take(updates)
             self._offset = updates[-1]["update_id"] + 1
             return
         # Only an empty batch shows that nothing is left: Telegram may cut a batch to one update.
@@ -155,6 +155,14 @@ class Poller(Worker):
         await self._note_uptime(now)
         # A slow reply says nothing of what the owner did while it was on its way.
         hearing.note_empty_poll(min(asked_at + wait, now))
+
+    async def _take(self, updates: list[dict[str, Any]]) -> None:
+        self.is_taking = True
+        try:
+            for raw in updates:
+                await self._router.take(raw)
+        finally:
+            self.is_taking = False
 
     async def _note_uptime(self, now: float) -> None:
         today = local_day(now, self._service.settings.timezone)

@@ -41,6 +41,10 @@ class TapReplySender(Worker):
         self._chat = chat
         self._waiting: list[TapReply] = []
 
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._waiting)
+
     def add(self, reply: TapReply) -> None:
         self._waiting.append(reply)
         self.wake()
