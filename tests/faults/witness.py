@@ -68,7 +68,9 @@ class Guard:
             yield
         finally:
             self._at_work -= 1
-            self._packets = tree(self._workspace / "packets")
+            # Another command may be in the middle of its writes.
+            if not self._at_work:
+                self._packets = tree(self._workspace / "packets")
 
 
 @dataclass
