@@ -36,6 +36,7 @@ def pytest_collection_modifyitems(items):
 def shared_setup():
     # All that is imported by now stays, so the collector need not go through it again and again.
     gc.freeze()
+    gc.set_threshold(20_000)
     with pytest.MonkeyPatch.context() as monkeypatch:
         share_compiled_templates(monkeypatch)
         share_certificates(monkeypatch)

@@ -3,12 +3,16 @@
 from contextlib import asynccontextmanager
 
 from gatebot.demo.botapi import BotApiServer
+from tests.faults.share import IS_FULL
 from tests.faults.witness import tree
 from tests.support.faults import Faults
 from tests.support.world import World
 
 
 class Stepped(World):
+    # Each poll is one more point at which to crash, or to fail a call.
+    polls_each_round = IS_FULL
+
     def __init__(self, root, seed=0):
         super().__init__(root)
         self.is_supervised = True

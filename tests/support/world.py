@@ -159,6 +159,8 @@ class SteppingTimer(Timer):
 class World(Scene):
     """Time stands still unless `wait` moves it. Each of the owner's moves ends with `settle`."""
 
+    polls_each_round = False
+
     def __init__(self, root):
         super().__init__(root, lambda: self.now)
         self.now = START
@@ -207,19 +209,21 @@ class World(Scene):
         commits = []
         self.bot.service.store.on_commit.append(commits.append)
         self.timer += seconds
-        give_up = self.timer + patience
+        give_up, heard_at = self.timer + patience, None
         try:
             for _ in range(20_000):
                 commits.clear()
                 workspaces = list(self.bot.workspaces.workers.values())
                 for workers in workspaces:
                     workers.requests.patience = None
-                waits = {loop: await loop.attempt() for loop in self.bot.loops}
-                polled = waits.pop(self.bot.polling) is not None
+                # Another empty poll at the same moment would change nothing, and polls are slow.
+                if self.polls_each_round or heard_at != self.now or self._has_more_to_hear():
+                    heard_at = None if await self.bot.polling.attempt() is None else self.now
+                waits = [await loop.attempt() for loop in self.bot.loops if loop is not self.bot.polling]
                 if (
                     commits
-                    or (polled and (self.tg.pending_updates or not self.bot.service.hearing.is_current))
-                    or any(w is not None and w <= 0 for w in waits.values())
+                    or (heard_at is not None and self._has_more_to_hear())
+                    or any(w is not None and w <= 0 for w in waits)
                 ):
                     continue
                 is_reading = any(one.intake.pending or one.workspace.rereads for one in workspaces)
@@ -229,6 +233,9 @@ class World(Scene):
             raise AssertionError("the bot does not come to rest")
         finally:
             self.bot.service.store.on_commit.remove(commits.append)
+
+    def _has_more_to_hear(self):
+        return self.tg.pending_updates or not self.bot.service.hearing.is_current
 
     async def wait(self, seconds):
         """Moves the clock in one jump. To the bot, a jump of over 150 s is an outage; see `live_through`."""
