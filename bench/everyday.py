@@ -12,6 +12,7 @@ from bench.rig import GATEBOT, OWNER, TOKEN, Rig, resident_mib, running, until
 from bench.timing import Figures, command, medians, pause, shell_to_card, tap_to_entry, timed, to_message
 
 SAMPLES = 15
+_SCRIPT = Path(__file__).with_name("baseline.py")
 _TARGETS = (
     ("submit, to its card", "agentbell", 0.5),
     ("a shell's manifest, to its card", "agentbell", 0.15),
@@ -43,8 +44,8 @@ async def _round(rig: Rig, number: int) -> Figures:
     name, times = f"new-{number}", {}
     times["bare Python"] = await command(rig, sys.executable, "-c", "")
     await pause()
-    script, start = str(Path(__file__).with_name("baseline.py")), time.perf_counter()
-    status = await rig.run(sys.executable, script, rig.server.url, TOKEN, str(OWNER.id))
+    start = time.perf_counter()
+    status = await _run_script(rig, str(_SCRIPT))
     times["script"], times["script memory"] = 1000 * (time.perf_counter() - start), resident_mib(status)
     times["agentbell"] = await ask_to_card(rig, f"peer-{number}")
     times["a shell's manifest, to its card"], _ = await shell_to_card(rig, f"written-{number}")
@@ -60,6 +61,10 @@ async def _round(rig: Rig, number: int) -> Figures:
         times[f"hook, passing {text}"] = await _hook(rig, text)
     times["a tap, to exec's command"] = await _exec(rig, f"run-{number}")
     return times
+
+
+async def _run_script(rig: Rig, *program: str) -> str:
+    return await rig.run(sys.executable, *program, rig.server.url, TOKEN, str(OWNER.id))
 
 
 async def _hook(rig: Rig, text: str) -> float:
@@ -88,6 +93,10 @@ async def _exec(rig: Rig, word: str) -> float:
 async def _memory(report: Report, rig: Rig, script: float) -> None:
     report.note("the script's memory", f"{script:.1f} MiB")
     report.judge("memory / script", f"{rig.memory:.1f} MiB", rig.memory / script, 1.4)
+    # PTB loads it wherever it is installed, as it is here. The bot does not.
+    without = f"import sys; sys.modules['cryptography'] = None\n{_SCRIPT.read_text()}"
+    lighter = resident_mib(await _run_script(rig, "-c", without))
+    report.note("the script's, without cryptography", f"{lighter:.1f} MiB")
     for number in range(4):
         folder = rig.root / f"other-{number}"
         (folder / "packets").mkdir(parents=True)
