@@ -8,8 +8,8 @@ SHARE ?= 1
 # The second reaches the build backend in newer versions of pip.
 PINNED := PIP_CONSTRAINT=constraints.txt PIP_BUILD_CONSTRAINT=constraints.txt
 INSTALL := -m pip install --quiet --disable-pip-version-check
-# Four workers even on two cores, because many tests wait for a process or a timer.
-PYTEST := $(VENV)/bin/pytest -n 4 --dist loadgroup
+# Three workers even on two cores, because many tests wait for a process or a timer.
+PYTEST := $(VENV)/bin/pytest -n 3 --dist loadgroup
 OUTSIDE_PROGRAMS := browser or harness or hermes or image
 VERSION := $(shell $(PYTHON) -c 'import sys; v = sys.version_info[:2]; v >= (3, 11) and print("%d.%d" % v)')
 REQUIRE_PYTHON = $(if $(VERSION),,$(error $(PYTHON) is not Python 3.11 or newer. Name one, as in: make demo PYTHON=python3.12))

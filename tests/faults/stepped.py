@@ -10,8 +10,8 @@ from tests.support.world import World
 
 
 class Stepped(World):
-    # Each poll is one more point at which to crash, or to fail a call.
-    polls_each_round = IS_FULL
+    # Each step gives more points at which to crash, or to fail a call.
+    steps_everything = IS_FULL
 
     def __init__(self, root, seed=0):
         super().__init__(root)

@@ -159,7 +159,7 @@ class SteppingTimer(Timer):
 class World(Scene):
     """Time stands still unless `wait` moves it. Each of the owner's moves ends with `settle`."""
 
-    polls_each_round = False
+    steps_everything = False
 
     def __init__(self, root):
         super().__init__(root, lambda: self.now)
@@ -217,9 +217,12 @@ class World(Scene):
                 for workers in workspaces:
                     workers.requests.patience = None
                 # Another empty poll at the same moment would change nothing, and polls are slow.
-                if self.polls_each_round or heard_at != self.now or self._has_more_to_hear():
+                if self.steps_everything or heard_at != self.now or self._has_more_to_hear():
                     heard_at = None if await self.bot.polling.attempt() is None else self.now
-                waits = [await loop.attempt() for loop in self.bot.loops if loop is not self.bot.polling]
+                loops = [loop for loop in self.bot.loops if loop is not self.bot.polling]
+                waits = [await loop.attempt() for loop in loops if not self._can_wait(loop)]
+                if not commits:
+                    waits += [await loop.attempt() for loop in loops if self._can_wait(loop)]
                 if (
                     commits
                     or (heard_at is not None and self._has_more_to_hear())
@@ -233,6 +236,10 @@ class World(Scene):
             raise AssertionError("the bot does not come to rest")
         finally:
             self.bot.service.store.on_commit.remove(commits.append)
+
+    def _can_wait(self, loop):
+        """As in a running bot, a worker with a long lag lets the others finish first."""
+        return loop.worker.lag >= 0.1 and not self.steps_everything
 
     def _has_more_to_hear(self):
         return self.tg.pending_updates or not self.bot.service.hearing.is_current
