@@ -55,9 +55,8 @@ def main(argv: Sequence[str] | None = None) -> None:
         from gatebot.cli.parser import Parser
 
         Parser("gatebot", usage="gatebot COMMAND [OPTIONS]").error(f"there is no command {name!r}")
-    if name in _SECTIONS["For the agent"]:
-        # Most of these end before they have made any garbage to speak of.
-        gc.set_threshold(50_000)
+    # Imports make no garbage to speak of, and most commands end soon after them.
+    gc.set_threshold(50_000)
     code = _run(name, rest)
     # Python would otherwise search every module for garbage before it exits.
     gc.freeze()

@@ -9,6 +9,8 @@ _LIBC = ctypes.CDLL(None)
 # Other C libraries have no such call, and need none.
 _TRIM = getattr(_LIBC, "malloc_trim", None)
 _M_ARENA_MAX = -8
+# New objects between two searches for garbage. The command line allows far more, for its imports.
+_YOUNG_OBJECTS = 700
 
 
 def prepare_memory() -> None:
@@ -19,6 +21,7 @@ def prepare_memory() -> None:
     # The modules stay, and a search of them for garbage would hold up a tap.
     gc.collect()
     gc.freeze()
+    gc.set_threshold(_YOUNG_OBJECTS)
 
 
 class MemoryTrimmer(Worker):
