@@ -10,7 +10,7 @@ _LIBC = ctypes.CDLL(None)
 _TRIM = getattr(_LIBC, "malloc_trim", None)
 _M_ARENA_MAX = -8
 # New objects between two searches for garbage. The command line allows far more, for its imports.
-_YOUNG_OBJECTS = 700
+_YOUNG_OBJECTS = 2000
 
 
 def prepare_memory() -> None:

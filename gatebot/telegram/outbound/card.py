@@ -72,6 +72,8 @@ class CardView:
     is_closed: bool = False
     is_moved: bool = False
     is_removed: bool = False
+    # It has no files and little text.
+    is_small: bool = False
     # The files that are shown in the card itself, by path.
     previews: dict[str, Preview] = field(default_factory=dict)
 

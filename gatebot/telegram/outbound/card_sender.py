@@ -74,10 +74,10 @@ class CardSender(Sender):
                 self.chat.faults.clear((self, ref))
 
     async def _deliver(self, place: Place, card: Card, view: CardView) -> None:
-        if view.content.files:
-            view, parts = await asyncio.to_thread(self._plan, await scanned(self.service, view))
-        else:
+        if view.is_small:
             view, parts = self._plan(view)
+        else:
+            view, parts = await asyncio.to_thread(self._plan, await scanned(self.service, view))
         jumped, previews = card.jumped, view.previews
         # With another list of parts, as after an upgrade or in another chat, all are sent again.
         key = parts_key(place, parts)

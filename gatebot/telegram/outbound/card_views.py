@@ -11,6 +11,8 @@ from gatebot.store.cards import Card
 from gatebot.telegram.outbound.card import CardView
 from gatebot.telegram.outbound.parts import can_deliver
 
+_SMALL = 4096
+
 
 async def view_of(unit: Unit, card: Card) -> CardView:
     tx = unit.tx
@@ -45,6 +47,7 @@ async def view_of(unit: Unit, card: Card) -> CardView:
         is_closed=not card.is_current,
         is_moved=card.moved,
         is_removed=unit.workspace_of(packet).is_removed,
+        is_small=not revision.files and len(revision.manifest_text) + len(revision.changes) < _SMALL,
     )
     return _with_withheld(unit.service, view)
 
