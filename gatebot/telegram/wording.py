@@ -23,6 +23,8 @@ from gatebot.telegram.buttons import BRING_BACK
 
 # Telegram's dates are 32-bit.
 _LAST_TIME = 2**31 - 1
+# Telegram refuses a date more than 1,098 days off. The margin is for a message that waits to be sent.
+_FARTHEST = 1000 * DAY
 
 
 @dataclass(frozen=True)
@@ -36,8 +38,6 @@ class _Time:
         return self.text
 
     def __html__(self) -> str:
-        if not 0 < self.unix <= _LAST_TIME:
-            return self.text
         return f'<tg-time unix="{self.unix}" format="wDt">{self.text}</tg-time>'
 
 
@@ -137,7 +137,11 @@ class Wording:
     def _macros(self, file: str) -> TemplateModule:
         return self._environment.get_template(f"{file}.html").module
 
-    def _when(self, moment: float) -> _Time:
+    def _when(self, moment: float) -> _Time | str:
         local = datetime.fromtimestamp(moment, self.zone)
-        year = f" {local.year}" if abs(moment - self.clock()) > 180 * DAY else ""
-        return _Time(int(moment), f"{_day(local)}{year}, {local:%H:%M}")
+        distance = abs(moment - self.clock())
+        year = f" {local.year}" if distance > 180 * DAY else ""
+        text = f"{_day(local)}{year}, {local:%H:%M}"
+        if distance > _FARTHEST or not 0 < moment <= _LAST_TIME:
+            return text
+        return _Time(int(moment), text)
