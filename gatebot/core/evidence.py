@@ -73,12 +73,23 @@ def step(packet: Packet, event: Event, evidence: Evidence, now: float) -> Packet
     if event in REPORT_EVENTS.values() and packet.state is State.APPROVED:
         moved = replace(moved, was_unclaimed=report.approval == packet.approval)
     if event in (Event.SUCCEED, Event.FAIL, Event.LET_THROUGH):
-        return replace(without_attempt(moved, report.approval), note=report.note, spent=report.spent)
+        return _with_report(without_attempt(moved, report.approval), report)
     if event is Event.DOUBT:
         # The status is noted now, or it would settle the very doubt that it raised.
         status = evidence.reading.status if evidence.reading else None
-        return replace(moved, note=report.note, spent=report.spent, status=status or packet.status)
+        return replace(_with_report(moved, report), status=status or packet.status)
     return moved
+
+
+def _with_report(packet: Packet, report: Report) -> Packet:
+    return with_spending(replace(packet, note=report.note), report)
+
+
+def with_spending(packet: Packet, report: Report) -> Packet:
+    """A report that gives no figure leaves an earlier one."""
+    if report.spent is None:
+        return packet
+    return replace(packet, spent=report.spent, currency=packet.currency or report.spent_currency)
 
 
 def without_attempt(packet: Packet, approval: str) -> Packet:

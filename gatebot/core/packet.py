@@ -208,6 +208,8 @@ class Report:
     note: str = ""
     spent: Decimal | None = None
     packet_id: str = ""
+    # Given only if the packet names none.
+    spent_currency: str | None = None
 
 
 @dataclass(frozen=True)
@@ -305,7 +307,7 @@ class Packet:
     @property
     def came_to_nothing(self) -> bool:
         """Whether the approval is known not to have taken effect. One in doubt may have spent its amount."""
-        return self.event in (Event.FAIL, Event.OUTAGE)
+        return self.event in (Event.FAIL, Event.OUTAGE) and not self.spent
 
     def caller_waits(self, now: float) -> bool:
         return bool(self.call_via) and now < self.caller_waits_until

@@ -1,8 +1,9 @@
 """A run's word on what became of an approval."""
 
+import re
 from dataclasses import replace
 
-from gatebot.core.evidence import REPORTED_STATES, needs_a_claim_first, without_attempt
+from gatebot.core.evidence import REPORTED_STATES, needs_a_claim_first, with_spending, without_attempt
 from gatebot.core.money import is_amount
 from gatebot.core.packet import Event, Outcome, Packet, Report, State
 from gatebot.core.secrets import mask
@@ -23,6 +24,8 @@ async def take_report(unit: Unit, workspace: Workspace, report: Report) -> None:
     report = replace(report, note=clip(mask(report.note, unit.service.own_secrets), MAX_NOTE))
     if report.spent is not None and not is_amount(report.spent):
         report = replace(report, spent=None)
+    if report.spent_currency is not None and not re.fullmatch("[A-Z]{3,5}", report.spent_currency):
+        report = replace(report, spent_currency=None)
     approval = await unit.tx.approvals.get(report.approval)
     if approval and approval.workspace == workspace.id:
         await _report_on_approval(unit, approval, report)
@@ -41,11 +44,14 @@ async def _report_on_approval(unit: Unit, approval: Approval, report: Report) ->
     else:
         await _apply(unit, was, report)
     approval = await unit.tx.approvals.require(approval.id)
-    spent = approval.spent if report.spent is None else report.spent
-    reported = replace(approval, outcome=report.outcome, note=report.note or approval.note, spent=spent)
+    reported = replace(approval, outcome=report.outcome, note=report.note or approval.note)
+    if report.spent is not None:
+        reported = replace(reported, spent=report.spent, currency=approval.currency or report.spent_currency)
     if report.outcome is Outcome.DONE and approval.state is not State.DONE:
-        # It happened, whatever became of the approval meanwhile, so its amount counts.
-        reported = replace(reported, state=State.DONE, event=Event.SUCCEED, since=unit.now, released_by=None)
+        reported = replace(reported, state=State.DONE, event=Event.SUCCEED, since=unit.now)
+    if reported.state is State.DONE or reported.spent:
+        # It took effect, whatever became of the approval meanwhile, so its amount counts.
+        reported = replace(reported, released_by=None)
     await ledger.save_approval(unit, reported)
 
 
@@ -72,9 +78,7 @@ async def _add_details(unit: Unit, packet: Packet, report: Report) -> None:
     """Its status, the owner or an earlier report got there first."""
     if not _agrees(packet, report):
         return
-    noted = replace(packet, note=report.note or packet.note)
-    if report.spent is not None:
-        noted = replace(noted, spent=report.spent)
+    noted = with_spending(replace(packet, note=report.note or packet.note), report)
     if report.outcome is not Outcome.UNKNOWN:
         noted = without_attempt(noted, report.approval)
     if noted == packet:
