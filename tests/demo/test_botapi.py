@@ -524,3 +524,67 @@ class TestLimitsAndRights:
         assert (said.message.text, said.message.api_kwargs["rich_message"]) == (None, {"blocks": blocks})
         assert (said.message.quote.text, said.message.quote.position) == ("ard", 1)
         assert reacted.message_reaction.new_reaction[0].emoji == "👍"
+
+
+async def test_a_tap_on_a_forgotten_message_has_no_date_and_no_topic(tg, bot):
+    tg.create_group(SUPERGROUP, [OWNER], forum=True)
+    await bot.send_message(SUPERGROUP, "Card", reply_markup=KEYS, message_thread_id=7)
+    card = tg.messages(SUPERGROUP)[-1]
+    tg.forget(card)
+    tg.tap(OWNER, card, "Approve")
+    query = tg.pending_updates[-1]["callback_query"]
+    assert query["message"].keys() == {"chat", "message_id", "date"}
+    assert (query["message"]["date"], query["message"]["message_id"], query["data"]) == (0, card.id, "yes")
+    assert (await bot.edit_message_text("Approved", SUPERGROUP, card.id)).message_thread_id == 7
+
+
+@pytest.mark.parametrize("direction", [1, -1])
+async def test_a_time_over_1098_days_away_is_refused(tg, bot, card, direction):
+    def time_in(days):
+        return f'<tg-time unix="{tg.now() + direction * days * 86400}" format="D">then</tg-time>'
+
+    await bot.send_message(OWNER.id, time_in(1098), parse_mode="HTML")
+    for refused in (
+        bot.send_message(OWNER.id, time_in(1099), parse_mode="HTML"),
+        bot.edit_message_text(time_in(1099), OWNER.id, card.id, parse_mode="HTML"),
+        bot.send_photo(OWNER.id, png(), time_in(1099), parse_mode="HTML", filename="a.png"),
+    ):
+        with pytest.raises(BadRequest, match=r"(?i)entity_date_invalid"):
+            await refused
+    assert [message.text for message in tg.messages(OWNER.id)] == ["Card", "then"]
+
+
+@pytest.mark.parametrize("kind", ["photo", "video", "document"])
+async def test_a_file_carries_buttons_and_is_edited_by_its_caption(tg, bot, kind):
+    send = getattr(bot, f"send_{kind}")
+    await send(OWNER.id, png(), caption="<b>Card</b>", parse_mode="HTML", reply_markup=KEYS, filename="a.png")
+    card = tg.messages(OWNER.id)[-1]
+    tg.tap(OWNER, card, "Approve")
+    assert tg.pending_updates[-1]["callback_query"]["message"]["caption"] == "Card"
+
+    with pytest.raises(BadRequest, match="no text in the message"):
+        await bot.edit_message_text("Approved", OWNER.id, card.id)
+    with pytest.raises(BadRequest, match="caption is too long"):
+        await bot.edit_message_caption(OWNER.id, card.id, caption="x" * 1025)
+    await bot.edit_message_caption(OWNER.id, card.id, caption="x" * 1024, reply_markup=KEYS)
+    with pytest.raises(BadRequest, match="not modified"):
+        await bot.edit_message_caption(OWNER.id, card.id, caption="x" * 1024, reply_markup=KEYS)
+
+    await bot.edit_message_reply_markup(OWNER.id, card.id, reply_markup=Keyboard([[Key("Undo", None, "u")]]))
+    assert (card.text, card.buttons) == ("x" * 1024, [[Button("Undo", "u")]])
+    await bot.edit_message_caption(OWNER.id, card.id, caption="Done")
+    assert (card.text, card.buttons, card.attachment.kind) == ("Done", [], kind)
+
+
+async def test_a_text_message_has_no_caption_to_edit(bot, card):
+    with pytest.raises(BadRequest, match="no caption in the message"):
+        await bot.edit_message_caption(OWNER.id, card.id, caption="Approved")
+
+
+async def test_a_file_id_sends_the_file_again_as_the_same_kind_only(tg, bot):
+    file_id = (await bot.send_photo(OWNER.id, png(), filename="a.png")).photo[-1].file_id
+    await bot.send_photo(OWNER.id, file_id, "Again", reply_markup=KEYS)
+    first, second = tg.messages(OWNER.id)
+    assert (second.attachment, tg.files.uploads) == (first.attachment, 1)
+    with pytest.raises(BadRequest, match=r"(?i)file of type photo as document"):
+        await bot.send_document(OWNER.id, file_id)

@@ -186,10 +186,11 @@ async def test_the_owner_taps_replies_and_types(bot, url):
 
 
 @pytest.mark.browser
-async def test_formatting_files_and_decisions_are_shown_and_text_stays_text(bot, url, decisions):
+async def test_formatting_files_and_decisions_are_shown_and_text_stays_text(tg, bot, url, decisions):
     await bot.send_media_group(OWNER.id, [InputMediaPhoto(png(), filename="a.png")] * 2)
     await bot.send_document(OWNER.id, b"words", filename="<u>a.txt")
     quote = html.escape(MARKUP) + "\nmore" * 5
+    tg.clock = lambda: 1_000_000_000
     text = '😀 <b>bold <i>both</i></b> <tg-time unix="1000000000" format="D">then</tg-time>\n'
     await bot.send_message(OWNER.id, f"{text}<blockquote expandable>{quote}</blockquote>", parse_mode="HTML")
     decisions.write_text('"old",\n' * 100 + '"latest"')
@@ -241,3 +242,25 @@ async def test_a_small_phone_fits_everything_marks_the_unread_and_sends_files(tg
             assert (await next_update(bot)).message.caption == "Like this"
             file = tg.messages(OWNER.id)[-1].attachment
             assert (file.kind, file.name, file.data) == (kind, name, data)
+
+
+@pytest.mark.browser
+async def test_a_file_has_its_buttons_under_it_and_follows_an_edit_of_its_caption(bot, url):
+    keys = Keyboard([[Key("Approve", callback_data="yes")]])
+    await bot.send_document(OWNER.id, b"words", "A file", filename="a.txt", reply_markup=keys)
+    photo = await bot.send_photo(OWNER.id, png(), "A picture", filename="a.png", reply_markup=keys)
+    async with phone(url) as page:
+        for kind in ("document", "photo"):
+            shown = page.locator(f'.message[data-kind="{kind}"]')
+            await expect(shown.locator(".keys button")).to_be_visible()
+            is_under = (
+                "node => node.lastChild.offsetTop >= node.firstChild.offsetTop + node.firstChild.offsetHeight"
+            )
+            assert await shown.evaluate(is_under)
+        await shown.locator(".keys button").click()
+        query = (await next_update(bot)).callback_query
+        assert (query.data, query.message.message_id) == ("yes", photo.message_id)
+        await query.answer()
+        await query.edit_message_caption("Approved")
+        await expect(shown.locator(".text")).to_have_text("Approved")
+        await expect(shown.locator(".keys")).to_have_count(0)

@@ -14,6 +14,7 @@ MAX_CAPTION = 1024
 MAX_SOURCE_BYTES = 32768
 MAX_ENTITIES = 100
 MAX_ENTITY_DATA = 9500
+FURTHEST_DATE = 1098 * 86400
 
 
 @dataclass(frozen=True)
@@ -24,10 +25,10 @@ class Content:
     entities_lost: int
 
 
-def read_text(params: Params, too_long: str) -> Content:
+def read_text(params: Params, now: int, too_long: str) -> Content:
     if not params.text("text"):
         raise BadRequest("message text is empty")
-    content = _read(params.text("text"), params.text("parse_mode"), params.array("entities"))
+    content = _read(params.text("text"), params.text("parse_mode"), params.array("entities"), now)
     if is_blank(content.text):
         raise BadRequest("text must be non-empty")
     if utf16_length(content.text) > MAX_TEXT:
@@ -35,14 +36,14 @@ def read_text(params: Params, too_long: str) -> Content:
     return content
 
 
-def read_caption(params: Params) -> Content:
-    content = _read(params.text("caption"), params.text("parse_mode"), params.array("caption_entities"))
+def read_caption(params: Params, now: int) -> Content:
+    content = _read(params.text("caption"), params.text("parse_mode"), params.array("caption_entities"), now)
     if utf16_length(content.text) > MAX_CAPTION:
         raise BadRequest("message caption is too long")
     return content
 
 
-def _read(source: str, parse_mode: str, given_entities: list[Json]) -> Content:
+def _read(source: str, parse_mode: str, given_entities: list[Json], now: int) -> Content:
     if SURROGATE.search(source):
         raise BadRequest(f"{'text' if parse_mode else 'strings'} must be encoded in UTF-8")
     if len(source.encode()) > MAX_SOURCE_BYTES:
@@ -53,5 +54,7 @@ def _read(source: str, parse_mode: str, given_entities: list[Json]) -> Content:
     text, entities = trim(*clean(text, without_forbidden_nesting(entities)))
     if sum(len(entity.get("url", "").encode()) for entity in entities) > MAX_ENTITY_DATA:
         raise BadRequest("ENTITIES_TOO_LONG")
+    if any(abs(entity.get("unix_time", now) - now) > FURTHEST_DATE for entity in entities):
+        raise BadRequest("ENTITY_DATE_INVALID")
     kept = with_commands(text, entities[:MAX_ENTITIES])
     return Content(text, kept, source if parse_mode and source else None, len(entities[MAX_ENTITIES:]))

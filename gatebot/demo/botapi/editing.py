@@ -1,6 +1,6 @@
 """The methods that change or delete a message."""
 
-from gatebot.demo.botapi.content import read_text
+from gatebot.demo.botapi.content import Content, read_caption, read_text
 from gatebot.demo.botapi.errors import BadRequest
 from gatebot.demo.botapi.markup import read_edited_buttons
 from gatebot.demo.botapi.model import Button, Json, Message
@@ -16,15 +16,23 @@ NOT_MODIFIED = (
 
 
 def edit_message_text(tg: LocalTelegram, params: Params) -> Json:
-    content = read_text(params, too_long="MESSAGE_TOO_LONG")
+    content = read_text(params, tg.now(), too_long="MESSAGE_TOO_LONG")
     buttons = read_edited_buttons(params)
     message = _editable(tg, params)
     if message.attachment:
         raise BadRequest("there is no text in the message to edit")
-    if (content.text, content.entities, buttons) == (message.text, message.entities, message.buttons):
-        raise BadRequest(NOT_MODIFIED)
-    set_content(tg, message, content)
+    _replace_content(tg, message, content, buttons)
     message.link_preview = wants_preview(params)
+    return _finish_edit(tg, message, buttons)
+
+
+def edit_message_caption(tg: LocalTelegram, params: Params) -> Json:
+    content = read_caption(params, tg.now())
+    buttons = read_edited_buttons(params)
+    message = _editable(tg, params)
+    if not message.attachment:
+        raise BadRequest("there is no caption in the message to edit")
+    _replace_content(tg, message, content, buttons)
     return _finish_edit(tg, message, buttons)
 
 
@@ -60,6 +68,14 @@ def _editable(tg: LocalTelegram, params: Params) -> Message:
         raise BadRequest("message can't be edited")
     tg.chats[message.chat_id].spend(tg.clock())
     return message
+
+
+def _replace_content(
+    tg: LocalTelegram, message: Message, content: Content, buttons: list[list[Button]]
+) -> None:
+    if (content.text, content.entities, buttons) == (message.text, message.entities, message.buttons):
+        raise BadRequest(NOT_MODIFIED)
+    set_content(tg, message, content)
 
 
 def _finish_edit(tg: LocalTelegram, message: Message, buttons: list[list[Button]]) -> Json:

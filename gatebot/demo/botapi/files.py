@@ -17,6 +17,7 @@ THUMBNAIL = Attachment("photo", "thumbnail.jpg", b"thumbnail")
 class Files:
     def __init__(self) -> None:
         self.folder: Path | None = None
+        self.uploads = 0
         self._ids: dict[Attachment, str] = {}
         self._by_id: dict[str, Attachment] = {}
         self._by_path: dict[str, Attachment] = {}
@@ -28,14 +29,13 @@ class Files:
         if upload is None:
             if not reference:
                 raise BadRequest(f"there is no {kind} in the request")
-            if reference not in self._by_id:
-                raise BadRequest("wrong file identifier/HTTP URL specified")
-            return self._by_id[reference]
+            return self._known(reference, kind)
         if not upload.data:
             raise BadRequest("file must be non-empty")
         attachment = Attachment(kind, upload.name, upload.data)
         if kind == "photo":
             check_photo(attachment)
+        self.uploads += 1
         return attachment
 
     def describe(self, file: Attachment) -> Json | list[Json]:
@@ -77,6 +77,14 @@ class Files:
 
     def download(self, path: str) -> Attachment | None:
         return self._by_path.get(path)
+
+    def _known(self, file_id: str, kind: AttachmentKind) -> Attachment:
+        file = self._by_id.get(file_id)
+        if file is None:
+            raise BadRequest("wrong file identifier/HTTP URL specified")
+        if file.kind != kind:
+            raise BadRequest(f"can't use file of type {file.kind.title()} as {kind.title()}")
+        return file
 
     def _handle(self, file: Attachment) -> Json:
         file_id = self._ids.setdefault(file, f"file_{len(self._ids)}")

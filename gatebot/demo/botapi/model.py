@@ -56,6 +56,7 @@ class Message:
     anonymous: bool = False
     forwarded: bool = False
     deleted: bool = False
+    is_forgotten: bool = False
     seen_by_bot: bool = True
     quote: str = ""
     blocks: list[Json] = field(default_factory=list, repr=False)

@@ -25,7 +25,7 @@ class Destination:
 
 
 def send_message(tg: LocalTelegram, params: Params) -> Json:
-    content = read_text(params, too_long="message is too long")
+    content = read_text(params, tg.now(), too_long="message is too long")
     markup = read_markup(params)
     destination = _destination(tg, params)
     destination.chat.check_right("text message")
@@ -36,9 +36,10 @@ def send_message(tg: LocalTelegram, params: Params) -> Json:
 def send_file(kind: AttachmentKind, tg: LocalTelegram, params: Params) -> Json:
     destination = _destination(tg, params)
     attachment = tg.files.read(params, kind, kind)
+    caption, markup = read_caption(params, tg.now()), read_markup(params)
     destination.chat.check_right(kind)
     destination.chat.spend(tg.clock())
-    return _post(tg, destination, read_caption(params), read_markup(params), attachment=attachment)
+    return _post(tg, destination, caption, markup, attachment=attachment)
 
 
 def send_media_group(tg: LocalTelegram, params: Params) -> list[Json]:
@@ -116,7 +117,7 @@ def _album_item(tg: LocalTelegram, item: Params, number: int) -> tuple[Attachmen
     kind = ALBUM_KINDS.get(item.text("type"))
     if kind is None:
         raise BadRequest(f'can\'t parse InputMedia: type "{item.text("type")}" is unsupported')
-    caption = read_caption(item)
+    caption = read_caption(item, tg.now())
     try:
         return tg.files.read(item, "media", kind), caption
     except BadRequest as error:

@@ -114,6 +114,10 @@ class LocalTelegram:
     def delete(self, message: Message) -> None:
         self.chats[message.chat_id].remove(message)
 
+    def forget(self, message: Message) -> None:
+        """It stays in the chat, but the server cannot fetch it for a tap, as happens to old messages."""
+        message.is_forgotten = True
+
     def tap(self, person: Person, message: Message, label: str) -> Tap:
         buttons = [button for row in message.buttons for button in row]
         for button in buttons:
@@ -125,7 +129,7 @@ class LocalTelegram:
         tap = Tap(str(FIRST_TAP_ID + len(self.taps)), self.clock())
         self.taps[tap.id] = tap
         query = {"id": tap.id, "from": user_json(person), "chat_instance": str(message.chat_id), "data": data}
-        self.updates.offer("callback_query", {**query, "message": self.wire.message(message)})
+        self.updates.offer("callback_query", {**query, "message": self.wire.tapped(message)})
         return tap
 
     def block(self, person: Person) -> None:

@@ -24,9 +24,12 @@ class Wire:
         self._files = files
 
     def message(self, message: Message) -> Json:
-        if message.deleted:
-            return {"message_id": message.id, "chat": chat_json(self._chats[message.chat_id]), "date": 0}
         return self._alone(message) | self._reply(message)
+
+    def tapped(self, message: Message) -> Json:
+        if message.deleted or message.is_forgotten:
+            return {"message_id": message.id, "chat": chat_json(self._chats[message.chat_id]), "date": 0}
+        return self.message(message)
 
     def _alone(self, message: Message) -> Json:
         chat = self._chats[message.chat_id]
