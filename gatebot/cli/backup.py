@@ -8,7 +8,7 @@ from pathlib import Path
 
 from gatebot.cli.parser import Arguments, Parser
 from gatebot.core.errors import GateError
-from gatebot.ops.backup import back_up, write_backup
+from gatebot.ops.backup import back_up, back_up_to_stream
 from gatebot.settings import load_settings
 from gatebot.store.home import Home
 
@@ -28,4 +28,4 @@ def run(arguments: Arguments) -> None:
     elif sys.stdout.isatty():
         raise GateError("A backup is not text. Redirect the output, or give a file's name.")
     else:
-        write_backup(home, sys.stdout.buffer)
+        back_up_to_stream(home, sys.stdout.buffer)

@@ -19,7 +19,7 @@ from gatebot.jobs.child import end_orphan
 from gatebot.runtime.clock import Clock
 from gatebot.settings import Settings
 from gatebot.store.database import Store, Transaction, open_store, read_meta, read_workspaces
-from gatebot.store.home import Home
+from gatebot.store.home import Home, writing_in
 from gatebot.store.policy import Policy, load_policy
 from gatebot.store.records import Registration
 from gatebot.workspace.layout import PACKETS, require_packets
@@ -50,7 +50,8 @@ async def open_home(
         end_orphan(home.wake_trace)
         policy = load_policy(home.actions)
         if not before.workspace or record is Record.NEW:
-            first.make(PACKETS)
+            with writing_in(first.root):
+                first.make(PACKETS)
         if record is not Record.KEEP:
             require_packets(first)
         if record is Record.NEW:
@@ -129,6 +130,7 @@ def choose_workspace(settings: Settings, record: Record) -> Path:
     if not workspace.is_dir() and not (known and added):
         raise GateError(
             f"There is no workspace at {workspace}. Make or mount it; "
-            "or, if it has moved, run `gatebot run --move-record` in its new place."
+            "or, if it has moved, run `gatebot run --move-record` in its new place. "
+            "To start afresh in another folder, run `gatebot run --new-record` there."
         )
     return workspace

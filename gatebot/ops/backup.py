@@ -1,37 +1,67 @@
 """One file that holds all of HOME's lasting content."""
 
 import gzip
+import os
 import re
 import shutil
 import sqlite3
+import stat
 import tarfile
 import tempfile
+import time
 import zlib
 from contextlib import closing, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
 from gatebot.core.errors import GateError
+from gatebot.core.times import utc_label
+from gatebot.folder import PRIVATE_MODE
 from gatebot.ops.workspaces import served_workspaces
-from gatebot.store.database import integrity_problem, read_only
-from gatebot.store.home import Home, private_file
+from gatebot.store.database import VERSION, integrity_problem, read_only, read_version
+from gatebot.store.home import Home, private_file, writing_in
 
 _MEMBER = re.compile(r"gatebot\.db|signing\.key|\.env|actions\.toml|snapshots/[0-9a-f]{64}")
 
 
+@dataclass(frozen=True)
+class Restored:
+    # Files that HOME already had, which stay in place of the backup's.
+    kept: list[Path]
+    old_record: Path | None
+
+
 def back_up(home: Home, target: Path) -> None:
+    _check_outside_workspaces(home, target)
+    with writing_in(target.parent, 'Give another folder, or give "-" and redirect the output.'):
+        if target.exists():
+            raise GateError(f"{target} exists. Give a new name, such as one with today's date.")
+        if not target.parent.is_dir():
+            raise GateError(f"There is no folder {target.parent}.")
+        with private_file(target) as file:
+            write_backup(home, file)
+
+
+def back_up_to_stream(home: Home, stream: BinaryIO) -> None:
+    """A file that the shell opened is kept as private as one that is named."""
+    if stat.S_ISREG(os.fstat(stream.fileno()).st_mode):
+        # Under sudo, the way to the file may be closed to this user.
+        with suppress(OSError):
+            _check_outside_workspaces(home, Path(f"/dev/fd/{stream.fileno()}").readlink())
+        # And the file is then another user's, whose umask decides.
+        with suppress(PermissionError):
+            os.fchmod(stream.fileno(), PRIVATE_MODE)
+    write_backup(home, stream)
+
+
+def _check_outside_workspaces(home: Home, target: Path) -> None:
     for workspace in served_workspaces(home):
         if target.resolve().is_relative_to(workspace.path):
             raise GateError(
                 f"{target} is inside the workspace {workspace.name}, where the agent could read the token "
                 "and the key from it. Give a path outside."
             )
-    if target.exists():
-        raise GateError(f"{target} exists. Give a new name, such as one with today's date.")
-    if not target.parent.is_dir():
-        raise GateError(f"There is no folder {target.parent}.")
-    with private_file(target) as file:
-        write_backup(home, file)
 
 
 def write_backup(home: Home, file: BinaryIO) -> None:
@@ -39,7 +69,7 @@ def write_backup(home: Home, file: BinaryIO) -> None:
     if not home.database.exists():
         raise GateError(f"There is no record in {home.root} to back up.")
     home.signing_key(may_create=False)
-    with tempfile.TemporaryDirectory(dir=home.root) as scratch:
+    with _scratch_folder(home) as scratch:
         copy = Path(scratch, home.database.name)
         _copy_database(home.database, copy)
         with tarfile.open(fileobj=file, mode="w:gz", compresslevel=1, dereference=True) as archive:
@@ -48,6 +78,11 @@ def write_backup(home: Home, file: BinaryIO) -> None:
             for path in (home.env, home.actions, *home.snapshots.glob("[0-9a-f]*")):
                 with suppress(FileNotFoundError):
                     archive.add(path, str(path.relative_to(home.root)))
+
+
+def _scratch_folder(home: Home) -> tempfile.TemporaryDirectory[str]:
+    with writing_in(home.root):
+        return tempfile.TemporaryDirectory(dir=home.root)
 
 
 def _copy_database(database: Path, copy: Path) -> None:
@@ -61,19 +96,22 @@ def _copy_database(database: Path, copy: Path) -> None:
         raise GateError(f"{database} is damaged ({problem}), so no backup was made. Keep your earlier ones.")
 
 
-def restore(home: Home, source: BinaryIO) -> list[Path]:
-    """Returns the files that HOME already had, which are kept in place of the backup's."""
+def restore(home: Home, source: BinaryIO) -> Restored:
+    """A record that HOME already has is set aside, and only once the backup has proved sound."""
     home.create()
-    with home.locked(), tempfile.TemporaryDirectory(dir=home.root) as scratch:
-        if record := sorted(path.name for path in home.root.glob(f"{home.database.name}*")):
-            raise GateError(
-                f"{home.root} already holds a record, and restore overwrites none. "
-                f"Move {', '.join(record)} to another folder, or set GATEBOT_HOME to a new one."
-            )
+    if home.is_in_use():
+        raise GateError(
+            f"The bot is running with {home.root}, so nothing was changed. Stop it, and run this again.\n"
+            "  With Docker:    docker compose stop\n"
+            "  With systemd:   systemctl --user stop gatebot\n"
+            "  With two users: sudo systemctl --user --machine gatebot@ stop gatebot"
+        )
+    with writing_in(home.root), home.locked(), _scratch_folder(home) as scratch:
         unpacked = Home(Path(scratch))
         _unpack(source, unpacked)
-        if home.key.exists() and home.key.read_bytes() != unpacked.key.read_bytes():
-            raise GateError(f"{home.key} is another record's key. Move it aside first.")
+        old_record = None
+        if home.has_record():
+            old_record = home.make_way_for_backup(utc_label(time.time()))
         kept = [path for path in (home.env, home.actions) if path.exists()]
         home.snapshots.mkdir(mode=0o700, exist_ok=True)
         home.restored.touch()
@@ -87,7 +125,7 @@ def restore(home: Home, source: BinaryIO) -> list[Path]:
         ):
             if path.exists() and (target := home.root / path.relative_to(unpacked.root)) not in kept:
                 path.rename(target)
-    return kept
+    return Restored(kept, old_record)
 
 
 def _unpack(source: BinaryIO, target: Home) -> None:
@@ -106,3 +144,5 @@ def _unpack(source: BinaryIO, target: Home) -> None:
         raise GateError(f"{source.name} is not a whole gatebot backup: {error}.") from None
     if not target.key.exists() or not target.database.exists() or integrity_problem(target.database):
         raise GateError(f"{source.name} does not hold a whole, sound record.")
+    if read_version(target.database) > VERSION:
+        raise GateError(f"{source.name} was written by a newer gatebot. Upgrade gatebot, and run this again.")

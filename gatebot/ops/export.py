@@ -11,6 +11,7 @@ from gatebot.service.export import Export, build_export
 from gatebot.service.unit import own_secrets
 from gatebot.settings import Settings
 from gatebot.store.database import VERSION, open_store, read_only, read_version
+from gatebot.store.home import writing_in
 from gatebot.store.policy import load_policy
 
 
@@ -34,13 +35,17 @@ def export_approvals(settings: Settings, month: Month | None) -> Export:
 
 
 def save_export(export: Export, file: Path) -> None:
-    try:
-        with file.open("xb") as output:
-            output.write(export.data)
-    except FileExistsError:
-        raise GateError(f"{file} already exists. Give --output the name of a new file.") from None
-    except OSError as error:
-        raise GateError(f"Cannot write {file}: {error.strerror}. Give --output another place.") from None
+    with writing_in(file.parent, "Give --output another place."):
+        try:
+            file.touch(exist_ok=False)
+        except FileExistsError:
+            raise GateError(f"{file} already exists. Give --output the name of a new file.") from None
+        try:
+            file.write_bytes(export.data)
+        except OSError:
+            # A part would pass for the whole.
+            file.unlink()
+            raise
 
 
 async def _upgrade(database: Path) -> None:

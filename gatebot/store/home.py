@@ -2,6 +2,8 @@
 
 import fcntl
 import os
+import shutil
+import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
@@ -99,14 +101,43 @@ class Home:
             return system_time - self._polled.stat().st_mtime
         return None
 
+    def has_record(self) -> bool:
+        """Part of one counts too."""
+        return self.key.exists() or bool(self._database_files())
+
     def retire_record(self, label: str) -> Path:
         """Moves the record out of the way, whole. The token and actions.toml stay."""
-        target = self.root / "old-records" / label
-        target.mkdir(parents=True)
-        for path in (*self.root.glob(f"{self.database.name}*"), self.key, self.snapshots, self.replies):
-            if path.exists():
-                path.rename(target / path.name)
+        target = self._new_old_record(label)
+        _move_into(target, *self._database_files(), self.key, self.snapshots, self.replies)
         return target
+
+    def make_way_for_backup(self, label: str) -> Path:
+        """Like `retire_record`, but the snapshots and attachments stay too, as later answers name them."""
+        target = self._new_old_record(label)
+        try:
+            for folder in (self.snapshots, self.replies):
+                if folder.exists():
+                    shutil.copytree(folder, target / folder.name)
+        except BaseException:
+            shutil.rmtree(target)
+            raise
+        _move_into(target, *self._database_files(), self.key)
+        return target
+
+    def _database_files(self) -> list[Path]:
+        # The database comes before its log: left alone, it would open as an older record.
+        return sorted(self.root.glob(f"{self.database.name}*"))
+
+    def _new_old_record(self, label: str) -> Path:
+        old_records = self.root / "old-records"
+        old_records.mkdir(exist_ok=True)
+        return Path(tempfile.mkdtemp(prefix=f"{label}-", dir=old_records))
+
+
+def _move_into(folder: Path, *paths: Path) -> None:
+    for path in paths:
+        if path.exists():
+            path.rename(folder / path.name)
 
 
 def _try_lock(file: BinaryIO, kind: int) -> bool:
@@ -120,3 +151,16 @@ def _try_lock(file: BinaryIO, kind: int) -> bool:
 def private_file(path: Path) -> AbstractContextManager[BinaryIO]:
     """Writes a file of mode 600 that appears whole or not at all."""
     return Folder(path.parent).replacing(path.name, mode=PRIVATE_MODE)
+
+
+@contextmanager
+def writing_in(folder: Path, advice: str = "") -> Iterator[None]:
+    """A failure names the folder. The system's own error names a temporary file, or nothing."""
+    try:
+        yield
+    except OSError as error:
+        if error.filename and os.path.isfile(error.filename):
+            # That file is the cause, such as one that cannot be read.
+            raise
+        cause = error.strerror or error
+        raise GateError(f"Cannot write in {folder.absolute()}: {cause}. {advice}".rstrip()) from None

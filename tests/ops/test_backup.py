@@ -1,12 +1,16 @@
+import errno
 import io
 import os
+import sqlite3
 import subprocess
 import sys
 import tarfile
+from contextlib import closing
 
 import pytest
 
-from gatebot.store.database import read_meta
+from gatebot.core.packet import Person
+from gatebot.store.database import VERSION, open_store, read_meta
 from gatebot.store.home import Home
 
 
@@ -68,10 +72,96 @@ async def test_backup_with_no_record_says_so(cli):
     assert "no record" in (await cli("backup", "backup.tar.gz")).error
 
 
-async def test_restore_overwrites_no_record(cli, home, backup):
+def old_records(home):
+    return [Home(path) for path in home.root.glob("old-records/*")]
+
+
+async def answer_later(home):
+    async with open_store(home.database) as store, store.transaction() as record:
+        await record.remember(owner=Person(7, "Later"))
+    (home.snapshots / ("cd" * 32)).write_text("the owner's edit")
+
+
+async def test_restore_sets_the_record_aside_whole_and_it_can_be_brought_back(cli, shell, home, backup):
+    backed_up = read_meta(home.database)
+    await answer_later(home)
+    later = read_meta(home.database)
+
+    result = await cli("restore", backup)
+
+    (old,) = old_records(home)
+    assert f"kept in {old.root}" in result.out
+    assert read_meta(home.database) == backed_up != later
+    assert home.restored.exists()
+    for place in (home, old):
+        assert (place.snapshots / ("cd" * 32)).read_text() == "the owner's edit"
+
+    shell(home=old.root)
+    assert (await cli("backup", "back.tar.gz")).code == 0
+    shell(home=home.root)
+    assert (await cli("restore", "back.tar.gz")).code == 0
+    assert read_meta(home.database) == later
+    assert len(old_records(home)) == 2
+
+
+async def test_a_damaged_record_is_set_aside_with_its_log(cli, home, backup):
+    before = lasting(home)
+    for name in ("gatebot.db", "gatebot.db-wal"):
+        (home.root / name).write_text("damaged")
+    assert (await cli("restore", backup)).code == 0
+    assert lasting(home) == before
+    assert (old_records(home)[0].root / "gatebot.db-wal").read_text() == "damaged"
+
+
+async def test_the_record_stays_while_the_bot_runs_or_if_the_backup_is_of_no_use(cli, home, backup, tmp_path):
+    with closing(sqlite3.connect(home.database)) as record:
+        record.execute(f"PRAGMA user_version = {VERSION + 1}")
+    await cli("backup", "newer")
+    (tmp_path / "cut").write_bytes(backup.read_bytes()[:-4])
     before = home.database.read_bytes()
-    assert "overwrites none" in (await cli("restore", backup)).error
-    assert home.database.read_bytes() == before
+
+    with home.locked():
+        assert "docker compose stop" in (await cli("restore", backup)).error
+    assert "not a whole" in (await cli("restore", "cut")).error
+    assert "newer gatebot" in (await cli("restore", "newer")).error
+    assert (home.database.read_bytes(), old_records(home)) == (before, [])
+
+
+async def test_a_restore_under_another_workspace_path_says_how_to_start(cli, shell, backup, workspace):
+    shell(workspace=workspace)
+    assert "--move-record" not in (await cli("restore", backup)).out
+    shell(workspace="/workspace")
+    assert "docker compose run --rm gatebot run --move-record" in (await cli("restore", backup)).out
+
+
+async def test_a_redirected_backup_is_as_private_as_a_named_one(shell, home, workspace, tmp_path):
+    def redirect(path):
+        script = 'umask 022; "$0" -m gatebot backup - > "$1"'
+        return subprocess.run(["sh", "-c", script, sys.executable, path], capture_output=True, text=True)
+
+    assert redirect(tmp_path / "outside").returncode == 0
+    assert (tmp_path / "outside").stat().st_mode & 0o777 == 0o600
+    assert "inside the workspace" in redirect(workspace / "inside").stderr
+    assert (workspace / "inside").read_bytes() == b""
+
+
+@pytest.mark.parametrize("command", [["backup"], ["export", "--output"]])
+async def test_a_folder_that_cannot_be_written_is_named(cli, home, tmp_path, monkeypatch, command):
+    closed = tmp_path / "closed"
+    closed.mkdir(mode=0o500)
+    # No mode stops root, so the refusal is made here.
+    real_open = os.open
+
+    def refusing(path, flags, *rest, dir_fd=None):
+        folder = os.fstat(dir_fd) if dir_fd else os.stat(os.path.dirname(path) or ".")
+        if flags & os.O_CREAT and os.path.samestat(folder, closed.stat()):
+            raise PermissionError(errno.EACCES, "Permission denied", path)
+        return real_open(path, flags, *rest, dir_fd=dir_fd)
+
+    if os.geteuid() == 0:
+        monkeypatch.setattr(os, "open", refusing)
+    result = await cli(*command, "closed/file")
+    assert result.error.startswith(f"gatebot: Cannot write in {closed}: Permission denied.")
 
 
 async def test_restore_keeps_newer_settings_and_says_so(cli, backup, new_home):
@@ -81,11 +171,12 @@ async def test_restore_keeps_newer_settings_and_says_so(cli, backup, new_home):
     assert "renewed" in new_home.env.read_text()
 
 
-async def test_restore_keeps_another_records_key(cli, backup, new_home):
+async def test_restore_keeps_another_records_key(cli, home, backup, new_home):
     new_home.create()
-    new_home.signing_key(may_create=True)
-    assert "another record's key" in (await cli("restore", backup)).error
-    assert not new_home.database.exists()
+    other = new_home.signing_key(may_create=True)
+    assert (await cli("restore", backup)).code == 0
+    assert lasting(new_home) == lasting(home)
+    assert old_records(new_home)[0].signing_key(may_create=False) == other
 
 
 def with_one_bit_flipped(data):
