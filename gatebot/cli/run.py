@@ -1,6 +1,7 @@
 """Run the bot until it is stopped.
 
 The first run asks for a token, prints a pairing link, and takes the current folder as the workspace.
+A later run in another folder asks whether to serve that one too.
 """
 
 import asyncio
@@ -11,13 +12,14 @@ from getpass import getpass
 
 from pydantic import SecretStr
 
+from gatebot.cli.current_folder import offer_current_folder
 from gatebot.cli.parser import Arguments, Parser
 from gatebot.core.errors import GateError
 from gatebot.daemon.serve import serve
 from gatebot.daemon.startup import Record, choose_workspace
 from gatebot.jobs.memory import prepare_memory
 from gatebot.ops.doctor.folders import check_caps
-from gatebot.ops.workspaces import served_workspaces, unserved_notice
+from gatebot.ops.workspaces import served_workspaces
 from gatebot.runtime.logs import start_logging
 from gatebot.settings import Settings, load_settings, parse_token
 from gatebot.store.database import read_meta
@@ -49,8 +51,9 @@ def add_arguments(parser: Parser) -> None:
 
 def run(arguments: Arguments) -> None:
     settings, record = load_settings(arguments.env_file), arguments.record
-    if record is Record.KEEP and (notice := unserved_notice(settings)):
-        print(notice, file=sys.stderr, flush=True)
+    if record is Record.KEEP and offer_current_folder(settings) and Home(settings.home).is_in_use():
+        # The bot that is running has taken the folder on.
+        return
     if not settings.token:
         settings = _first_run(settings, record)
     _mention_unenforced_caps(settings, record)

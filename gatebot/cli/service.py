@@ -3,6 +3,7 @@
 import os
 import re
 
+from gatebot.cli.current_folder import offer_current_folder
 from gatebot.cli.parser import Arguments, Parser, checked
 from gatebot.core.errors import GateError
 from gatebot.daemon.startup import Record, choose_workspace
@@ -63,6 +64,7 @@ def _install(arguments: Arguments) -> None:
         return
 
     service.check()
+    offer_current_folder(settings)
     is_running_by_hand = home.is_in_use() and not service.is_active()
     save_settings(home, unsaved)
     if unsaved:
@@ -72,7 +74,8 @@ def _install(arguments: Arguments) -> None:
     print(f"Wrote {service.path}, and enabled and started it.")
     if is_running_by_hand:
         print("Another gatebot is running with this HOME. Stop it, and the service takes over.")
-    print(f"Its log, with the pairing link if it has no owner yet: journalctl --user -u {name} -f")
+    print(f"Its log, with the pairing link if it has no owner yet: {service.log_command()}")
+    print(f"To restart it: {service.restart_command()}")
     if not lingers:
         raise GateError(
             f"It will stop when you log out, unless you run: sudo loginctl enable-linger {os.getuid()}"

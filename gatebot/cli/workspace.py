@@ -10,6 +10,8 @@ from gatebot.core.packet import FIRST_WORKSPACE
 from gatebot.ops.ownership import own_home
 from gatebot.ops.workspaces import add_workspace, bot_follows, remove_workspace, served_workspaces
 from gatebot.settings import load_settings
+from gatebot.store.home import Home
+from gatebot.store.records import Registration
 from gatebot.workspace.layout import PACKETS
 
 
@@ -41,9 +43,13 @@ def _add(arguments: Arguments) -> None:
         print(f"The first workspace, {added.path}, is now named {added.name}.")
         return
     print(f"Added {added.path} as {added.name}.")
-    if not home.is_in_use():
+    if home.is_in_use():
+        wait_until_served(home, added)
+    else:
         print("The bot serves it from its next start.")
-        return
+
+
+def wait_until_served(home: Home, added: Registration) -> None:
     if not asyncio.run(bot_follows(home, added.id, lambda progress: progress.met_at is not None)):
         raise GateError("The bot has not opened it yet, and keeps trying. Its log gives the cause.")
     print("The bot is serving it.")

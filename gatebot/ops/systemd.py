@@ -2,6 +2,7 @@
 
 import json
 import os
+import pwd
 import shlex
 import shutil
 import subprocess
@@ -13,6 +14,7 @@ from platformdirs import user_config_path
 
 from gatebot.core.errors import GateError
 from gatebot.settings import environment_without_settings
+from gatebot.store.home import writing_in
 
 _UNIT = """\
 # Written by `gatebot service install`, which replaces it. Make your own changes with `systemctl --user edit`.
@@ -64,6 +66,18 @@ class UserService:
             environment="\n".join(_variable(name, value) for name, value in environment.items()),
         )
 
+    def log_command(self) -> str:
+        command = f"journalctl --user -u {self.name} -f"
+        if user := _user_behind_sudo():
+            return f"sudo -iu {user} {command}"
+        return command
+
+    def restart_command(self) -> str:
+        if user := _user_behind_sudo():
+            # `sudo -iu` opens no session, so a plain `systemctl --user` finds no bus there.
+            return f"sudo systemctl --user --machine {user}@ restart {self.name}"
+        return f"systemctl --user restart {self.name}"
+
     def check(self) -> None:
         if not shutil.which("systemctl"):
             raise GateError(
@@ -79,8 +93,9 @@ class UserService:
         return _run("systemctl", "--user", "is-active", self.path.name).returncode == 0
 
     def install(self, unit: str) -> None:
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        self.path.write_text(unit, "utf-8")
+        with writing_in(self.path.parent):
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            self.path.write_text(unit, "utf-8")
         _systemctl("daemon-reload")
         _systemctl("enable", self.path.name)
         _systemctl("restart", self.path.name)
@@ -99,6 +114,15 @@ def linger() -> bool:
     if _run("loginctl", "show-user", user, "--property=Linger").stdout.strip() == "Linger=yes":
         return True
     return _run("loginctl", "enable-linger", user).returncode == 0
+
+
+def _user_behind_sudo() -> str | None:
+    """The bot's user, if the person at the keyboard is another and will type in a shell of their own."""
+    person = os.environ.get("SUDO_USER")
+    if not person:
+        return None
+    user = pwd.getpwuid(os.getuid()).pw_name
+    return None if user == person else user
 
 
 def _systemctl(*arguments: str) -> None:

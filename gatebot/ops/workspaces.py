@@ -44,11 +44,38 @@ def unserved_notice(settings: Settings) -> str | None:
         # The first run takes this folder, unless it is given another.
         served = served_workspaces(home, settings.workspace or here)
         if not any(_is_same_folder(here, Path(one.path)) for one in served):
-            return (
-                f"The bot does not serve this folder, {here}. "
-                f"To add it: gatebot workspace add {shlex.quote(str(here))}"
-            )
+            return how_to_add(here)
     return None
+
+
+def how_to_add(folder: Path) -> str:
+    return (
+        f"The bot does not serve this folder, {folder}. "
+        f"To add it: gatebot workspace add {shlex.quote(str(folder))}"
+    )
+
+
+def is_in_a_workspace(folder: Path, served: list[Registration]) -> bool:
+    return any(_is_within(folder, Path(one.path)) for one in served)
+
+
+def is_too_wide(home: Home, folder: Path) -> bool:
+    """Such as the user's home folder or "/", where a bot is started with no thought of serving it."""
+    return _overlap(folder, home.root) or _is_within(Path(os.path.realpath(os.path.expanduser("~"))), folder)
+
+
+def name_if_added(home: Home, folder: Path, served: list[Registration]) -> str:
+    """A name that is free. Raises if the folder cannot be added."""
+    _check_folder(home, folder)
+    name = base = default_name(str(folder))
+    number = 1
+    while any(same_name(name, one.name) for one in served):
+        number += 1
+        suffix = f"-{number}"
+        name = default_name(base[: MAX_NAME - len(suffix)]) + suffix
+    _check_apart(Registration("", name, str(folder)), served)
+    _check_writable(folder)
+    return name
 
 
 async def add_workspace(settings: Settings, folder: Path, name: str | None = None) -> Registration:
@@ -165,11 +192,13 @@ def _check_not_in_policy(home: Home, old: str, new: str) -> None:
         )
 
 
+def _check_writable(folder: Path) -> None:
+    if not os.access(folder, os.R_OK | os.W_OK | os.X_OK):
+        raise GateError(f"This user cannot read and write {folder}. Give it a group that has both users.")
+
+
 def _prepare(folder: Folder) -> None:
-    if not os.access(folder.root, os.R_OK | os.W_OK | os.X_OK):
-        raise GateError(
-            f"This user cannot read and write {folder.root}. Give it a group that has both users."
-        )
+    _check_writable(folder.root)
     try:
         with folder.locked("", wait=False):
             if not folder.stat(PACKETS):

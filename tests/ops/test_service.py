@@ -2,6 +2,7 @@
 
 import json
 import os
+import pwd
 import shlex
 import subprocess
 import sys
@@ -165,3 +166,16 @@ async def test_uninstall_stops_the_service_and_keeps_the_record(cli, home, unit,
         assert (await cli("service", "uninstall")).code == 0
     assert "systemctl --user disable --now gatebot.service" in calls()
     assert (unit.exists(), home.database.exists()) == (False, True)
+
+
+async def test_the_log_and_restart_lines_suit_whoever_typed_the_command(cli, home, monkeypatch):
+    user = pwd.getpwuid(os.getuid()).pw_name
+    monkeypatch.delenv("SUDO_USER", raising=False)
+    own = (await cli("service", "install", "--name", "shop")).out
+    assert ": journalctl --user -u shop -f\n" in own
+    assert ": systemctl --user restart shop\n" in own
+
+    monkeypatch.setenv("SUDO_USER", f"not-{user}")
+    other = (await cli("service", "install", "--name", "shop")).out
+    assert f": sudo -iu {user} journalctl --user -u shop -f\n" in other
+    assert f": sudo systemctl --user --machine {user}@ restart shop\n" in other
