@@ -9,7 +9,7 @@ from typing import Any
 from gatebot.core.content import Content, File
 from gatebot.core.fields import standard_name
 from gatebot.core.manifest import Manifest
-from gatebot.core.money import amount_text
+from gatebot.core.money import amount_text, parse_price
 from gatebot.core.packet import Amendment
 
 
@@ -34,7 +34,7 @@ def amended(packet_id: str, content: Content, edits: Edits, zone: tzinfo) -> Con
         _edited(file, edits) for file in content.files if edits.picked is None or file.path in edits.picked
     )
     if edits.amount is not None and edits.amount != manifest.amount:
-        fields = _with_field(fields, "amount", amount_text(edits.amount))
+        fields = _with_field(fields, "amount", exact_text(edits.amount))
         if manifest.currency:
             # It may have been written beside the old amount.
             fields = _with_field(fields, "currency", manifest.currency)
@@ -57,6 +57,16 @@ def amendment_of(original: Content, owners: Content) -> Amendment:
     return Amendment(
         owners.fingerprint, owners.manifest.amount, tuple(file.path for file in owners.files), edited
     )
+
+
+def exact_text(amount: Decimal) -> str:
+    """A spelling that a manifest reads as just this amount. "1.125" could also be 1125, so it is "1.1250"."""
+    text = amount_text(amount)
+    try:
+        parse_price(text)
+    except ValueError:
+        return f"{text}0"
+    return text
 
 
 def _edited(file: File, edits: Edits) -> File:

@@ -1,9 +1,11 @@
 """Another amount, the owner's text, some of the files, and approving for a while."""
 
+from decimal import Decimal
 from pathlib import Path
 
 import pytest
 
+from gatebot.core.amending import exact_text
 from gatebot.core.times import DAY
 from tests.daemon.test_actions import PUBLISH, offer, runs
 from tests.owner.moves import choose, reply
@@ -173,3 +175,20 @@ async def test_a_typed_approve_under_the_owners_version_never_pays_the_old_amoun
     await world.say("approve", reply_to=world.last)
     assert "what amount" in world.last.text
     assert world.entries() == []
+
+
+@pytest.mark.parametrize(("typed", "written"), [("1.125", "1.1250"), ("999,001", "999.0010")])
+async def test_an_amount_with_three_decimals_is_approved_exactly(world, typed, written):
+    await world.drop("ad", amount=2, currency="KWD")
+    await reply(world, "ad", f"approve {typed}")
+    await choose(world, written[:-1])
+    await choose(world, f"Approve {written[:-1]} KWD")
+    assert (world.decisions(), world.entries()[0]["amount"]) == (["amended"], written[:-1])
+    await world.start()
+    await world.wait(11)
+    assert Decimal((await world.claim("ad", accept_edits=True)).amount) == Decimal(written)
+
+
+@pytest.mark.parametrize("text", ["80.00", "0.125", "1000.125", "1.1255"])
+def test_an_amount_that_reads_one_way_keeps_the_spelling_that_stored_fingerprints_cover(text):
+    assert exact_text(Decimal(text)) == text
