@@ -3,9 +3,10 @@
 import asyncio
 import logging
 import warnings
+from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from email.utils import parsedate_to_datetime
 from typing import Any, NamedTuple, TypeVar
 from urllib.parse import quote
@@ -23,6 +24,9 @@ from gatebot.telegram.connection import Connection
 from gatebot.telegram.failures import ChatError, Failure, classify
 from gatebot.telegram.local_files import read_local_file
 from gatebot.telegram.outbound.uploads import Kind, Upload
+from gatebot.telegram.plain import MAX_CAPTION, Line, as_quotes, as_text, plain_buttons, plain_pieces
+
+log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
@@ -37,6 +41,15 @@ _ALBUM_ITEMS = {Kind.PHOTO: telegram.InputMediaPhoto, Kind.DOCUMENT: telegram.In
 class Sent(NamedTuple):
     message_id: int
     date: float
+
+
+class _Form(NamedTuple):
+    """One way to put a message."""
+
+    text: str
+    parse_mode: str | None
+    buttons: Keyboard
+    placeholder: str | None = None
 
 
 @dataclass(frozen=True)
@@ -56,6 +69,8 @@ class Telegram:
         logging.getLogger("telegram").setLevel(logging.CRITICAL)
         self.retry_pause = 0.2
         self._on_time = on_time
+        # A message in many pieces may meet a 429 halfway, and its next try must not start over.
+        self._pieces_sent: Counter[tuple[Place, Message]] = Counter()
         self._is_self_hosted = settings.api_url != TELEGRAM_URL
         self._request = Connection(settings.proxy, READ_TIMEOUT, self._read_clock)
         self._bot = telegram.Bot(
@@ -90,40 +105,64 @@ class Telegram:
     async def send(
         self, place: Place, message: Message, *, silent: bool = False, reply_to: int | None = None
     ) -> Sent:
-        markup = (
-            telegram.ForceReply(selective=True, input_field_placeholder=message.placeholder)
-            if message.placeholder
-            else _markup(message.buttons)
-        )
+        """If Telegram refuses it, it goes plainly, and in pieces if need be. The last is returned."""
         quoted = telegram.ReplyParameters(reply_to, allow_sending_without_reply=True) if reply_to else None
-        sent = await self._call(
-            lambda: self._bot.send_message(
-                text=message.html,
-                parse_mode="HTML",
-                link_preview_options=_NO_PREVIEW,
-                reply_markup=markup,
-                reply_parameters=quoted,
-                **_address(place, silent),
+
+        async def post(form: _Form) -> Sent:
+            markup: telegram.ForceReply | telegram.InlineKeyboardMarkup | None = _markup(form.buttons)
+            if form.placeholder:
+                markup = telegram.ForceReply(selective=True, input_field_placeholder=form.placeholder)
+            sent = await self._call(
+                lambda: self._bot.send_message(
+                    text=form.text,
+                    parse_mode=form.parse_mode,
+                    link_preview_options=_NO_PREVIEW,
+                    reply_markup=markup,
+                    reply_parameters=quoted,
+                    **_address(place, silent),
+                )
             )
-        )
-        return _sent(sent)
+            return _sent(sent)
+
+        try:
+            return await post(_Form(message.html, "HTML", message.buttons, message.placeholder))
+        except ChatError as error:
+            pieces = _pieces_after(error, message)
+        key = (place, message)
+        for piece in pieces[self._pieces_sent[key] : -1]:
+            await _plainly(post, piece, Message(""))
+            self._pieces_sent[key] += 1
+        sent = await _plainly(post, pieces[-1], message)
+        del self._pieces_sent[key]
+        return sent
 
     async def edit(self, chat_id: int, message_id: int, message: Message) -> None:
+        """Likewise plainly, but an edit cannot be in pieces, so one that is too long stays refused."""
+
+        async def change(form: _Form) -> None:
+            try:
+                await self._call(
+                    lambda: self._bot.edit_message_text(
+                        form.text,
+                        chat_id,
+                        message_id,
+                        parse_mode=form.parse_mode,
+                        link_preview_options=_NO_PREVIEW,
+                        reply_markup=_markup(form.buttons),
+                    ),
+                    repeatable=True,
+                )
+            except ChatError as error:
+                if "not modified" not in error.detail:
+                    raise
+
         try:
-            await self._call(
-                lambda: self._bot.edit_message_text(
-                    message.html,
-                    chat_id,
-                    message_id,
-                    parse_mode="HTML",
-                    link_preview_options=_NO_PREVIEW,
-                    reply_markup=_markup(message.buttons),
-                ),
-                repeatable=True,
-            )
+            await change(_Form(message.html, "HTML", message.buttons))
         except ChatError as error:
-            if "not modified" not in error.detail:
+            pieces = _pieces_after(error, message)
+            if len(pieces) > 1:
                 raise
+            await _plainly(change, pieces[0], message)
 
     async def delete(self, chat_id: int, message_id: int) -> None:
         """Tidying only, and Telegram refuses it after 48 hours, so failure is fine."""
@@ -131,7 +170,19 @@ class Telegram:
             await self._call(lambda: self._bot.delete_message(chat_id, message_id), repeatable=True)
 
     async def upload(self, place: Place, uploads: Sequence[Upload], *, silent: bool = True) -> list[Sent]:
-        """One file, or an album of one kind. Files are streamed, as PTB would otherwise read them whole."""
+        """One file, or an album of one kind. A caption that Telegram refuses goes plainly."""
+        try:
+            return await self._upload(place, uploads, silent, "HTML")
+        except ChatError as error:
+            if not error.is_about_caption:
+                raise
+        plain = [replace(upload, caption=_plain_caption(upload.caption or "")) for upload in uploads]
+        return await self._upload(place, plain, silent, None)
+
+    async def _upload(
+        self, place: Place, uploads: Sequence[Upload], silent: bool, parse_mode: str | None
+    ) -> list[Sent]:
+        """Files are streamed, as PTB would otherwise read them whole."""
 
         async def attempt() -> Sequence[telegram.Message]:
             with ExitStack() as files:
@@ -149,14 +200,14 @@ class Telegram:
                     extra: dict[str, Any] = {
                         uploads[0].kind.value: streams[0],
                         "caption": uploads[0].caption,
-                        "parse_mode": "HTML",
+                        "parse_mode": parse_mode,
                     }
                     if uploads[0].kind is Kind.DOCUMENT:
                         # Telegram would otherwise turn a video or a WebP back into what it shows badly.
                         extra["disable_content_type_detection"] = True
                     return [await send(**extra, **_address(place, silent))]
                 media: list[Any] = [
-                    _ALBUM_ITEMS[upload.kind](stream, caption=upload.caption, parse_mode="HTML")
+                    _ALBUM_ITEMS[upload.kind](stream, caption=upload.caption, parse_mode=parse_mode)
                     for upload, stream in zip(uploads, streams, strict=True)
                 ]
                 return await self._bot.send_media_group(media=media, **_address(place, silent))
@@ -216,6 +267,32 @@ async def _classified(call: Callable[[], Awaitable[T]]) -> T:
     # The last three come from a reply that is JSON, but not Telegram's.
     except (TelegramError, KeyError, TypeError, AttributeError) as error:
         raise classify(error) from None
+
+
+def _pieces_after(error: ChatError, message: Message) -> list[list[Line]]:
+    """The message's plain pieces. Raises the error again if they would fare no better."""
+    if error.failure is not Failure.REFUSED or error.is_gone:
+        raise error
+    if not (pieces := plain_pieces(message.html)):
+        raise error
+    log.warning("Telegram refused a message (%s). Trying it without its formatting.", error.detail)
+    return pieces
+
+
+async def _plainly(deliver: Callable[[_Form], Awaitable[T]], lines: list[Line], message: Message) -> T:
+    """With its quotes if Telegram takes those, and else as bare text."""
+    buttons = plain_buttons(message.buttons)
+    try:
+        return await deliver(_Form(as_quotes(lines), "HTML", buttons, message.placeholder))
+    except ChatError as error:
+        if error.failure is not Failure.REFUSED:
+            raise
+    return await deliver(_Form(as_text(lines), None, buttons, message.placeholder))
+
+
+def _plain_caption(html: str) -> str | None:
+    pieces = plain_pieces(html, MAX_CAPTION)
+    return as_text(pieces[0]) if pieces else None
 
 
 def _address(place: Place, silent: bool) -> dict[str, Any]:

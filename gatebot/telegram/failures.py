@@ -57,6 +57,8 @@ _NO_RIGHTS = re.compile(
     r"|\b\w+_(forbidden|restricted)\b|chat_admin_required|user_banned_in_channel|channel_private"
 )
 _NO_RIGHTS_FOR_FILES = re.compile(r"rights to send (photos|videos|documents)|chat_send_(?!plain)")
+_GONE = ("message to edit not found", "message_id_invalid")
+_ABOUT_WORDS = re.compile("entities|entity_|caption|utf-8")
 TOO_BIG = "file is too big"
 
 
@@ -82,6 +84,15 @@ class ChatError(GateError):
         self.new_chat_id = new_chat_id
         # Whether trying again may put a second copy in the chat.
         self.may_have_posted = False
+
+    @property
+    def is_gone(self) -> bool:
+        """The message to edit is no longer in the chat."""
+        return any(sign in self.detail for sign in _GONE)
+
+    @property
+    def is_about_caption(self) -> bool:
+        return self.failure is Failure.REFUSED and bool(_ABOUT_WORDS.search(self.detail))
 
     @property
     def bars_only_files(self) -> bool:

@@ -110,14 +110,7 @@ class Scene:
 
     def cards(self, packet_id):
         """A card's last line begins with its packet's id."""
-        return [
-            message
-            for message in self.messages
-            if (
-                "<blockquote" in (message.html or "") or f"\n<code>{packet_id}</code>" in (message.html or "")
-            )
-            and message.text.split("\n")[-1].split(" · ")[0] == packet_id
-        ]
+        return [message for message in self.messages if _is_card_of(packet_id, message)]
 
     def card(self, packet_id):
         return self.cards(packet_id)[-1]
@@ -127,6 +120,12 @@ class Scene:
         assert self.tg.violations == []
         for html in set(self.tg.html_sent):
             check_html(html)
+
+
+def _is_card_of(packet_id, message):
+    html, name = message.html or "", message.text.split("\n")[-1].split(" · ")[0]
+    is_formatted = "<blockquote" in html or f"\n<code>{packet_id}</code>" in html
+    return name == f"`{packet_id}`" or (is_formatted and name == packet_id)
 
 
 def labels(message):

@@ -4,7 +4,7 @@ import asyncio
 from dataclasses import replace
 
 from gatebot.core.message import Message
-from gatebot.service.cards import note_shown
+from gatebot.service.cards import bring_back, note_shown
 from gatebot.store.cards import Card
 from gatebot.store.conversation import Link
 from gatebot.telegram.failures import ChatError, Failure
@@ -12,9 +12,6 @@ from gatebot.telegram.outbound.card import CardView, render_card
 from gatebot.telegram.outbound.card_views import view_of
 from gatebot.telegram.outbound.file_previews import with_previews
 from gatebot.telegram.outbound.sender import Sender
-
-# The owner deleted the message, or it was left behind in a group that moved.
-_BEYOND_REACH = (Failure.REFUSED, Failure.MOVED)
 
 
 def cap_standing(view: CardView) -> str:
@@ -45,27 +42,39 @@ class CardEditor(Sender):
             copies = await tx.links.copies_of(card.ref)
         if view.content.files and not view.is_moved:
             view = await asyncio.to_thread(with_previews, self.chat.wording, view, self.service.snapshots)
-        next_try = await self._edit(card, copies, render_card(self.chat.wording, view))
+        next_try, is_refused = await self._edit(card, copies, render_card(self.chat.wording, view))
         async with self.service.begin() as unit:
             tx = unit.tx
             latest = await tx.cards.require(card.ref)
             if next_try is not None:
                 await tx.cards.put(replace(latest, due_at=next_try, attempts=card.attempts + 1))
+            elif is_refused and latest.is_current:
+                # The owner has not been shown this, so it comes as a new card.
+                await bring_back(tx, await tx.packets.require(*card.packet_key))
             elif await tx.links.copies_of(card.ref) == copies:
                 await note_shown(unit, card)
         return 0
 
-    async def _edit(self, card: Card, copies: list[Link], message: Message) -> float | None:
-        """When to try again, if that is needed."""
+    async def _edit(self, card: Card, copies: list[Link], message: Message) -> tuple[float | None, bool]:
+        """When to try again, if that is needed, and whether Telegram refused the edit even in plain form."""
+        is_refused = False
         for copy in copies:
             if not self.chat.is_ours(copy.chat_id):
                 continue
             try:
                 await self.chat.api.edit(copy.chat_id, copy.message_id, message)
             except ChatError as error:
-                is_elsewhere = not self.chat.destination or copy.chat_id != self.chat.destination.chat_id
-                is_left_behind = error.failure is Failure.NO_CHAT and is_elsewhere
-                if error.failure not in _BEYOND_REACH and not is_left_behind:
-                    return await self.next_try(error, copy.chat_id, card.attempts)
+                if self._is_beyond_reach(copy, error):
+                    continue
+                if error.failure is not Failure.REFUSED:
+                    return await self.next_try(error, copy.chat_id, card.attempts), False
+                is_refused = True
         self.note_success()
-        return None
+        return None, is_refused
+
+    def _is_beyond_reach(self, copy: Link, error: ChatError) -> bool:
+        """The owner deleted the message, or it was left behind in another chat."""
+        if error.is_gone or error.failure is Failure.MOVED:
+            return True
+        is_elsewhere = not self.chat.destination or copy.chat_id != self.chat.destination.chat_id
+        return error.failure is Failure.NO_CHAT and is_elsewhere

@@ -6,7 +6,7 @@ from functools import partial
 
 from gatebot.core.message import Message, Place
 from gatebot.core.packet import State
-from gatebot.core.times import MINUTE
+from gatebot.core.times import HOUR, MINUTE
 from gatebot.runtime.worker import IDLE
 from gatebot.service.cards import mark_posted, note_shown
 from gatebot.service.unit import Service, Unit
@@ -38,6 +38,7 @@ class CardSender(Sender):
         # The cards whose last try failed. Each has a fault of its own, which another's success leaves.
         self._failing: set[str] = set()
         self._sending = ""
+        self._sending_label = ""
 
     async def send_next(self) -> float:
         now = self.clock()
@@ -56,7 +57,7 @@ class CardSender(Sender):
                 # Tries made while Telegram is down would only lengthen the wait once it is back.
                 return _RETRY
             view = await view_of(unit, card)
-        self._sending = card.ref
+        self._sending, self._sending_label = card.ref, self.chat.wording.label(view.packet)
         try:
             await self._deliver(place, card, view)
         except ChatError as error:
@@ -65,7 +66,12 @@ class CardSender(Sender):
 
     def note_failure(self, error: ChatError) -> None:
         self._failing.add(self._sending)
-        self.chat.faults.note((self, self._sending), fault_of(error, self.clock()))
+        fault = fault_of(error, self.clock())
+        if error.failure is Failure.REFUSED:
+            # Each such card is told of, as the owner cannot see which one is missing.
+            cause = f"Telegram refuses the card for {self._sending_label}, even as plain text: {error.detail}"
+            fault = replace(fault, cause=cause)
+        self.chat.faults.note((self, self._sending), fault)
 
     async def _clear_faults(self, unit: Unit) -> None:
         for ref in list(self._failing):
@@ -136,7 +142,10 @@ class CardSender(Sender):
         if error.bars_only_files:
             # Cards without files can go meanwhile.
             due_at = self.clock() + _RETRY
-        elif error.failure not in (Failure.UNKNOWN, Failure.REFUSED):
+        elif error.failure is Failure.REFUSED:
+            # That says nothing of other cards, and is unlikely to change soon.
+            due_at, attempts = self.clock() + min(_RETRY * 2 ** min(attempts, 10), HOUR), attempts + 1
+        elif error.failure is not Failure.UNKNOWN:
             # No other card would fare better.
             self._resume_at = self.clock() + _RETRY
             return
