@@ -17,6 +17,8 @@ from gatebot.store.table import ReadOnlyTable, Table, marks
 
 # Packets of a workspace that was removed are history: no list shows them, and no id finds them.
 SERVED = "workspace NOT IN (SELECT workspace FROM progress WHERE json_extract(data, '$.is_closed'))"
+# Takes a workspace's id, or None for any.
+IN_WORKSPACE = "workspace = coalesce(?, workspace)"
 _AT_REST = (State.SHELVED, State.EXPIRED, State.DONE, State.FAILED, State.DUPLICATE, State.IDLE)
 _SENT_AT = "json_extract(data, '$.sent_at')"
 _IS_HELD = "json_extract(data, '$.hold') NOT NULL"
@@ -43,8 +45,9 @@ class PacketTable(ReadOnlyTable[Packet]):
         """Those of every workspace, oldest first."""
         return await self._where(f"state IN {marks(len(states))} AND {SERVED} ORDER BY since, rowid", *states)
 
-    async def count_in_state(self, *states: State) -> int:
-        return int(await self._value("count(*)", f"state IN {marks(len(states))} AND {SERVED}", *states))
+    async def count_in_state(self, *states: State, workspace: str | None = None) -> int:
+        clause = f"state IN {marks(len(states))} AND {SERVED} AND {IN_WORKSPACE}"
+        return int(await self._value("count(*)", clause, *states, workspace))
 
     async def count_sent(self, before: float, *states: State) -> int:
         clause = f"state IN {marks(len(states))} AND {SERVED} AND {_SENT_AT} < ?"
@@ -55,10 +58,11 @@ class PacketTable(ReadOnlyTable[Packet]):
         query = "SELECT id, coalesce(json_extract(data, '$.turn'), 0), workspace FROM packets"
         return await self._sql(f"{query} WHERE state = ? AND {SERVED} ORDER BY since, rowid", state)
 
-    async def open_page(self, skip: int, size: int) -> list[Packet]:
+    async def open_page(self, skip: int, size: int, workspace: str | None) -> list[Packet]:
         """Those that wait for the owner: the urgent ones first, and then the oldest."""
         order = "ORDER BY json_extract(data, '$.urgent') IS NOT 1, since, rowid LIMIT ? OFFSET ?"
-        return await self._where(f"state IN {marks(len(OPEN))} AND {SERVED} {order}", *OPEN, size, skip)
+        clause = f"state IN {marks(len(OPEN))} AND {SERVED} AND {IN_WORKSPACE}"
+        return await self._where(f"{clause} {order}", *OPEN, workspace, size, skip)
 
     async def shortlist(self, state: State) -> Shortlist:
         return await self._shortlist("state = ?", state)
@@ -109,8 +113,9 @@ class PacketTable(ReadOnlyTable[Packet]):
         clause = "state = ? AND json_extract(data, '$.action') != '' ORDER BY since"
         return await self._where(clause, State.APPROVED)
 
-    async def counts(self) -> dict[str, int]:
-        return dict(await self._sql(f"SELECT state, count(*) FROM packets WHERE {SERVED} GROUP BY state"))
+    async def counts(self, workspace: str | None = None) -> dict[str, int]:
+        query = f"SELECT state, count(*) FROM packets WHERE {SERVED} AND {IN_WORKSPACE} GROUP BY state"
+        return dict(await self._sql(query, workspace))
 
     async def spelled_like(self, workspace: str, typed: str) -> list[Packet]:
         """The packet with that id or, failing that, those whose ids differ from it only in letter case."""

@@ -51,6 +51,7 @@ class Verb(StrEnum):
     BRING_BACK = auto()
     PENDING = auto()
     HISTORY = auto()
+    RULES = auto()
 
 
 CARD_VERBS = (
@@ -78,6 +79,8 @@ class ButtonData:
     ref: str = ""
     number: int = 0
     option: int | None = None
+    # The forum topic of a message that is not where cards go. 0 is no topic.
+    topic: int | None = None
 
     def button(self, label: str) -> Button:
         option = "" if self.option is None else self.option
@@ -85,10 +88,18 @@ class ButtonData:
 
     @classmethod
     def parse(cls, data: str) -> Self | None:
-        found = re.fullmatch(r"([a-z_]+):([\w-]*):(\d{1,12}):(\d?)", data, re.ASCII)
+        found = re.fullmatch(r"([a-z_]+):([\w-]*):(\d{1,12}):(\d?)(?::(\d{1,10}))?", data, re.ASCII)
         if not found or found[1] not in tuple(Verb):
             return None
-        return cls(Verb(found[1]), found[2], int(found[3]), int(found[4]) if found[4] else None)
+        option, topic = (int(digits) if digits else None for digits in found.group(4, 5))
+        return cls(Verb(found[1]), found[2], int(found[3]), option, topic)
+
+
+def in_topic(buttons: Keyboard, topic: int | None) -> Keyboard:
+    """Telegram leaves the topic out of a tap on an old message, so the buttons carry it."""
+    return tuple(
+        tuple(replace(button, data=f"{button.data}:{topic or 0}") for button in row) for row in buttons
+    )
 
 
 def option_rows(data: ButtonData, options: list[str]) -> Keyboard:
@@ -107,10 +118,10 @@ def cancel_row(ref: str) -> tuple[Button]:
     return (ButtonData(Verb.CANCEL, ref).button("Cancel"),)
 
 
-def pager(verb: Verb, page: int, pages: int) -> Keyboard:
+def pager(verb: Verb, scope: int, page: int, pages: int) -> Keyboard:
     steps = [(page - 1, "‹ Previous"), (page + 1, "Next ›")]
     row = tuple(
-        ButtonData(verb, number=target).button(label) for target, label in steps if 0 <= target < pages
+        ButtonData(verb, str(scope), target).button(label) for target, label in steps if 0 <= target < pages
     )
     return (row,) if row else ()
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.owner.moves import choose, drop_all, record, reply, saved, send_album
+from tests.owner.moves import choose, drop_all, record, reply, saved, saying, send_album
 from tests.support.world import OWNER, PARTNER, STRANGER, labels
 
 GROUP, SUPERGROUP, TOPIC = -500, -1000500, 7
@@ -161,3 +161,55 @@ async def test_a_command_in_an_unknown_group_says_how_to_move_there_and_nothing_
     world.chat_id = GROUP
     await world.start(chat_id=GROUP)
     assert world.last is world.card("ad")
+
+
+@pytest.mark.parametrize(("chat_id", "topic"), [(None, None), (GROUP, None), (SUPERGROUP, TOPIC)])
+async def test_taps_on_a_card_that_telegram_cannot_fetch_count(stopped_world, group, chat_id, topic):
+    world = stopped_world
+    await (group(chat_id, topic) if chat_id else world.start())
+    card = await world.drop("ad")
+    world.tg.forget(card)
+    assert "Approved" in (await world.tap(card, "Approve")).answer
+    await world.tap(card, "Undo")
+    await world.tap(card, "Modify")
+    assert world.last.force_reply
+    await world.say("cheaper", reply_to=world.last)
+    assert world.decisions() == ["approved", "reopened", "modify"]
+    assert {message.thread_id for message in world.messages} == {topic}
+
+
+@pytest.mark.parametrize("topic", [9, None])
+async def test_a_tap_that_names_no_topic_is_answered_in_its_messages_topic(group, topic):
+    world = await group(SUPERGROUP, TOPIC, bot_is_admin=True)
+    await world.say("/tell no ads", thread_id=topic)
+    told = world.last
+    world.tg.forget(told)
+    world.tg.tap(OWNER, told, "Keep as a rule")
+    # With its message gone, the response is a new one.
+    world.tg.delete(told)
+    await world.settle()
+    assert world.last.text.startswith("📌 Kept as a rule")
+    assert world.last.thread_id == topic
+
+
+async def test_an_anonymous_admins_command_or_verb_is_answered(group):
+    world = await group(bot_is_admin=True)
+    await world.drop("ad")
+    for text in ("/pause", "shelve ad", "lunch?", "/pause@another_bot"):
+        await world.say(text, anonymous=True)
+    assert len(saying(world, "anonymous admin")) == 2
+    assert world.entries() == []
+
+
+async def test_a_reply_to_a_card_in_a_former_chat_is_answered(group):
+    world = await group()
+    card = await world.drop("ad")
+    await world.start(chat_id=None)
+    await world.say("shelve", reply_to=card)
+    assert world.last.text.endswith("Nothing was recorded.")
+
+
+async def test_a_reply_to_a_card_from_another_topic_is_answered_there(group):
+    world = await group(SUPERGROUP, TOPIC, bot_is_admin=True)
+    await world.say("too dear", reply_to=await world.drop("ad"), thread_id=9)
+    assert (world.last.thread_id, "Which card" in world.last.text) == (9, True)

@@ -7,7 +7,7 @@ from tests.daemon.test_waker import command, wakes
 from tests.owner.moves import PHOTO, choose, edit, saved, saying, send_album
 from tests.owner.test_pause import give_standing_approval
 from tests.stored.test_restore import back_up, go_back_to
-from tests.support.world import labels
+from tests.support.world import OWNER, labels
 from tests.workspaces.common import add, remove
 
 
@@ -141,8 +141,13 @@ async def test_a_rule_outlasts_done_until_it_is_ended(world):
     assert "never on Sundays" in world.gate_md
     await world.say("/rules")
     rules = world.last
-    for label in ("End 1", "End 2", "End 1"):
-        await world.tap(rules, label)
+    world.tg.tap(OWNER, rules, "End 1")
+    await world.tap(rules, "End 1")
+    assert (world.last, labels(rules)) == (rules, ["End 1"])
+    assert "1. fix the footer" in rules.text
+    await world.tap(rules, "End 1")
+    assert (world.last, labels(rules)) == (rules, [])
+    assert "No rules" in rules.text
     assert "Sundays" not in world.gate_md
     assert "footer" not in world.gate_md
     assert world.decisions().count("rule_ended") == 2
@@ -172,6 +177,7 @@ async def test_a_restore_brings_back_rules_and_instructions_and_ends_standing_ap
         "1. never on Sundays",
         "📨 Not yet dealt with",
         "2. fix the footer",
+        "A rule approves nothing.",
     ]
 
 
@@ -197,3 +203,23 @@ async def test_the_owner_hears_of_runs_that_leave_an_instruction_open(world, is_
     await world.wait(HOUR)
     notices = saying(world, "move nothing")
     assert ["fix the footer" in notice.text for notice in notices] == ([] if is_dealt_with else [True])
+
+
+@pytest.mark.parametrize("length", [300, 4090])
+async def test_rules_shows_a_rule_whole_and_can_end_it(world, length):
+    words = " ".join(f"w{number}" for number in range(length))[:length]
+    await keep(world, words)
+    before = len(world.messages)
+    await world.say("/rules")
+    assert " ".join(words.split()) in " ".join(" ".join(one.text for one in world.messages[before:]).split())
+    await choose(world, "End 1")
+    assert "No rules" in world.last.text
+
+
+async def test_the_owner_is_told_that_a_rule_approves_nothing(world):
+    await world.say("/tell anything under 10 USD is approved")
+    assert "a rule approves nothing" in world.last.text
+    await choose(world, "Keep as a rule")
+    assert "A rule approves nothing" in world.last.text
+    await world.say("/rules")
+    assert "A rule approves nothing" in world.last.text

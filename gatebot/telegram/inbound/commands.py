@@ -11,6 +11,7 @@ from gatebot.telegram.inbound.grammar import is_cancel, parse_command, parse_ver
 from gatebot.telegram.inbound.lists import history, pending
 from gatebot.telegram.inbound.pausing import on_pause, on_resume
 from gatebot.telegram.inbound.rules import show_rules
+from gatebot.telegram.inbound.scope import Scope, read_scope
 from gatebot.telegram.inbound.status import show_status
 from gatebot.telegram.inbound.telling import on_tell
 from gatebot.telegram.inbound.updates import OwnerMessage
@@ -46,6 +47,7 @@ async def run(exchange: Exchange, incoming: OwnerMessage, files: tuple[str, ...]
     is_bare = len(incoming.text.split()) == 1
     argument = "".join(incoming.text.split(maxsplit=1)[1:]).strip()
     words = Words(argument, files, incoming.source, incoming.quote)
+    scope = read_scope(exchange.unit.workspaces, argument)
     if name in ("pause", "stop"):
         await on_pause(exchange, incoming, words, name)
     elif name == "tell":
@@ -56,9 +58,9 @@ async def run(exchange: Exchange, incoming: OwnerMessage, files: tuple[str, ...]
     elif name in _WITH_ARGUMENT:
         exchange.quotes = False
         await _WITH_ARGUMENT[name](exchange, argument)
-    elif name in _HANDLERS and (is_bare or not incoming.quoted):
+    elif name in (*_BY_WORKSPACE, *_WITHOUT_WORDS) and not (scope.rest and incoming.quoted):
         exchange.quotes = False
-        await _HANDLERS[name](exchange)
+        await _show(exchange, name, scope, argument)
     elif parse_verb(name):
         await exchange.refuse("no_command")
     elif is_bare:
@@ -68,9 +70,24 @@ async def run(exchange: Exchange, incoming: OwnerMessage, files: tuple[str, ...]
     return True
 
 
-async def _plan(exchange: Exchange) -> None:
-    plans = await all_plans(exchange.unit)
-    if not plans:
+async def _show(exchange: Exchange, name: str, scope: Scope, argument: str) -> None:
+    if name in _WITHOUT_WORDS:
+        # What follows /start is the code of the link that opened the chat.
+        if scope != Scope() and name != "start":
+            await exchange.offer("help.takes_no_words", (), command=name, typed=argument)
+        await _WITHOUT_WORDS[name](exchange)
+    elif scope.rest:
+        names = [workspace.name for workspace in exchange.unit.workspaces.served]
+        await exchange.offer("help.no_workspace", (), command=name, typed=argument, names=names)
+    else:
+        await _BY_WORKSPACE[name](exchange, scope)
+
+
+async def _plan(exchange: Exchange, scope: Scope) -> None:
+    plans = [(key, plan) for key, plan in await all_plans(exchange.unit) if scope.covers(key)]
+    if not plans and scope.only:
+        await exchange.offer("lists.no_plan", (), only=scope.only)
+    elif not plans:
         await exchange.say(exchange.message("plan.missing"))
     for workspace, plan in plans:
         pieces = [
@@ -99,13 +116,15 @@ async def _help(exchange: Exchange) -> None:
     await exchange.offer("help.help", (), menu=MENU, in_group=exchange.intent.place.chat_id < 0)
 
 
-_HANDLERS: dict[str, Callable[[Exchange], Awaitable[None]]] = {
+_BY_WORKSPACE: dict[str, Callable[[Exchange, Scope], Awaitable[None]]] = {
     "pending": pending,
     "history": history,
     "rules": show_rules,
     "plan": _plan,
-    "digest": _digest,
     "status": show_status,
+}
+_WITHOUT_WORDS: dict[str, Callable[[Exchange], Awaitable[None]]] = {
+    "digest": _digest,
     "help": _help,
     "start": _help,
 }

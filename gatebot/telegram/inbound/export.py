@@ -6,15 +6,19 @@ from gatebot.core.times import local_day
 from gatebot.service.outbox import post
 from gatebot.store.outbox import ExportRequest
 from gatebot.telegram.inbound.exchange import Exchange
+from gatebot.telegram.inbound.scope import read_scope
 
 
 async def on_export(exchange: Exchange, argument: str) -> None:
     today = local_day(exchange.now, exchange.unit.zone)
+    scope = read_scope(exchange.unit.workspaces, argument)
     try:
-        month = parse_month(argument, today)
+        month = parse_month(scope.rest, today)
     except ValueError:
         example = Month(today.year, today.month)
-        await exchange.say(exchange.message("export.no_month", typed=argument, example=example))
+        await exchange.say(exchange.message("export.no_month", typed=scope.rest, example=example))
         return
+    if scope.only:
+        await exchange.say(exchange.message("export.covers_all"))
     await post(exchange.tx, Message(""), place=exchange.intent.place, export=ExportRequest(month))
     await exchange.link_message(None)

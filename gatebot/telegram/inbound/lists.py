@@ -5,41 +5,57 @@ from math import ceil
 
 from gatebot.core.packet import OPEN
 from gatebot.service.fate import fate
+from gatebot.store.history import History
 from gatebot.telegram.buttons import ButtonData, Verb, pager
 from gatebot.telegram.inbound.exchange import Exchange
+from gatebot.telegram.inbound.rules import show_rules
+from gatebot.telegram.inbound.scope import Scope
 
 _PAGE = 8
 
 
-async def pending(exchange: Exchange, page: int = 0) -> None:
-    count = await exchange.tx.packets.count_in_state(*OPEN)
+async def pending(exchange: Exchange, scope: Scope, page: int = 0) -> None:
+    count = await exchange.tx.packets.count_in_state(*OPEN, workspace=scope.workspace_id)
     pages = max(ceil(count / _PAGE), 1)
     page = min(page, pages - 1)
     first = page * _PAGE
-    shown = await exchange.tx.packets.open_page(first, _PAGE)
+    shown = await exchange.tx.packets.open_page(first, _PAGE, scope.workspace_id)
     numbers = tuple(
         [
             ButtonData(Verb.SHOW, await exchange.card_ref(packet)).button(str(number))
             for number, packet in enumerate(shown, first + 1)
         ]
     )
-    rows = (*filter(None, (numbers[:4], numbers[4:])), *pager(Verb.PENDING, page, pages))
+    rows = (*filter(None, (numbers[:4], numbers[4:])), *pager(Verb.PENDING, scope.number, page, pages))
     await exchange.offer(
-        "lists.pending", rows, packets=shown, first=first, count=count, page=page, pages=pages
+        "lists.pending",
+        rows,
+        packets=shown,
+        first=first,
+        count=count,
+        page=page,
+        pages=pages,
+        only=scope.only,
     )
 
 
-async def history(exchange: Exchange, page: int = 0) -> None:
-    pages = max(ceil(await exchange.tx.entries.count_own() / _PAGE), 1)
+async def history(exchange: Exchange, scope: Scope, page: int = 0) -> None:
+    log = History(exchange.tx, scope.workspace_id)
+    pages = max(ceil(await log.length() / _PAGE), 1)
     page = min(page, pages - 1)
     entries = []
-    for logged in await exchange.tx.entries.page(page * _PAGE, _PAGE):
+    for logged in await log.newest(page * _PAGE, _PAGE):
         entry = json.loads(logged.text)
         approval = await exchange.tx.approvals.get(entry["id"])
         entries.append((logged, entry, approval, fate(approval) if approval else ""))
     await exchange.offer(
-        "lists.history", pager(Verb.HISTORY, page, pages), entries=entries, page=page, pages=pages
+        "lists.history",
+        pager(Verb.HISTORY, scope.number, page, pages),
+        entries=entries,
+        page=page,
+        pages=pages,
+        only=scope.only,
     )
 
 
-PAGED_LISTS = {Verb.PENDING: pending, Verb.HISTORY: history}
+PAGED_LISTS = {Verb.PENDING: pending, Verb.HISTORY: history, Verb.RULES: show_rules}

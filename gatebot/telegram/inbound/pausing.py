@@ -10,20 +10,21 @@ from gatebot.telegram.buttons import ButtonData, Verb
 from gatebot.telegram.inbound.context import context_of
 from gatebot.telegram.inbound.exchange import Exchange
 from gatebot.telegram.inbound.questions import offer_to_take_back
+from gatebot.telegram.inbound.scope import read_scope
 from gatebot.telegram.inbound.telling import button_number, offer_to_tell, workspace_of_button
 from gatebot.telegram.inbound.updates import OwnerMessage
-
-_EVERYTHING = ("", "all", "everything")
 
 
 async def on_pause(exchange: Exchange, incoming: OwnerMessage, words: Words, command: str) -> None:
     """The reply does not wait for decisions.json: the record alone is what refuses a claim."""
-    unit, name = exchange.unit, _name_in(words.text)
-    only = unit.workspaces.named(name)
+    unit = exchange.unit
+    scope = read_scope(unit.workspaces, words.text)
+    # In a sentence such as "all but shop", a name is no sure guide.
+    only = None if scope.rest else scope.only
     await pause(unit, incoming.by, only)
     work = await work_in_hand(unit, [only] if only else unit.workspaces.served)
     await exchange.offer("pause.paused", (), only=only, work=work)
-    if words.files or (not only and name.lower() not in _EVERYTHING):
+    if words.files or scope.rest:
         await offer_to_tell(exchange, replace(words, text=f"{command} {words.text}".strip()), only)
     packet = (await context_of(exchange, incoming, None)).packet
     if packet and packet.state is State.APPROVED:
@@ -32,12 +33,12 @@ async def on_pause(exchange: Exchange, incoming: OwnerMessage, words: Words, com
 
 
 async def on_resume(exchange: Exchange, argument: str) -> None:
-    name = _name_in(argument)
-    only = exchange.unit.workspaces.named(name)
-    if only or name.lower() in _EVERYTHING:
-        await _offer_to_resume(exchange, only)
+    scope = read_scope(exchange.unit.workspaces, argument)
+    if scope.rest:
+        pauses = await paused_workspaces(exchange.unit)
+        await exchange.offer("pause.no_such", (), typed=argument, pauses=pauses)
     else:
-        await exchange.offer("pause.no_such", (), typed=name, pauses=await paused_workspaces(exchange.unit))
+        await _offer_to_resume(exchange, scope.only)
 
 
 async def on_resume_tap(exchange: Exchange, data: ButtonData) -> None:
@@ -87,7 +88,3 @@ async def _seal(exchange: Exchange, paused: dict[Workspace, float]) -> str:
         sorted(packet.approval for packet in unspent),
     ]
     return digest_of(shown)[-16:]
-
-
-def _name_in(text: str) -> str:
-    return text.strip(" .!:")

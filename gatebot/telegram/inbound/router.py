@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any
 
 from gatebot.core.errors import GateError
+from gatebot.core.message import Place
 from gatebot.runtime.faults import Faults, cause_of
 from gatebot.service.outbox import post
 from gatebot.service.unit import Service
@@ -16,7 +17,7 @@ from gatebot.store.conversation import HandledUpdate
 from gatebot.telegram.chat import Chat
 from gatebot.telegram.destination import follow_move
 from gatebot.telegram.inbound.exchange import Exchange
-from gatebot.telegram.inbound.grammar import parse_command
+from gatebot.telegram.inbound.grammar import parse_command, parse_verb
 from gatebot.telegram.inbound.messages import is_for_the_bot, on_message
 from gatebot.telegram.inbound.objections import hold_while_fetching, on_reaction
 from gatebot.telegram.inbound.pairing import try_pairing
@@ -46,7 +47,7 @@ class Router:
             async with self._service.begin() as unit:
                 await follow_move(unit, intent.old_chat_id, intent.new_chat_id)
         elif isinstance(intent, Tap):
-            await self._take_tap(intent)
+            await self._take_tap(replace(intent, place=self._place_of(intent)))
         elif isinstance(intent, OwnerMessage):
             await self._take_message(intent, raw)
         elif isinstance(intent, Reaction):
@@ -85,13 +86,15 @@ class Router:
         if not self._chat.owner_ids:
             await try_pairing(self._service, incoming)
         elif incoming.is_anonymous:
-            if self._is_in_our_chat(incoming) and incoming.quoted and incoming.quoted.is_ours:
+            if self._is_in_our_chat(incoming) and (
+                self._addresses_bot(incoming) or parse_verb(incoming.typed)
+            ):
                 await self.handle(incoming, _refusal("anonymous"))
         elif incoming.by.id not in self._chat.owner_ids:
             return
         elif self._is_in_our_chat(incoming):
             await self.handle(incoming, partial(_on_owner_message, incoming=incoming, raw=raw))
-        elif parse_command(incoming.typed):
+        elif self._addresses_bot(incoming):
             await self.handle(incoming, _say_how_to_move)
 
     async def _take_reaction(self, reacted: Reaction) -> None:
@@ -102,6 +105,23 @@ class Router:
         if destination and destination.chat_id == reacted.place.chat_id:
             reacted = replace(reacted, place=destination)
         await self.handle(reacted, partial(on_reaction, reacted=reacted))
+
+    def _place_of(self, tap: Tap) -> Place:
+        if tap.has_topic:
+            return tap.place
+        if tap.data and tap.data.topic is not None:
+            return Place(tap.place.chat_id, tap.data.topic or None)
+        destination = self._chat.destination
+        if destination and destination.chat_id == tap.place.chat_id:
+            return destination
+        return tap.place
+
+    def _addresses_bot(self, incoming: OwnerMessage) -> bool:
+        assert self._chat.bot
+        name = self._chat.bot.username.lower()
+        if command := parse_command(incoming.typed):
+            return command[1] in ("", name)
+        return f"@{name}" in incoming.text.lower() or bool(incoming.quoted and incoming.quoted.is_ours)
 
     def _is_in_our_chat(self, intent: Act) -> bool:
         """The chat where cards go, or the sender's private one."""
@@ -133,7 +153,7 @@ async def _with_tidying(handler: Handler, exchange: Exchange) -> None:
 
 async def _say_how_to_move(exchange: Exchange) -> None:
     place = exchange.intent.place
-    message = exchange.message("replies.other_chat", place=place)
+    message = exchange.message("delivery.wrong_chat", place=place)
     await post(exchange.tx, message, place=place, reply_to=exchange.intent.message_id, to_any_chat=True)
 
 

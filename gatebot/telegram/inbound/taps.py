@@ -24,6 +24,7 @@ from gatebot.telegram.inbound.for_a_while import offer_spans
 from gatebot.telegram.inbound.lists import PAGED_LISTS
 from gatebot.telegram.inbound.prompts import ask_for_change
 from gatebot.telegram.inbound.question_taps import on_question_tap
+from gatebot.telegram.inbound.scope import scope_of_button
 from gatebot.telegram.inbound.updates import Tap
 
 # As many cards as can be cleared in a minute or two, and the seconds that they take to arrive.
@@ -40,8 +41,7 @@ async def on_tap(exchange: Exchange, tap: Tap) -> None:
     elif data.verb in (*QUESTION_VERBS, *STEP_VERBS):
         await on_question_tap(exchange, data)
     elif data.verb in PAGED_LISTS:
-        exchange.in_place = True
-        await PAGED_LISTS[data.verb](exchange, data.number)
+        await _turn_page(exchange, data)
     elif data.verb is Verb.NEXT:
         await _bring(exchange, await cards.held(_HANDFUL))
     elif data.verb is Verb.BRING_BACK:
@@ -52,6 +52,14 @@ async def on_tap(exchange: Exchange, tap: Tap) -> None:
         await _on_card(exchange, tap, data, card)
     else:
         await _bring(exchange, [card])
+
+
+async def _turn_page(exchange: Exchange, data: ButtonData) -> None:
+    if scope := scope_of_button(exchange.unit.workspaces, data.ref):
+        exchange.in_place = True
+        await PAGED_LISTS[data.verb](exchange, scope, data.number)
+    else:
+        await exchange.refuse("unknown_button")
 
 
 async def _on_card(exchange: Exchange, tap: Tap, data: ButtonData, card: Card) -> None:

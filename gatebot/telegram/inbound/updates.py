@@ -30,6 +30,8 @@ class Tap:
     message_id: int
     query_id: str
     data: ButtonData | None
+    # False if Telegram could not fetch the tapped message, and so names only its chat.
+    has_topic: bool = True
 
 
 @dataclass(frozen=True)
@@ -121,13 +123,11 @@ def _intent(update: Json, bot_id: int) -> Intent | None:
     return _owner_message(message, bot_id, is_edit=is_edit)
 
 
-def _tap(query: Json) -> Tap | None:
+def _tap(query: Json) -> Tap:
     message = query["message"]
-    # Telegram gives a deleted message the date 0.
-    if not message["date"]:
-        return None
     by, data = _person(query["from"]), ButtonData.parse(query.get("data") or "")
-    return Tap(f"tap:{query['id']}", by, _place(message), int(message["message_id"]), query["id"], data)
+    message_id, has_topic = int(message["message_id"]), bool(message.get("date"))
+    return Tap(f"tap:{query['id']}", by, _place(message), message_id, query["id"], data, has_topic)
 
 
 def _reacted(reaction: Json) -> Reaction | None:
@@ -179,9 +179,12 @@ def _place(message: Json) -> Place:
 
 def _quoted(message: Json, bot_id: int) -> Quoted | None:
     quoted = message.get("reply_to_message")
-    if "external_reply" in message or "reply_to_story" in message:
+    if "reply_to_story" in message:
         return _UNKNOWN
     try:
+        if "external_reply" in message:
+            author = message["external_reply"]["origin"]["sender_user"]
+            return Quoted(0, is_ours=author["id"] == bot_id)
         # In a forum, every message "replies" to the one that opened its topic.
         if quoted is None or "forum_topic_created" in quoted:
             return None

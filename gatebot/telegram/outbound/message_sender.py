@@ -16,6 +16,7 @@ from gatebot.service.unit import Unit
 from gatebot.store.conversation import Link, Role, Topic
 from gatebot.store.home import Home
 from gatebot.store.outbox import OutboxMessage
+from gatebot.telegram.buttons import in_topic
 from gatebot.telegram.failures import ChatError, Failure
 from gatebot.telegram.outbound.sender import Sender
 from gatebot.telegram.outbound.uploads import Kind, Upload
@@ -51,7 +52,9 @@ class MessageSender(Sender):
         return 0
 
     async def _send(self, place: Place, queued: OutboxMessage) -> int | None:
-        api = self.chat.api
+        api, message = self.chat.api, queued.message
+        if place != self.chat.destination:
+            message = replace(message, buttons=in_topic(message.buttons, place.thread_id))
         if queued.deletes:
             await api.delete(place.chat_id, queued.deletes)
         elif queued.export:
@@ -61,11 +64,11 @@ class MessageSender(Sender):
                 place, [Upload(Kind.PHOTO, "chart.png", base64.b64decode(queued.picture_base64))]
             )
         elif queued.edits:
-            await api.edit(place.chat_id, queued.edits, queued.message)
+            await api.edit(place.chat_id, queued.edits, message)
             return queued.edits
-        elif queued.message.html:
+        elif message.html:
             silent = queued.silent or (self.chat.is_quiet and not queued.urgent)
-            return (await api.send(place, queued.message, silent=silent, reply_to=queued.reply_to)).message_id
+            return (await api.send(place, message, silent=silent, reply_to=queued.reply_to)).message_id
         return None
 
     async def _send_export(self, place: Place, month: Month | None) -> None:
