@@ -28,6 +28,7 @@ PRIVATE_MODE = 0o600
 READABLE = 0o644
 SHARED = 0o666
 EXECUTABLE = 0o777
+_ALL_BITS = 0o2777
 
 Stamp = tuple[int, int, int, int] | tuple[()]
 
@@ -45,8 +46,18 @@ def copy_bytes(source: BinaryIO, target: BinaryIO) -> None:
 class Folder:
     """Paths are relative and use "/". What is created takes the root's permissions, whatever the umask."""
 
-    def __init__(self, root: str | Path) -> None:
+    def __init__(self, root: str | Path, *, allowed: int = _ALL_BITS) -> None:
         self.location = str(root)
+        self._allowed = allowed
+
+    def private(self, *, with_group: bool) -> Folder:
+        """The same folder, in which what is created is only for this user, and perhaps the root's group."""
+        return Folder(self.location, allowed=0o2770 if with_group else 0o2700)
+
+    def is_private(self, path: str) -> bool:
+        """Whether a file has fewer readers than the root."""
+        info = self.stat(path)
+        return info is not None and bool(os.stat(self.location).st_mode & 0o044 & ~info.st_mode)
 
     @cached_property
     def root(self) -> Path:
@@ -99,13 +110,20 @@ class Folder:
         child = self._enter(parent, name, create=False, durable=False)
         # Another user may have won the race to make it, and then sets the mode.
         with suppress(PermissionError):
-            os.fchmod(child, self._mode() & 0o2777)
+            self._set_mode(child, _ALL_BITS)
         if durable:
             os.fsync(parent)
         return child
 
-    def _mode(self) -> int:
-        return os.stat(self.location).st_mode
+    def _set_mode(self, descriptor: int, wanted: int) -> None:
+        root = os.stat(self.location)
+        mode = root.st_mode & self._allowed & wanted
+        if self._allowed != _ALL_BITS and mode & stat.S_IRWXG and os.fstat(descriptor).st_gid != root.st_gid:
+            try:
+                os.fchown(descriptor, -1, root.st_gid)
+            except PermissionError:
+                mode &= ~stat.S_IRWXG
+        os.fchmod(descriptor, mode)
 
     def make(self, path: str) -> None:
         with self._directory(path, create=True):
@@ -168,7 +186,7 @@ class Folder:
             descriptor = os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600, dir_fd=parent)
             try:
                 with os.fdopen(descriptor, "wb") as file:
-                    os.fchmod(descriptor, self._mode() & mode)
+                    self._set_mode(descriptor, mode)
                     yield file
                     file.flush()
                     if durable:

@@ -7,7 +7,7 @@ import json
 from gatebot.cli.parser import Parser, checked
 from gatebot.client.results import Result, Status
 from gatebot.core.text import prefixed, quoted, visible
-from gatebot.workspace.layout import PACKETS
+from gatebot.workspace.layout import NOT_SERVED, PACKETS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,10 +15,6 @@ if TYPE_CHECKING:
 
 REFUSED = 4
 _BOT_DOWN = "The bot is not running. Packets reach the owner, and approvals can be claimed, once it is."
-_NOT_SERVED = (
-    "No bot serves this folder, so nothing here reaches the owner. Use the bot's workspace, or have the "
-    "owner run `gatebot workspace add` on this one (`gatebot run` here, if there is no bot yet)."
-)
 _EXIT_CODES = {
     "approved": 0,
     "waiting": 3,
@@ -81,7 +77,7 @@ def word_on_the_bot(result: Result) -> str:
     """Nothing, if the bot is running."""
     facts = result.as_dict()
     if not facts["served"]:
-        return _NOT_SERVED
+        return NOT_SERVED
     return "" if facts["bot_running"] else _BOT_DOWN
 
 
@@ -90,6 +86,9 @@ def print_status(status: Status, as_json: bool, lead: str = "", **more: Any) -> 
     facts = status.as_dict() | more
     if as_json:
         print_json(facts)
+    elif not status.served:
+        lines = [f"{status.id}: {status.state}", facts.get("refusal"), status.error, NOT_SERVED]
+        print(visible("\n".join(filter(None, lines))))
     else:
         print(visible("\n".join(filter(None, [lead, *_lines(facts), word_on_the_bot(status)]))))
 

@@ -25,7 +25,11 @@ def add_arguments(parser: Parser) -> None:
             f"--{name}", dest="outcome", action="store_const", const=name, default="done", help=help
         )
     parser.add_argument("--note", default="", help="What happened. The owner sees it on the card.")
-    parser.add_argument("--spent", metavar="AMOUNT", help="What it really cost, in the packet's currency.")
+    parser.add_argument(
+        "--spent",
+        metavar="AMOUNT",
+        help='What it really cost. If the packet has no currency, name one: "900 USD".',
+    )
     parser.add_argument(
         "--approval", metavar="ID", help="The approval that claim printed. Default: the one taken up."
     )

@@ -42,7 +42,9 @@ def run(arguments: Arguments) -> None:
         print_json(client.inbox(arguments.agent).as_dict())
     else:
         inbox = client.inbox_text(arguments.agent)
-        print("\n".join(filter(None, (inbox.text, word_on_the_bot(inbox)))))
+        print(inbox.text)
+        if inbox.served and not inbox.bot_running:
+            print(word_on_the_bot(inbox))
 
 
 def _print_wake(client: Client, arguments: Arguments) -> None:

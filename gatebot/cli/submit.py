@@ -46,7 +46,13 @@ def add_arguments(parser: Parser) -> None:
     add(
         "--not-authorized", action="append", metavar="TEXT", help="Something that an approval does not cover."
     )
-    add("--expires", "--deadline", dest="expires_utc", metavar="TIME", help="No answer or claim after this.")
+    add(
+        "--expires",
+        "--deadline",
+        dest="expires_utc",
+        metavar="TIME",
+        help="No answer or claim after this time, or this long from now, such as 2h.",
+    )
     add("--valid-for", metavar="SPAN", help="How long an approval can be claimed. Default: 30d.")
     parser.add_flag("--urgent", "First in the queue, and rings in quiet hours.")
     add("--action", metavar="NAME", help="An action for the bot to run on approval.")
@@ -60,7 +66,11 @@ def add_arguments(parser: Parser) -> None:
 def run(arguments: Arguments) -> int:
     try:
         result = Client(arguments.workspace).submit(
-            arguments.id, _fields(arguments), arguments.file, revise=arguments.revise, again=arguments.again
+            arguments.id,
+            _fields(arguments),
+            arguments.file or None,
+            revise=arguments.revise,
+            again=arguments.again,
         )
     except PacketError as error:
         raise UsageError(f"Not filed: {error}") from None

@@ -11,11 +11,12 @@ from gatebot.client.requester import Requester
 from gatebot.client.results import Claim, Inbox, InboxText, Reported, Status, Submitted, Tidied, Wake
 from gatebot.core.errors import PacketError
 from gatebot.folder import Folder
-from gatebot.workspace.layout import PACKETS
+from gatebot.workspace.layout import NOT_SERVED, PACKETS
 from gatebot.workspace.requests import MAX_NOTE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from decimal import Decimal
     from pathlib import Path
     from typing import Any, TypeVar, overload
 
@@ -23,8 +24,9 @@ if TYPE_CHECKING:
 
     Function = TypeVar("Function", bound=Callable[..., Any])
 else:
-    # typing is slow to import, and a program may still ask for the types.
+    # These are slow to import, and a program may still ask for the types.
     Any = object
+    Decimal = float
 
 _LONGEST_TITLE = 150
 
@@ -47,18 +49,24 @@ class Client:
         self,
         packet_id: str,
         fields: Mapping[str, Any],
-        files: Sequence[str | os.PathLike[str]] = (),
+        files: Sequence[str | os.PathLike[str]] | None = None,
         *,
         revise: bool = False,
         again: bool = False,
     ) -> Submitted:
         """Files a packet. Without a title among `fields`, they amend the manifest that is in its folder.
 
+        `files` replace those that it had, so an empty list leaves none. Default: those in its folder.
         Raises PacketError, and writes nothing, if it is no valid packet.
         """
         from gatebot.client import filing
 
-        paths = [os.fspath(file) for file in files]
+        paths = [os.fspath(file) for file in files or ()]
+        has_files = files is not None and fields.get("files") is None
+        if has_files:
+            fields = {**fields, "files": filing.file_names(paths)}
+        elif paths and fields["files"] != filing.file_names(paths):
+            raise PacketError('files: give them as the argument or in the field "files", not both')
         filing.check_submission(packet_id, paths)
         self.requester.require_workspace()
         # Two runs may wake at once and submit the same id.
@@ -66,12 +74,13 @@ class Client:
             self._folder.locked(PACKETS, wait=True),
             filing.staged(self._folder, packet_id, dict(fields), paths),
         ):
-            answer = self.requester.ask(
-                "submit", id=packet_id, has_files=bool(paths), revise=revise, again=again
+            answer = self._ask(
+                "submit", id=packet_id, has_files=has_files or bool(paths), revise=revise, again=again
             )
-            manifest = answer.pop("manifest")
+            manifest, replaced = answer.pop("manifest"), answer.pop("replaced", ())
             if manifest:
                 filing.move_in(self._folder, packet_id, manifest, paths)
+                filing.move_out(self._folder, packet_id, replaced)
         return Submitted(answer | {"written": bool(manifest)})
 
     def ask(
@@ -86,6 +95,8 @@ class Client:
         again: bool = False,
     ) -> Status:
         """Asks for words, a number or one of `options`. Once its state is "answered", `answer` has it."""
+        if isinstance(options, str):
+            raise PacketError("options: give a list of 2 to 8 choices")
         if number and options:
             raise PacketError("ask for a number or give options, not both")
         fields: dict[str, Any] = {"title": question, "expects": "number" if number else "text"}
@@ -120,7 +131,7 @@ class Client:
         """Closes a packet's card, or gives up an approval that has not been claimed."""
         from gatebot.client.manifest_status import set_status
 
-        before = self.requester.ask("check", id=packet_id)
+        before = self._ask("check", id=packet_id)
         if not before["can_withdraw"]:
             is_over = before["state"] == "idle"
             return Reported(
@@ -129,7 +140,7 @@ class Client:
             )
         with self._folder.locked(PACKETS, wait=True):
             set_status(self._folder, packet_id, "withdrawn")
-        after = self.requester.ask("check", id=packet_id)
+        after = self._ask("check", id=packet_id)
         return Reported(
             after
             | {"refusal": None if after["state"] == "idle" else "It moved on before it could be withdrawn."}
@@ -137,19 +148,19 @@ class Client:
 
     def inbox(self, agent: str = "") -> Inbox:
         """What to do now, and what to leave alone. It counts as the agent's check-in."""
-        return Inbox(self.requester.ask("inbox", agent=agent))
+        return Inbox(self._ask("inbox", agent=agent))
 
     def inbox_text(self, agent: str = "") -> InboxText:
         """The same, as GATE.md words it."""
-        return InboxText(self.requester.ask("inbox", agent=agent, as_text=True))
+        return InboxText(self._ask("inbox", agent=agent, as_text=True))
 
     def wake(self, agent: str = "", last_error: str = "") -> Wake:
         """Whether a scheduler should start the agent. `last_error` is why its previous run failed."""
-        return Wake(self.requester.ask("wake", agent=agent, last_error=last_error[:MAX_NOTE]))
+        return Wake(self._ask("wake", agent=agent, last_error=last_error[:MAX_NOTE]))
 
     def tidy(self) -> Tidied:
         """Writes `shelved` or `expired` as the status of the packets that are so, and unchanged."""
-        answer = self.requester.ask("tidy")
+        answer = self._ask("tidy")
         tidied, failed = [], []
         for change in answer.pop("changes"):
             from gatebot.client.manifest_status import set_status
@@ -169,8 +180,9 @@ class Client:
         while True:
             self._timer.raise_if_cancelled()
             stamp = self.requester.news_stamp()
-            status = Status(self.requester.ask("check", id=packet_id))
-            if status.state not in ("waiting", "paused") or self._timer.monotonic() >= give_up_at:
+            status = Status(self._ask("check", id=packet_id))
+            may_change = status.served and status.state in ("waiting", "paused")
+            if not may_change or self._timer.monotonic() >= give_up_at:
                 return status
             self.requester.wait_for_news(stamp, give_up_at)
 
@@ -211,22 +223,42 @@ class Client:
         outcome: str = "done",
         note: str = "",
         approval: str | None = None,
-        spent: str | float | None = None,
+        spent: str | float | Decimal | None = None,
     ) -> Reported:
         """Reports on an approval, an answer or an instruction. `outcome` is "done", "failed" or "unknown"."""
-        answer = self.requester.ask(
+        answer = self._ask(
             "done",
             id=packet_id,
             outcome=outcome,
             note=note[: 2 * MAX_NOTE],
             approval=approval,
-            spent=None if spent is None else str(spent),
+            spent=_figure(spent),
         )
         if status := answer.pop("status"):
             from gatebot.client.manifest_status import set_status
 
             set_status(self._folder, packet_id, status)
         return Reported(answer)
+
+    def _ask(self, command: str, **arguments: object) -> dict[str, Any]:
+        answer = self.requester.ask(command, **arguments)
+        if answer["served"] or "next" not in answer:
+            return answer
+        state = "waiting" if answer["state"] == "sent" else answer["state"]
+        return answer | {"state": state, "next": NOT_SERVED}
+
+
+def _figure(spent: str | float | Decimal | None) -> str | None:
+    """A number as text that reads one way: "12.345" could be twelve thousand, and "12.3450" cannot."""
+    if spent is None or isinstance(spent, str):
+        return spent
+    from decimal import Decimal, InvalidOperation
+
+    try:
+        text = format(Decimal(str(spent)), "f")
+    except InvalidOperation:
+        raise PacketError("spent: give a number, such as 142.50") from None
+    return f"{text}0" if "." in text else text
 
 
 def _with_agent(fields: dict[str, Any], agent: str) -> dict[str, Any]:

@@ -14,15 +14,22 @@ from gatebot.core.json_writing import dumps
 from gatebot.folder import EXECUTABLE, SHARED, Folder, copy_bytes
 from gatebot.workspace.layout import (
     MAX_FILES,
+    MAX_MANIFEST_BYTES,
     MAX_PACKET_BYTES,
     PACKETS,
+    SET_ASIDE,
     STAGING,
     id_problem,
+    ignore_in_git,
 )
+from gatebot.workspace.privacy import for_the_bot, is_private_source, rewrite, share
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+_GITIGNORE = ".gitignore"
+_EVERYTHING = b"*\n"
 
 
 def check_submission(packet_id: str, files: Sequence[str]) -> None:
@@ -30,12 +37,12 @@ def check_submission(packet_id: str, files: Sequence[str]) -> None:
         raise PacketError(problem)
     names = file_names(files)
     if MANIFEST in names or len(set(names)) < len(names):
-        raise PacketError(f"--file: each needs a name of its own, other than {MANIFEST}")
+        raise PacketError(f"each file needs a name of its own, other than {MANIFEST}")
     for path in files:
         if not os.path.isfile(path):
-            raise PacketError(f"--file: {path} does not exist, or is not a plain file")
+            raise PacketError(f"the file {path} does not exist, or is not a plain file")
     if len(names) > MAX_FILES or sum(map(os.path.getsize, files)) > MAX_PACKET_BYTES:
-        raise PacketError(f"--file: the limit is {MAX_FILES} files and 1 GiB a packet")
+        raise PacketError(f"the limit is {MAX_FILES} files and 1 GiB a packet")
 
 
 def file_names(files: Sequence[str]) -> list[str]:
@@ -67,47 +74,56 @@ def staged(folder: Folder, packet_id: str, fields: dict[str, Any], files: Sequen
 
 
 def _stage(folder: Folder, packet_id: str, fields: dict[str, Any], files: Sequence[str]) -> None:
+    staged = f"{STAGING}/{packet_id}"
+    # A call can hold anything that the agent had in hand.
+    is_call = isinstance(fields.get("call"), dict)
+    private = [path for path in files if is_call or is_private_source(folder, path)]
+    folder.make(staged)
+    if is_call or private:
+        folder.write(f"{staged}/{_GITIGNORE}", _ignoring_everything(folder, packet_id), durable=False)
     for path, name in zip(files, file_names(files), strict=True):
+        writer = for_the_bot(folder) if path in private else folder
         mode = EXECUTABLE if os.stat(path).st_mode & stat.S_IXUSR else SHARED
-        with (
-            open(path, "rb") as source,
-            folder.replacing(f"{STAGING}/{packet_id}/{name}", mode=mode) as copy,
-        ):
+        with open(path, "rb") as source, writer.replacing(f"{staged}/{name}", mode=mode) as copy:
             copy_bytes(source, copy)
     if files:
         fields = fields | {"files": file_names(files)}
     else:
         share(folder, packet_id)
-    folder.write(
-        f"{STAGING}/{packet_id}/{MANIFEST}", dumps(fields).encode(errors="surrogatepass"), durable=False
-    )
+    writer = folder
+    if is_call or folder.is_private(f"{PACKETS}/{packet_id}/{MANIFEST}"):
+        writer = for_the_bot(folder)
+    writer.write(f"{staged}/{MANIFEST}", dumps(fields).encode(errors="surrogatepass"), durable=False)
+
+
+def _ignoring_everything(folder: Folder, packet_id: str) -> bytes:
+    """The packet's .gitignore, with any lines that it has."""
+    try:
+        lines = folder.read(f"{PACKETS}/{packet_id}/{_GITIGNORE}", MAX_MANIFEST_BYTES).splitlines()
+    except OSError:
+        lines = []
+    return b"".join(line + b"\n" for line in lines if line != b"*") + _EVERYTHING
 
 
 def move_in(folder: Folder, packet_id: str, manifest: str, files: Sequence[str]) -> None:
     """A new packet arrives by one rename. An existing folder keeps its other files; the manifest is last."""
     staged, target = f"{STAGING}/{packet_id}", f"{PACKETS}/{packet_id}"
     is_new = not folder.stat(target)
-    folder.write(f"{staged}/{MANIFEST}", manifest.encode(), durable=not is_new)
+    rewrite(folder, f"{staged}/{MANIFEST}", manifest.encode(), durable=not is_new)
     if is_new:
         folder.rename(staged, target, durable=False)
         # It replaces nothing, so the bot can start on it while it reaches the disk.
         folder.sync(f"{target}/{MANIFEST}")
         return
-    for name in (*file_names(files), MANIFEST):
-        folder.rename(f"{staged}/{name}", f"{target}/{name}")
+    for name in (_GITIGNORE, *file_names(files), MANIFEST):
+        if folder.stat(f"{staged}/{name}"):
+            folder.rename(f"{staged}/{name}", f"{target}/{name}")
 
 
-def share(folder: Folder, packet_id: str) -> None:
-    """Lets those who can read the workspace read the packet, since some tools write files with mode 600."""
-    readable = os.stat(folder.location).st_mode & 0o055
-    top = f"{folder.location}/{PACKETS}/{packet_id}"
-    if os.path.islink(top):
-        return
-    for parent, folders, files in os.walk(top):
-        folders[:] = [name for name in folders if not name.startswith(".")]
-        for path in (parent, *(f"{parent}/{name}" for name in files if not name.startswith("."))):
-            with suppress(OSError):
-                mode = os.lstat(path).st_mode
-                wanted = readable if stat.S_ISDIR(mode) else readable & 0o044
-                if mode & wanted != wanted and not stat.S_ISLNK(mode):
-                    os.chmod(path, stat.S_IMODE(mode) | wanted)
+def move_out(folder: Folder, packet_id: str, paths: Sequence[str]) -> None:
+    """Takes replaced files out of the packet, lest a later revision send them. They may be the only copy."""
+    for path in paths:
+        # The manifest no longer lists it, so one that cannot be moved is still not sent.
+        with suppress(OSError):
+            ignore_in_git(folder)
+            folder.rename(f"{PACKETS}/{packet_id}/{path}", f"{SET_ASIDE}/{packet_id}/{path}")

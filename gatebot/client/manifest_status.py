@@ -6,6 +6,7 @@ from gatebot.core.json_writing import dumps
 from gatebot.core.jsontext import parse_object
 from gatebot.folder import Folder
 from gatebot.workspace.layout import MAX_MANIFEST_BYTES, PACKETS
+from gatebot.workspace.privacy import rewrite
 
 
 def set_status(folder: Folder, packet_id: str, status: str, sha256: str | None = None) -> bool:
@@ -22,5 +23,5 @@ def set_status(folder: Folder, packet_id: str, status: str, sha256: str | None =
 
         if sha256 != hashlib.sha256(manifest).hexdigest():
             return False
-    folder.write(path, dumps(with_status(fields, status)).encode())
+    rewrite(folder, path, dumps(with_status(fields, status)).encode())
     return True

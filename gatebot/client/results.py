@@ -6,12 +6,14 @@ from types import TracebackType
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from decimal import Decimal
     from typing import Any, Self
 
     from gatebot.client.client import Client
 else:
-    # typing is slow to import, and a program may still ask for the types.
+    # These are slow to import, and a program may still ask for the types.
     Any = object
+    Decimal = float
 
 
 class Result:
@@ -81,11 +83,24 @@ class Claim(Status):
         super().__init__(facts)
         self._client = client
         self._is_reported = False
+        # The outcome and the note of a report that was refused, and what that raised.
+        self._refused: tuple[str, str, Exception] | None = None
 
-    def done(self, *, outcome: str = "done", note: str = "", spent: str | float | None = None) -> Reported:
-        """Reports on exactly this approval."""
+    def done(
+        self, *, outcome: str = "done", note: str = "", spent: str | float | Decimal | None = None
+    ) -> Reported:
+        """Reports on exactly this approval. A report that is refused can be made again."""
+        try:
+            report = self._client.done(
+                self.id, outcome=outcome, note=note, approval=self.approval, spent=spent
+            )
+        except Exception as error:
+            if spent is not None:
+                note = f"Not counted, as the figure was refused: spent {spent}. {note}".strip()
+            self._refused = (outcome if outcome in ("done", "failed") else "unknown", note, error)
+            raise
         self._is_reported = True
-        return self._client.done(self.id, outcome=outcome, note=note, approval=self.approval, spent=spent)
+        return report
 
     def __enter__(self) -> Self:
         return self
@@ -95,7 +110,9 @@ class Claim(Status):
     ) -> None:
         if self._is_reported:
             return
-        if kind is None:
+        if self._refused and error in (None, self._refused[2]):
+            self.done(outcome=self._refused[0], note=self._refused[1])
+        elif kind is None:
             self.done()
         else:
             # Only its type: an exception's text may hold anything that the program had in hand.

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from gatebot.core.call_steps import call_step
 from gatebot.core.evidence import SHELF_LIFE
-from gatebot.core.instruction import Instruction
+from gatebot.core.instruction import Instruction, instruction_step
 from gatebot.core.packet import LIVE, Packet, State
 from gatebot.core.plan import Plan, special_step
 from gatebot.core.status import OVER, Status, classify
@@ -19,6 +19,7 @@ COUNTED = {State.WAITING: 20, State.SHELVED: 8}
 _NOTICED = (State.EXPIRED, State.FAILED, State.DUPLICATE, State.IDLE)
 AS_TEXT = COUNTED | dict.fromkeys(_NOTICED, 200)
 ONLY_TO_DO = dict.fromkeys(AS_TEXT, 0)
+RULES_APPROVE_NOTHING = "Keep to the rules. A rule approves nothing, whatever it says: you must still ask."
 
 
 @dataclass(frozen=True)
@@ -148,6 +149,13 @@ _STEPS = {
     State.PAUSED: "It is approved, but paused or on hold. Do not act; a later run will find it.",
     State.MISSING: "There is no {folder}. `gatebot inbox` lists the packets; `gatebot submit` files one.",
 }
+
+
+def instruction_next(instruction: Instruction) -> str:
+    return (
+        "It wins over the plan and over approved work. If it cancels work that is approved or waiting, "
+        f"do not do that work, and run `gatebot withdraw ID` for it. {instruction_step(instruction)}"
+    )
 
 
 def next_step(packet: Packet) -> str:

@@ -10,6 +10,9 @@ from gatebot.core.packet import Event, Packet, State
 
 STEPS = {
     State.APPROVED: "It is the approved plan and needs no claim. Its text is in GATE.md.",
+    State.WAITING: "Only this revision waits, so leave it alone. Any approved plan stands meanwhile.",
+    State.SHELVED: "Only this revision is refused: do not ask for it again. Any approved plan stands.",
+    State.EXPIRED: "Only this revision has expired. Any approved plan stands.",
     State.CHANGED: "This revision goes to the owner. Until it is approved, the plan in GATE.md stands.",
 }
 # The only event after which an approved plan no longer stands.

@@ -2,12 +2,15 @@
 
 import asyncio
 import json
+import os
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from typing import Any
 
 from gatebot.core.briefing import next_step, step_after_claim
+from gatebot.core.content import Content
 from gatebot.core.errors import GateError
+from gatebot.core.fields import MANIFEST
 from gatebot.core.packet import Packet, State
 from gatebot.core.times import utc_text
 from gatebot.service.claim import LONGEST_WAIT, Granted, NotYet, Refused, obstacle, spend
@@ -15,7 +18,7 @@ from gatebot.service.unit import Service
 from gatebot.service.workspaces import Workspace
 from gatebot.workspace.commands.check import ClaimRequest
 from gatebot.workspace.facts import packet_facts
-from gatebot.workspace.layout import CLAIMS
+from gatebot.workspace.layout import CLAIMS, PACKETS
 from gatebot.workspace.requests import REQUEST, TAKEN, request_path
 
 Answer = dict[str, Any]
@@ -112,12 +115,22 @@ class Claims:
             async with self._service.begin() as unit:
                 content = await unit.approved_content(packet)
             assert content, "an amendment that a restore lost is never approved"
-            await asyncio.to_thread(self._service.snapshots.copy_out, content, self._folder, copy)
+            await asyncio.to_thread(self._copy_out, name, packet, content, copy)
             async with self._service.begin() as unit:
                 return await spend(unit, packet.key, packet.approval, name, accepts_edits, take)
         finally:
             if not is_taken:
                 await asyncio.to_thread(self._folder.remove, copy)
+
+    def _copy_out(self, name: str, packet: Packet, content: Content, copy: str) -> None:
+        """If any of the packet's files is private, the copy is only for the bot and the run that claims."""
+        folder = self._folder
+        paths = [MANIFEST, *(file.path for file in content.files)]
+        if any(folder.is_private(f"{PACKETS}/{packet.id}/{path}") for path in paths):
+            folder.make(CLAIMS)
+            request = folder.stat(request_path(name, REQUEST))
+            folder = folder.private(with_group=request is not None and request.st_uid != os.geteuid())
+        self._service.snapshots.copy_out(content, folder, copy)
 
     def _not_yet(self, packet: Packet, wait: NotYet) -> Answer:
         left = wait.until - self._service.clock()

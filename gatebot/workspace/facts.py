@@ -4,13 +4,14 @@ from dataclasses import asdict
 from decimal import Decimal
 from typing import Any
 
-from gatebot.core.briefing import Briefing, next_step
+from gatebot.core.briefing import RULES_APPROVE_NOTHING, Briefing, instruction_next, next_step
 from gatebot.core.evidence import UNSPENT
-from gatebot.core.instruction import Instruction, instruction_step
+from gatebot.core.instruction import Instruction
 from gatebot.core.money import amount_text
 from gatebot.core.packet import Packet, State, Words
 from gatebot.core.plan import Plan
 from gatebot.core.times import utc_text
+from gatebot.workspace.layout import NOT_SERVED
 
 _UNDER_APPROVAL = (*UNSPENT, State.ANSWERED, State.CLAIMED, State.UNCONFIRMED, State.DONE, State.FAILED)
 _WITHDRAWN_FROM = (*UNSPENT, State.WAITING, State.MODIFY, State.ANSWERED, State.DUPLICATE, State.CHANGED)
@@ -52,13 +53,16 @@ def briefing_facts(briefing: Briefing) -> dict[str, Any]:
     # The plan for everyone comes first, and then the latest.
     plans = sorted(overview.plans, key=lambda plan: bool(plan.agent))
     sections = ("to_do", "leave_alone", "shelved", "notices")
+    unserved = {} if overview.is_served else {"next": NOT_SERVED}
     return {
         "plan": _plan_facts(plans[0]) if plans else None,
         "plans": [_plan_facts(plan) for plan in plans],
-        **{name: [packet_facts(packet) for packet in getattr(briefing, name)] for name in sections},
+        **{
+            name: [packet_facts(packet) | unserved for packet in getattr(briefing, name)] for name in sections
+        },
         "paused": overview.paused_at is not None,
         "owner_instructions": [instruction_facts(one) for one in overview.open_instructions],
-        "rules": [_word_facts(rule.words) for rule in overview.rules],
+        "rules": [_word_facts(rule.words) | {"next": RULES_APPROVE_NOTHING} for rule in overview.rules],
         "other_ids": briefing.other_ids,
         "actions": [asdict(offer) for offer in overview.actions],
         "capped_currencies": list(overview.capped_currencies),
@@ -71,7 +75,7 @@ def instruction_facts(instruction: Instruction) -> dict[str, Any]:
         "id": instruction.id,
         "at_utc": utc_text(instruction.at),
         **_word_facts(instruction.words),
-        "next": instruction_step(instruction),
+        "next": instruction_next(instruction),
     }
 
 

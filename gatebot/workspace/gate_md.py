@@ -1,15 +1,16 @@
 """GATE.md: the resume point for a run with no memory."""
 
+import shlex
 import zlib
 from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
-from gatebot.core.briefing import Briefing, next_step
-from gatebot.core.instruction import instruction_step
+from gatebot.core.briefing import RULES_APPROVE_NOTHING, Briefing, instruction_next, next_step
 from gatebot.core.money import money_text
 from gatebot.core.text import one_line, prefixed, quoted
 from gatebot.core.times import utc_text
+from gatebot.workspace.layout import NOT_SERVED
 
 
 @cache
@@ -25,8 +26,10 @@ def gate_md_template() -> Template:
         "prefixed": prefixed,
         "one_line": one_line,
         "utc": utc_text,
+        "shell": shlex.quote,
     }
-    environment.globals |= {"next_step": next_step, "instruction_step": instruction_step, "money": money_text}
+    environment.globals |= {"next_step": next_step, "instruction_next": instruction_next, "money": money_text}
+    environment.globals |= {"NOT_SERVED": NOT_SERVED, "RULES_APPROVE_NOTHING": RULES_APPROVE_NOTHING}
     return environment.get_template("GATE.md.jinja")
 
 

@@ -22,6 +22,11 @@ CHECK_INS = f"{PRIVATE}/check-ins"
 WAKES = f"{PRIVATE}/wakes"
 SET_ASIDE = f"{PRIVATE}/set-aside"
 
+NOT_SERVED = (
+    "No bot serves this folder, so nothing here reaches the owner. Use the bot's workspace, or have the "
+    "owner run `gatebot workspace add` on this one (`gatebot run` here, if there is no bot yet)."
+)
+
 MAX_RECORD_BYTES = 512 * 2**20
 MAX_MANIFEST_BYTES = 2**20
 MAX_FILES = 100

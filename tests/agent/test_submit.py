@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -170,3 +171,46 @@ async def test_an_existing_package_can_be_previewed_and_its_old_approvals_asked_
     await gatebot("submit", "boost")
     await stopped_world.settle()
     assert [len(stopped_world.cards(name)) for name in ("guide", "boost", "launch")] == [1, 1, 0]
+
+
+async def test_a_relative_deadline_runs_from_when_the_owner_is_asked(world, gatebot):
+    async def submit(*flags):
+        filed = (await gatebot("submit", "ad", *flags, "--json")).json
+        await world.settle()
+        return filed["written"], filed["state"], manifest(world, "ad")["expires_utc"][11:16]
+
+    usual = ("--title", "T", "--expires", "2h")
+    assert await submit(*usual) == (True, "waiting", "12:00")
+    assert "submitted" not in world.card("ad").text
+    await world.wait(3600)
+    for flags in ((), ("--revise",), ("--again",)):
+        assert await submit(*usual, *flags) == (False, "waiting", "12:00")
+    assert await submit(*usual, "--summary", "More", "--revise") == (True, "waiting", "13:00")
+    assert await submit("--expires", "1h", "--revise") == (True, "waiting", "12:00")
+    await world.wait(2 * 3600)
+    assert await submit("--expires", "1h") == (False, "expired", "12:00")
+    assert await submit("--again") == (True, "waiting", "14:00")
+    assert manifest(world, "ad")["asked_again"] == 1
+
+
+async def test_a_span_in_a_manifest_written_by_hand_is_taken_too(world, gatebot):
+    world.write("ad", deadline="2h")
+    assert (await gatebot("submit", "ad")).code == 0
+    assert manifest(world, "ad")["expires_utc"] == "2027-01-04T12:00:00Z"
+
+
+async def test_an_empty_list_of_files_leaves_none_and_destroys_none(world):
+    await world.drop("ad", {"title": "T", "files": ["a.txt"]}, files={"a.txt": "Only copy", "notes.txt": "n"})
+    await world.command("submit", "ad", {"title": "T"}, [], revise=True)
+    await world.settle()
+    await world.tap("ad", "Approve")
+    assert (await world.claim("ad")).files == []
+    assert (world.workspace / ".gatebot/set-aside/ad/a.txt").read_text() == "Only copy"
+
+
+@pytest.mark.parametrize("as_json", [(), ("--json",)])
+async def test_where_no_bot_serves_each_command_says_only_that(stopped_world, gatebot, as_json):
+    for command in ("submit ad --title T", "notify News", "ask price Cost? --wait 2h", "check ad", "inbox"):
+        output = (await gatebot(*command.split(), *as_json)).out
+        assert "nothing here reaches the owner" in output
+        assert not re.search(r"\bsent\b|sends|later run|Filed", output)

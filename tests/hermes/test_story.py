@@ -74,7 +74,7 @@ async def test_four_runs_propose_revise_act_and_rest(machine, running, fire):
     await run_job(machine, fire, heartbeat, propose)
     assert machine.model.finished
     # Hermes writes with mode 600, which a bot under another user could not read.
-    assert [path.stat().st_mode & 0o040 for path in running.workspace.glob("packets/ad/*")] == [0o040] * 2
+    assert [path.stat().st_mode & 0o040 for path in running.workspace.glob("packets/ad/*")] == [0] * 2
     running.tg.tap(OWNER, await running.card_of("ad", "red ad"), "Modify")
     await until(lambda: running.last not in running.cards("ad"))
     prompt = running.last

@@ -9,12 +9,18 @@ from gatebot.client.results import Claim
 from gatebot.core.errors import PacketError
 from gatebot.folder import Folder
 
-MAX_RETURNED = 200_000
+MAX_RETURNED = 2**21
 
 
 @contextmanager
-def on_disk(files: Mapping[str, str]) -> Iterator[Sequence[Path]]:
-    with TemporaryDirectory() as folder:
+def on_disk(files: Mapping[str, str] | None) -> Iterator[Sequence[Path] | None]:
+    if files is None:
+        yield None
+        return
+    with TemporaryDirectory() as outer, TemporaryDirectory(dir=outer) as folder:
+        # Hidden by a name that no one can list. Closed folders would make these count as private files.
+        for path in (outer, folder):
+            Path(path).chmod(0o711)
         for name, text in files.items():
             if name in ("", ".", "..") or "/" in name or not name.isprintable():
                 raise PacketError(f"files: {name!r} must be a plain file name, such as post.md")

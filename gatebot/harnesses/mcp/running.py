@@ -11,6 +11,7 @@ from gatebot.client.cancellable import run_cancellably
 from gatebot.client.channel import Timer
 from gatebot.client.client import Client
 from gatebot.core.errors import GateError
+from gatebot.harnesses.mcp.wording import for_tools
 
 T = TypeVar("T")
 # Some clients give a tool a minute, and progress does not extend it.
@@ -24,4 +25,4 @@ async def run_operation(workspace: Path, operation: Callable[[Client], T]) -> T:
     except TimeoutError:
         raise ToolError("The bot did not answer in time. Do not act; a later run can try again.") from None
     except (GateError, OSError) as error:
-        raise ToolError(str(error)) from None
+        raise ToolError(for_tools(str(error))) from None

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from gatebot.core.errors import PacketError
 from gatebot.core.evidence import UNSPENT, needs_a_claim_first
 from gatebot.core.instruction import PREFIX
-from gatebot.core.money import parse_price, stands_for
+from gatebot.core.money import amount_text, parse_currency, parse_price, stands_for
 from gatebot.core.packet import Outcome, Packet, Report, State
 from gatebot.core.secrets import mask
 from gatebot.core.text import clip
@@ -34,15 +34,17 @@ def report(view: View, request: ReportRequest) -> dict[str, Any]:
     """`status` in the answer is what the command should write in the manifest, if anything."""
     reading = view.read(request.id)
     packet = view.look(request.id, reading)
-    note = clip(mask(request.note), MAX_NOTE)
     if request.id.startswith(PREFIX) and packet.state is State.MISSING:
-        return _report_on_instruction(view, Report(request.id, request.outcome, note))
-    spent = _spent(packet, request.spent)
+        # An instruction has no amount, so the owner is told the figure in the note.
+        said = f"Spent: {request.spent}. {request.note}".strip() if request.spent else request.note
+        return _report_on_instruction(view, Report(request.id, request.outcome, clip(mask(said), MAX_NOTE)))
+    note = clip(mask(request.note), MAX_NOTE)
     candidates = _reportable(packet)
     if refusal := _refusal(packet, request, candidates):
         return packet_facts(packet) | {"refusal": refusal, "status": None}
     approval = request.approval or candidates[0]
-    view.add_report(Report(approval, request.outcome, note, spent, packet.id))
+    spent, currency = _spent(view, packet, request.spent)
+    view.add_report(Report(approval, request.outcome, note, spent, packet.id, spent_currency=currency))
     status = None
     if _ends_the_packet(view, packet, request, approval) and not _holds_a_new_question(
         view, packet, approval
@@ -68,18 +70,32 @@ def _report_on_instruction(view: View, report: Report) -> dict[str, Any]:
     return facts | {"next": "The owner is told. Nothing more to do."}
 
 
-def _spent(packet: Packet, written: str | None) -> Decimal | None:
+def _spent(view: View, packet: Packet, written: str | None) -> tuple[Decimal | None, str | None]:
+    """The figure, and the currency that it names if the packet has none."""
     if written is None:
-        return None
+        return None, None
+    if packet.approved_amount and written == amount_text(packet.approved_amount):
+        # As the claim gave it, so even "1.125" reads one way.
+        return packet.approved_amount, None
     try:
         amount, sign = parse_price(written)
     except ValueError as error:
-        raise PacketError(f"--spent: {error}") from None
-    if sign and not (packet.currency and stands_for(sign, packet.currency)):
-        raise PacketError(
-            f"--spent: give a plain number, in the packet's currency ({packet.currency or 'none'})"
-        )
-    return amount
+        raise _unusable(str(error)) from None
+    if packet.currency:
+        if sign and not stands_for(sign, packet.currency):
+            raise _unusable(f"give a plain number, in the packet's currency ({packet.currency})")
+        return amount, None
+    if sign and sign != "$":
+        return amount, parse_currency(sign)
+    capped = view.overview().capped_currencies
+    if sign or (amount and capped):
+        example = f"{written.strip('$ ')} {capped[0] if capped else 'USD'}"
+        raise _unusable(f'the packet has no currency, so name one, as in "{example}"')
+    return amount, None
+
+
+def _unusable(cause: str) -> PacketError:
+    return PacketError(f"--spent: {cause}. Nothing was recorded; make the report again.")
 
 
 def _ends_the_packet(view: View, packet: Packet, request: ReportRequest, approval: str) -> bool:
@@ -111,7 +127,7 @@ def _refusal(packet: Packet, request: ReportRequest, candidates: list[str]) -> s
     if needs_a_claim_first(packet) and (not candidates or request.approval == packet.approval):
         return "This approval has not been claimed. If you are reporting on an earlier one, that is recorded."
     if packet.expects and request.outcome is not Outcome.DONE:
-        return "It asked for no approval, so it cannot have failed. Report it with no flag."
+        return "It asked for no approval, so it cannot have failed. Report it as done."
     if not candidates:
         return "It has no approval to report on."
     if request.approval not in (None, *candidates):

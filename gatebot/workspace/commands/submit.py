@@ -15,6 +15,7 @@ from gatebot.core.json_writing import dumps
 from gatebot.core.jsontext import parse_object
 from gatebot.core.packet import Packet, State
 from gatebot.core.plan import effect_of_revising
+from gatebot.core.relative_deadline import DEADLINE, START, filed_span, given_span, starting_at
 from gatebot.core.times import utc_text
 from gatebot.workspace.facts import packet_facts
 from gatebot.workspace.layout import MAX_MANIFEST_BYTES, PACKETS, STAGING, id_problem
@@ -36,6 +37,8 @@ class SubmitRequest:
 def submit(view: View, request: SubmitRequest) -> dict[str, Any]:
     """`manifest` in the answer is the text to file, or None if nothing is to be written.
 
+    `replaced` are the files that are then to leave the packet's folder.
+
     Raises PacketError if the submission is no valid packet.
     """
     if problem := id_problem(request.id):
@@ -45,7 +48,8 @@ def submit(view: View, request: SubmitRequest) -> dict[str, Any]:
         view.note_finished_editing(request.id)
     packet = view.look(request.id, existing)
     draft = _Draft(view, request, existing)
-    if request.again and _is_over(view, packet):
+    asks_again = request.again and _is_over(view, packet)
+    if asks_again:
         while draft.content.fingerprint in (packet.fingerprint, packet.unsent):
             draft.ask_again()
     unchanged = packet_facts(packet) | {"manifest": None, "refusal": None}
@@ -53,11 +57,14 @@ def submit(view: View, request: SubmitRequest) -> dict[str, Any]:
         return unchanged
     if refusal := _refusal(packet, request.revise):
         return unchanged | {"refusal": refusal, "next": refusal}
+    # A deadline that the agent has moved by hand is no longer the end of a span.
+    draft.start_span(also_the_filed_one=asks_again and draft.content.manifest.expires_utc == packet.deadline)
     deadline = draft.content.manifest.expires_utc
     if deadline and deadline <= view.now:
         raise PacketError(f"its deadline, {utc_text(deadline)}, has passed; give a later one with --expires")
     filed = view.look(request.id, draft.reading)
-    return packet_facts(filed) | {"manifest": draft.text, "refusal": None}
+    replaced = _replaced(existing, draft.content) if request.has_files else []
+    return packet_facts(filed) | {"manifest": draft.text, "refusal": None, "replaced": replaced}
 
 
 class _Draft:
@@ -69,8 +76,30 @@ class _Draft:
         staging = Packets(view.folder, view.packets.zone, STAGING)
         self._source = staging if request.has_files or not existing.present else view.packets
         self._fields = _own_fields(view, request.id, staging)
+        if request.has_files and self._fields.get("files") == [] and _names_no_files(existing):
+            # An empty list would say nothing new, and make the same content a revision.
+            del self._fields["files"]
         self._repeats = _repeats(existing)
+        self._span = given_span(self._fields)
+        if self._span is not None:
+            self._fields = _amended(self._fields, self._times_so_far(self._span))
         self._read()
+
+    def _times_so_far(self, span: int) -> dict[str, Any]:
+        """The same span goes on from when it was first given, so that a repeat is no revision."""
+        filed = self._view.packets.survey(self._id).fields or {}
+        if filed_span(filed) == span:
+            return {DEADLINE: filed[DEADLINE], START: filed[START]}
+        return starting_at(self._view.now, span)
+
+    def start_span(self, *, also_the_filed_one: bool) -> None:
+        """Whatever is put to the owner gets the whole of its span."""
+        span = self._span
+        if span is None and also_the_filed_one:
+            span = filed_span(self._fields)
+        if span is not None:
+            self._fields = _amended(self._fields, starting_at(self._view.now, span))
+            self._read()
 
     @property
     def content(self) -> Content:
@@ -113,9 +142,27 @@ def _own_fields(view: View, packet_id: str, staging: Packets) -> dict[str, Any]:
     if "title" in given:
         return given
     survey = view.packets.survey(packet_id)
-    if survey.error:
+    # A span in a manifest that was written by hand is an error only until it is submitted.
+    if survey.error and given_span(survey.fields or {}) is None:
         raise PacketError(f"{survey.error}. To write a new manifest, give --title")
-    return _amended(survey.fields or {}, given)
+    fields = survey.fields or {}
+    if DEADLINE in map(standard_name, given):
+        fields.pop(START, None)
+    return _amended(fields, given)
+
+
+def _names_no_files(existing: Reading) -> bool:
+    if existing.content is None:
+        return not existing.present
+    return not existing.content.files and existing.content.manifest.files is None
+
+
+def _replaced(existing: Reading, new: Content) -> list[str]:
+    """Of the files that the old manifest listed, those that the new one does not."""
+    if existing.content is None or existing.content.manifest.files is None:
+        return []
+    kept = {file.path for file in new.files}
+    return [file.path for file in existing.content.files if file.path not in kept]
 
 
 def _amended(fields: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
