@@ -11,7 +11,6 @@ from gatebot.core.errors import PacketError
 from gatebot.core.json_writing import outline
 from gatebot.core.manifest import Manifest
 from gatebot.core.money import amount_text
-from gatebot.core.secrets import mask
 from gatebot.core.text import one_line, visible
 from gatebot.core.times import MINUTE, parse_duration
 
@@ -138,7 +137,7 @@ class Action(BaseModel):
                 raise PacketError(f"{field}: {manifest.action} takes {', '.join(self.params) or 'no params'}")
             values[name] = _argument(field, value)
             if not self.params[name].accepts(values[name]):
-                raise PacketError(f'{field}: "{one_line(mask(values[name]), 60)}" is not {self.params[name]}')
+                raise PacketError(f'{field}: "{one_line(values[name], 60)}" is not {self.params[name]}')
         if missing := [name for name in self.params if name not in values]:
             raise PacketError(f"params.{missing[0]}: missing; give {self.params[missing[0]]}")
         return values
@@ -157,9 +156,7 @@ def _fill(template: str, values: dict[str, str]) -> str:
     # One pass, so that a value which looks like a placeholder stays text.
     argument = _PLACEHOLDER.sub(lambda found: values[found[1]], template)
     if argument.startswith("-") and not template.startswith("-"):
-        raise PacketError(
-            f'{template}: "{one_line(mask(argument), 60)}" starts with "-" and would be an option'
-        )
+        raise PacketError(f'{template}: "{one_line(argument, 60)}" starts with "-" and would be an option')
     return argument
 
 

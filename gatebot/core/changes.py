@@ -5,10 +5,10 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from gatebot.core.content import Content, File
-from gatebot.core.fields import by_standard_name
+from gatebot.core.fields import by_standard_name, standard_name
 from gatebot.core.json_writing import outline
 from gatebot.core.jsontext import canonical
-from gatebot.core.secrets import mask
+from gatebot.core.secrets import mask, mask_if_sure
 
 # Longer texts are only said to have changed.
 MAX_LINES = 2000
@@ -33,7 +33,9 @@ def describe_changes(
             continue
         # Masked first, since a part of a secret is not known for one.
         was, now = (_masked(change, text, secrets) for text in (change.was, change.now))
-        if was == now and change.was != change.now:
+        if was is None or now is None:
+            lines.append(f"{change.name}: changed")
+        elif was == now and change.was != change.now:
             lines.append(f"{change.name}: a secret in it changed")
         elif not change.is_file and len(was + now) <= _SHORT and "\n" not in was + now:
             lines.append(f"{change.name}: {was or '(none)'} → {now or '(none)'}")
@@ -42,17 +44,20 @@ def describe_changes(
     return "\n".join(lines)
 
 
-def _masked(change: _Change, text: str, secrets: Sequence[str]) -> str:
+def _masked(change: _Change, text: str, secrets: Sequence[str]) -> str | None:
     """A password is known by its field's name."""
     label = "" if change.is_file else f"{mask(change.name, secrets)}: "
-    return mask(label + text, secrets).removeprefix(label)
+    masked = mask_if_sure(mask(label + text, secrets))
+    return masked and masked.removeprefix(label)
 
 
 def _field_changes(old: Content, new: Content) -> Iterator[_Change]:
     before, after = by_standard_name(old.fields), by_standard_name(new.fields)
+    # A key is not known for one once its case is changed.
+    shown = {standard_name(name): standard_name(mask(name)) for name in old.fields | new.fields}
     for name in after | before:
         if name != "files" and canonical(before.get(name)) != canonical(after.get(name)):
-            yield _Change(name, outline(before.get(name, "")), outline(after.get(name, "")))
+            yield _Change(shown[name], outline(before.get(name, "")), outline(after.get(name, "")))
 
 
 def _note_changes(old: Content, new: Content) -> Iterator[_Change]:

@@ -21,7 +21,6 @@ from gatebot.core.fields import by_standard_name, standard_name
 from gatebot.core.json_writing import outline
 from gatebot.core.money import parse_currency, parse_price, stands_for
 from gatebot.core.packet import Expects
-from gatebot.core.secrets import mask
 from gatebot.core.text import one_line
 from gatebot.core.times import DAY, LATEST, parse_deadline, parse_duration
 
@@ -133,7 +132,7 @@ class Manifest(BaseModel):
             problem = error.errors()[0]
             standard = str(problem["loc"][0]) if problem["loc"] else "amount"
             name = next((name for name in fields if standard_name(name) == standard), standard)
-            value = one_line(mask(outline(given.get(standard, ""))), 60)
+            value = one_line(outline(given.get(standard, "")), 60)
             raise PacketError(f'{name}: cannot use "{value}": {validation_cause(problem)}') from None
 
     @model_validator(mode="before")

@@ -1,8 +1,13 @@
-"""Showing other people's text exactly, with nothing hidden in it."""
+"""Showing other people's text exactly, with nothing hidden in it.
+
+Text is cut only here, and masked first, since a part of a secret is not known for one.
+"""
 
 import json
 import re
 from itertools import chain
+
+from gatebot.core.secrets import mask
 
 _HIDDEN = (
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u00ad\u030a\u0333\u033f\u034f\u061c\u115f\u1160\u17b4\u17b5\u180e"
@@ -48,25 +53,39 @@ def width(text: str) -> int:
     return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
-def head(text: str, limit: int) -> str:
+def _head(text: str, limit: int) -> str:
     """The longest start of the text that is at most `limit` wide."""
     return text[:limit].encode("utf-16-le", "surrogatepass")[: limit * 2].decode("utf-16-le", "ignore")
 
 
 def clip(text: str, limit: int) -> str:
-    text = visible(text[: limit * 2 + 2])
-    return text if width(text) <= limit else head(text, limit - 1).rstrip() + "…"
+    return _clip(mask(text), limit)
+
+
+def _clip(masked: str, limit: int) -> str:
+    text = visible(masked[: limit * 2 + 2])
+    return text if width(text) <= limit else _head(text, limit - 1).rstrip() + "…"
+
+
+def tail(text: str, limit: int) -> str:
+    text = visible(mask(text).strip())
+    return text if len(text) <= limit else f"…{text[-limit:]}"
 
 
 def one_line(text: str, limit: int) -> str:
-    start = text.strip()[: limit * 8]
-    return clip(" ".join(visible(start).split()) + "…" * (start != text.strip()), limit)
+    text = mask(text).strip()
+    start = text[: limit * 8]
+    return _clip(" ".join(visible(start).split()) + "…" * (start != text), limit)
 
 
 def chunks(text: str, limit: int) -> list[str]:
+    return chunks_of_masked(mask(text), limit)
+
+
+def chunks_of_masked(text: str, limit: int) -> list[str]:
     """The whole text in pieces at most `limit` wide, cut at a line or a word where there is one."""
     pieces = []
-    while (piece := head(text, limit)) != text:
+    while (piece := _head(text, limit)) != text:
         cuts = (piece.rfind(gap, limit // 2) + 1 for gap in "\n ")
         # A joiner or a selector stays with the character before it.
         whole = (cut for cut in range(len(piece), limit // 4, -1) if not re.match(_HIDDEN, text[cut]))
@@ -97,12 +116,14 @@ def as_text(data: bytes) -> str | None:
 
 def slug(text: str, limit: int) -> str:
     """The part of the text that is safe in a file name."""
-    return re.sub(r"[^A-Za-z0-9._]+", "-", text).strip("-.")[:limit]
+    return re.sub(r"[^A-Za-z0-9._]+", "-", mask(text)).strip("-.")[:limit]
 
 
 def quoted(text: str, limit: int = 80) -> str:
     """Quoted and on one line, so that it can never start a line of its own as the owner's words do."""
-    return json.dumps(one_line(text, limit), ensure_ascii=False)
+    line = " ".join(visible(text).split())
+    # This is for the agent, which needs the owner's answer as it was given. Only a cut calls for a mask.
+    return json.dumps(line if width(line) <= limit else one_line(text, limit), ensure_ascii=False)
 
 
 def prefixed(text: str, prefix: str) -> str:

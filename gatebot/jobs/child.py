@@ -9,7 +9,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from gatebot.core.text import visible, without_colour
+from gatebot.core.text import tail, without_colour
 from gatebot.core.times import span_text
 from gatebot.runtime.logs import redact
 
@@ -40,10 +40,9 @@ class _Tail:
     def text(self, secrets: list[str]) -> str:
         text = redact(without_colour(self._data.decode(errors="replace")), secrets)
         if len(self._data) == _KEPT_BYTES:
-            # It may begin in the middle of a secret.
-            text = text[max(map(len, secrets), default=0) :]
-        text = visible(text.strip())
-        return text if len(text) <= _SHOWN_CHARACTERS else f"…{text[-_SHOWN_CHARACTERS:]}"
+            # Its start may be the rest of a secret whose name or first line has been dropped.
+            text = text[_KEPT_BYTES // 4 :]
+        return tail(text, _SHOWN_CHARACTERS)
 
 
 async def run_child(
@@ -58,11 +57,11 @@ async def run_child(
     # A pipe of our own, since asyncio would wait for every grandchild that holds one of its own open.
     reading, writing = os.pipe()
     os.set_blocking(reading, False)
-    loop, tail = asyncio.get_running_loop(), _Tail(reading)
+    loop, output = asyncio.get_running_loop(), _Tail(reading)
     with ExitStack() as cleanup:
         cleanup.callback(os.close, writing)
         cleanup.callback(os.close, reading)
-        loop.add_reader(reading, tail.read)
+        loop.add_reader(reading, output.read)
         cleanup.callback(loop.remove_reader, reading)
         try:
             lock = os.open(trace, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
@@ -84,12 +83,12 @@ async def run_child(
         with suppress(OSError):
             os.write(lock, b"%d" % child.pid)
         code = await _wait(child, timeout)
-        tail.read()
+        output.read()
     if code is None:
-        return Outcome(None, f"was stopped after {span_text(timeout)}", tail.text(secrets))
+        return Outcome(None, f"was stopped after {span_text(timeout)}", output.text(secrets))
     if code < 0:
-        return Outcome(None, f"was killed by signal {-code}", tail.text(secrets))
-    return Outcome(code, f"exited with {code}", tail.text(secrets))
+        return Outcome(None, f"was killed by signal {-code}", output.text(secrets))
+    return Outcome(code, f"exited with {code}", output.text(secrets))
 
 
 def end_orphan(trace: Path) -> None:

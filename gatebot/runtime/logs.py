@@ -3,7 +3,8 @@
 import logging
 from functools import lru_cache
 
-from gatebot.core.secrets import MASK, mask, spellings
+from gatebot.core.secrets import MASK, mask
+from gatebot.core.secrets.own import spellings
 
 _SHORTEST_SECRET = 4
 

@@ -10,7 +10,7 @@ from gatebot.core.caps import CapCheck
 from gatebot.core.content import Content, File
 from gatebot.core.money import MAX_AMOUNT
 from gatebot.core.packet import Amendment, Packet, State
-from gatebot.core.secrets import mask
+from gatebot.core.secrets import mask_if_sure
 from gatebot.core.text import visible, width
 from gatebot.service.caps import check_caps
 from gatebot.service.unit import Unit
@@ -57,7 +57,7 @@ async def amendable(unit: Unit, packet: Packet) -> Amendable:
         if not text or not text.strip() or width(text) > MAX_TEXT:
             continue
         # Text with hidden characters or a secret would not come back from the chat as it was.
-        if visible(mask(text, unit.service.own_secrets)) == text.replace("\r\n", "\n"):
+        if mask_if_sure(text) == text and visible(text) == text.replace("\r\n", "\n"):
             texts[file.path] = text
     files = tuple(file.path for file in content.files) if len(content.files) in PICK_FROM else ()
     return Amendable(packet.amount is not None and takes_amount, texts, files)

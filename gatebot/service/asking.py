@@ -8,6 +8,7 @@ from gatebot.core.content import Content, Reading
 from gatebot.core.evidence import SHELF_LIFE
 from gatebot.core.lifecycle import Decision
 from gatebot.core.packet import CarriedOut, Packet, State
+from gatebot.core.text import clip
 from gatebot.core.times import DAY
 from gatebot.service.calls import send_ahead
 from gatebot.service.cards import replace_card
@@ -36,7 +37,7 @@ def revision_of(packet: Packet, reading: Reading, now: float) -> Revision:
 
 
 def summary_start(content: Content) -> str:
-    return content.manifest.summary[:400]
+    return clip(content.manifest.summary, 400)
 
 
 async def ask(unit: Unit, was: Packet, packet: Packet, reading: Reading) -> None:
@@ -72,9 +73,7 @@ async def revision_to_compare_with(unit: Unit, packet: Packet) -> Revision | Non
 
 def changes_since(service: Service, base: Revision, content: Content) -> str:
     """It reads every text file that differs, so call it in a thread."""
-    return describe_changes(
-        base.content(service.settings.timezone), content, service.snapshots.text, service.own_secrets
-    )
+    return describe_changes(base.content(service.settings.timezone), content, service.snapshots.text)
 
 
 async def _with_history(unit: Unit, was: Packet, revision: Revision) -> Revision:

@@ -4,7 +4,7 @@ from gatebot.core.content import Content
 from gatebot.core.json_writing import outline
 from gatebot.core.packet import Packet
 from gatebot.core.plan import Plan
-from gatebot.core.secrets import is_secret_name, mask
+from gatebot.core.secrets import mask, mask_if_sure
 from gatebot.service.unit import Service, Unit
 from gatebot.store.records import Approval, Revision
 
@@ -60,9 +60,10 @@ def _text(service: Service, content: Content) -> str:
         fields["not_authorized"] = list(manifest.not_authorized)
     parts = [manifest.title, manifest.summary, outline(fields) if fields else ""]
     for file in content.files:
-        text = service.snapshots.masked_text(file)
+        text = service.snapshots.text(file)
+        text = text and mask_if_sure(text)
         if text is None:
-            cause = "withheld as a secret" if is_secret_name(file.path) else "not a short text file"
+            cause = "withheld as a secret" if service.snapshots.is_withheld(file) else "not a short text file"
             text = f"({file.path}: {cause})"
         parts.append(text)
-    return mask("\n\n".join(part.strip("\r\n") for part in parts if part.strip()), service.own_secrets)
+    return mask("\n\n".join(part.strip("\r\n") for part in parts if part.strip()))

@@ -7,14 +7,15 @@ import re
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 from io import BufferedIOBase, BytesIO
 from itertools import islice
 from pathlib import Path
 from typing import IO
 
-from gatebot.core.secrets import holds_secret, is_secret_name
+from gatebot.core.secrets import holds_secret
+from gatebot.core.secrets.file_names import is_secret_name
 
 _PIECE = 2**18
 # More than Telegram takes, and a bound on what a small archive can unpack to.
@@ -36,23 +37,22 @@ class _UnsearchableError(Exception):
     pass
 
 
-def file_holds_secret(path: Path, own: Sequence[str]) -> bool:
+def file_holds_secret(path: Path) -> bool:
     """An archive that cannot be searched whole counts as holding one."""
     with path.open("rb") as file:
-        return _Search(own).finds_secret(file, depth=0)
+        return _Search().finds_secret(file, depth=0)
 
 
 class _Search:
     """One file's search. The archives in it share one budget, however they are nested."""
 
-    def __init__(self, own: Sequence[str]) -> None:
-        self._own = own
+    def __init__(self) -> None:
         self._bytes_left = _MAX_BYTES
         self._members_left = _MAX_MEMBERS
 
     def finds_secret(self, file: IO[bytes], depth: int) -> bool:
         pieces = islice(iter(partial(file.read, _PIECE), b""), _MAX_BYTES // _PIECE)
-        if holds_secret(pieces, self._own):
+        if holds_secret(pieces):
             return True
         try:
             for name, member in self._members(file):

@@ -9,7 +9,8 @@ from typing import BinaryIO
 from gatebot.core.content import Content, File
 from gatebot.core.errors import PacketError
 from gatebot.core.fields import MANIFEST
-from gatebot.core.secrets import is_secret_name, mask
+from gatebot.core.secrets import keep_secret, mask
+from gatebot.core.secrets.file_names import is_secret_name
 from gatebot.core.text import as_text
 from gatebot.folder import EXECUTABLE, SHARED, Folder, copy_bytes
 from gatebot.store.home import private_file
@@ -22,12 +23,11 @@ _WITHHELD = "withheld-"
 class Snapshots:
     def __init__(self, root: Path) -> None:
         self._root = root
-        self._secrets: Sequence[str] = ()
         # Only for this run, as the bot's own secrets may be others in the next.
         self._scanned: set[str] = set()
 
     def keep_secret(self, own: Sequence[str]) -> None:
-        self._secrets = own
+        keep_secret(own)
 
     def path(self, file: File) -> Path:
         return self._root / file.sha256
@@ -53,34 +53,26 @@ class Snapshots:
             from gatebot.store.scanning import file_holds_secret
 
             with suppress(FileNotFoundError):
-                if file_holds_secret(self.path(file), self._secrets):
+                if file_holds_secret(self.path(file)):
                     self._marker(file).touch(0o600)
                 else:
                     self._marker(file).unlink(missing_ok=True)
                 self._scanned.add(file.sha256)
 
     def is_withheld(self, file: File) -> bool:
-        """By its name, or by what the last scan found."""
-        if is_secret_name(file.path) or mask(file.path, self._secrets) != file.path:
+        """Whether the file itself stays out of the chat: by its name, or by what the last scan found."""
+        if is_secret_name(file.path) or mask(file.path) != file.path:
             return True
         return self._marker(file).exists()
 
     def text(self, file: File) -> str | None:
-        """None unless it is a short text with no secret in it."""
-        text = self._whole_text(file)
-        return text if text is not None and mask(text, self._secrets) == text else None
-
-    def masked_text(self, file: File) -> str | None:
-        text = self._whole_text(file)
-        return text and mask(text, self._secrets)
-
-    def _marker(self, file: File) -> Path:
-        return self._root / f"{_WITHHELD}{file.sha256}"
-
-    def _whole_text(self, file: File) -> str | None:
+        """Not yet masked. None unless it is a short text, and not a file of credentials by its name."""
         if file.size > MAX_TEXT_BYTES or is_secret_name(file.path) or not self.path(file).exists():
             return None
         return as_text(self.path(file).read_bytes())
+
+    def _marker(self, file: File) -> Path:
+        return self._root / f"{_WITHHELD}{file.sha256}"
 
     def copy_out(self, content: Content, folder: Folder, target: str) -> None:
         folder.write(f"{target}/{MANIFEST}", content.manifest_text.encode(), durable=False)

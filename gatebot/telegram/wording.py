@@ -15,7 +15,7 @@ from gatebot.core.message import Message
 from gatebot.core.money import amount_text, money_text
 from gatebot.core.packet import Packet
 from gatebot.core.plan import is_plan_topic
-from gatebot.core.secrets import mask
+from gatebot.core.secrets import keep_secret, mask
 from gatebot.core.status import classify
 from gatebot.core.text import clip, one_line, visible
 from gatebot.core.times import DAY, span_text
@@ -53,6 +53,12 @@ def _counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def _shown(value: Any) -> Any:
+    if hasattr(value, "__html__"):
+        return value
+    return visible(mask(str(value)))
+
+
 def plain(markup: str) -> str:
     return html.unescape(re.sub("<[^>]*>", "", markup))
 
@@ -65,11 +71,10 @@ class Wording:
         self.workspace_name = workspace_name
         self.zone = zone
         self.clock = clock
-        self._secrets: Sequence[str] = ()
         self._environment = Environment(
             loader=PackageLoader("gatebot.telegram"),
             autoescape=True,
-            finalize=self._shown,
+            finalize=_shown,
             undefined=StrictUndefined,
             trim_blocks=True,
             lstrip_blocks=True,
@@ -88,18 +93,18 @@ class Wording:
             "day": _day,
             "label": self.label,
             "span": span_text,
-            "clip": lambda text, limit: clip(self.mask(text), limit),
-            "line": lambda text, limit: one_line(self.mask(text), limit),
+            "clip": clip,
+            "line": one_line,
             "counted": _counted,
             "status_class": lambda status: classify(status).name,
         }
 
     def keep_secret(self, own: Sequence[str]) -> None:
-        self._secrets = own
+        keep_secret(own)
 
     def mask(self, text: str) -> str:
         """For text that goes round the templates, as a button's label does."""
-        return mask(text, self._secrets)
+        return mask(text)
 
     def html(self, name: str, /, **values: Any) -> str:
         """Renders "file.macro"."""
@@ -128,11 +133,6 @@ class Wording:
         """Compiles what the first card and tap need, so that neither waits for it."""
         for file in ("card", "card_decided", "replies"):
             self._macros(file)
-
-    def _shown(self, value: Any) -> Any:
-        if isinstance(value, str) and not isinstance(value, Markup):
-            return visible(self.mask(value))
-        return value
 
     def _macros(self, file: str) -> TemplateModule:
         return self._environment.get_template(f"{file}.html").module

@@ -5,6 +5,7 @@ import zlib
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from gatebot.core.secrets import mask
 from gatebot.core.text import one_line, slug
 from gatebot.folder import Folder
 from gatebot.workspace.layout import CHECK_INS
@@ -29,9 +30,11 @@ def agent_file(agent: str) -> str:
     name = agent.casefold()
     if not name:
         return _UNNAMED
-    if name == _slug(name) != _UNNAMED:
+    # A key is not known for one once its case is changed.
+    start = _slug(mask(agent).casefold())
+    if name == start != _UNNAMED:
         return name
-    return f"{_slug(name)}-{zlib.crc32(name.encode(errors='surrogatepass')):08x}"
+    return f"{start}-{zlib.crc32(name.encode(errors='surrogatepass')):08x}"
 
 
 def agent_files(folder: Folder, path: str) -> list[str]:
@@ -47,7 +50,7 @@ def check_in(folder: Folder, agent: str, now: float) -> None:
     file = agent_file(agent)
     last = _read(folder, file) or _take_over(folder, _slug(agent.lower()))
     gaps = [*last.gaps[-9:], now - last.at] if last else []
-    record = {"at": now, "gaps": gaps, "agent": one_line(agent.lower(), 60) or _UNNAMED}
+    record = {"at": now, "gaps": gaps, "agent": one_line(agent, 60).lower() or _UNNAMED}
     folder.write(f"{CHECK_INS}/{file}", json.dumps(record).encode(), durable=False)
 
 

@@ -24,7 +24,7 @@ def tarred(name, data, compression=""):
 def is_withheld(tmp_path):
     def scan(data):
         (tmp_path / "file").write_bytes(data)
-        return scanning.file_holds_secret(tmp_path / "file", ())
+        return scanning.file_holds_secret(tmp_path / "file")
 
     return scan
 

@@ -1,11 +1,14 @@
 """A value is secret by the name that it is given to."""
 
+import base64
+from urllib.parse import quote
+
 import pytest
 
 from gatebot.core.secrets import holds_secret, mask
-from tests.secrets.fakes import BODY
+from tests.secrets.fakes import API_KEY, BODY, leaks, pem
 
-VALUES = ["Xk29" + "fjs8Qm", "Summer" + "2024!", "p@ss&" + "w0rd#1", "XkqfJ" + "sBqmZ", BODY]
+VALUES = ["Xk29" + "fjs8Qm", "Summer" + "2024!", "p@ss%" + "w0rd#1", "XkqfJ" + "sBqmZ", BODY]
 
 
 @pytest.mark.parametrize(
@@ -18,6 +21,27 @@ VALUES = ["Xk29" + "fjs8Qm", "Summer" + "2024!", "p@ss&" + "w0rd#1", "XkqfJ" + "
         "SECRET_KEY = '@'",
         "**API key:** `@`",
         "/login?api_key=@&user=ann",
+        "deploy --token @ --yes",
+        "deploy --password=@ prod",
+        '["deploy", "--api-key", "@"]',
+        "mysql -u root -p@ shop",
+        "sshpass -p @ ssh -p 2222 host",
+        "docker login -u ann -p @ registry",
+        "curl -s -u ann:@ https://example.org/a",
+        "NPM_TOKEN=@ npm publish",
+        "STRIPE_KEY=@",
+        "SECRET_KEY_BASE=@",
+        "curl -H 'Authorization: Bearer @' x",
+        "Authorization: Basic @",
+        "X-Api-Key: @",
+        "define('DB_PASSWORD', '@');",
+        "<password>@</password>",
+        '<add key="ApiToken" value="@"/>',
+        "- name: DB_PASSWORD\n  value: @",
+        "Server=db;Uid=ann;Pwd=@;Database=shop",
+        "CREATE USER ann IDENTIFIED BY '@';",
+        "sh -c 'PGPASSWORD='\"'\"'@'\"'\"' psql'",
+        "name,password,city\nann,@,Oslo",
     ],
 )
 def test_an_assigned_value_is_masked(around):
@@ -38,6 +62,13 @@ def test_an_assigned_value_is_masked(around):
         "PASSWORD=\nREGION=useast1a",
         "password: /run/secrets/db1 api_key: YOUR_KEY_123 secret: my-tls-cert-2",
         "password_changed: 2027-01-04T10:30:00Z",
+        "aws s3api delete-object --key backups/2024/db1.tar",
+        "mkdir -p site2024; docker run -p 8080:80 -u 1000:1000 mysql",
+        "psql --password shop; docker login --password-stdin registry1",
+        "curl http://localhost:8080",
+        "ssh://deploy@host https://ann@example.org/a",
+        "The key to 2027: tokens of thanks. Turkey: 1500kg. max_tokens=4096",
+        '{"token": "USDC", "sort_key": "created_at", "fields": ["password", "username"]}',
     ],
 )
 def test_text_and_code_are_left_alone(text):
@@ -48,3 +79,75 @@ def test_text_and_code_are_left_alone(text):
 def test_a_long_near_miss_hides_no_password(unit):
     text = "password=" + unit * (2**18 // len(unit)) + " . password: " + VALUES[0]
     assert mask(text).endswith("password: [secret]")
+
+
+@pytest.mark.parametrize(
+    "around", ["DB_PASSWORD=@ psql", "a --password=@", '{"password": "@"}', "mysql -p@", "password: @"]
+)
+def test_plain_words_are_masked_where_only_a_value_can_stand(around):
+    for value in ("letmein", "correct-horse-battery", "hunter2"):
+        assert mask(around.replace("@", value)) == around.replace("@", "[secret]")
+
+
+def test_a_phrase_in_quotes_is_masked_unless_it_could_be_a_command():
+    assert mask('PASSPHRASE="correct horse battery" gpg') == 'PASSPHRASE="[secret]" gpg'
+    assert mask('ssh host PASSWORD="hunter2 reboot now"') == 'ssh host PASSWORD="[secret] reboot now"'
+
+
+@pytest.mark.parametrize(
+    "start", ["DB_PASSWORD=", "a --token ", "mysql -p", "password: ", "curl -u a:", "Bearer ", "ghp_"]
+)
+@pytest.mark.parametrize(
+    "rest",
+    [
+        *(";rm -rf data", "&&rm -rf data", "&reboot", "|sh", "||python3 x", ";./Run9x", ";/bin/rm x"),
+        *("$(reboot)", "`reboot`", ">prices.csv", ">>~/.ssh/config", "<in", "\nreboot", ";a;b|c 2>&1"),
+        *(";rm${IFS}data", "${IFS}reboot", "&lowbar;reboot"),
+    ],
+)
+def test_what_a_command_does_is_never_masked(start, rest):
+    assert mask(start + BODY + rest).endswith("[secret]" + rest)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "DB_PASSWORD= ./Run9x2.sh",
+        "echo 'password=';reboot;''",
+        "echo ://a:b;reboot;@c",
+        pem().replace("\n", "\nComment: ;reboot;\n", 1),
+        pem().replace("\n-----END", "\nreboot\n-----END"),
+    ],
+    ids=range(5),
+)
+def test_a_command_cannot_be_dressed_as_a_secret(text):
+    assert "reboot" in mask(text) or "./Run9x2.sh" in mask(text)
+
+
+def test_a_password_with_an_operator_in_it_is_masked_on_both_sides():
+    assert mask("DB_PASSWORD=p@ss&" + "w0rd#1") == "DB_PASSWORD=[secret]&[secret]"
+
+
+def test_a_token_in_place_of_a_user_is_masked():
+    assert mask(f"git clone https://{BODY}@host/a") == "git clone https://[secret]@host/a"
+
+
+@pytest.mark.parametrize(
+    "encode",
+    [
+        lambda text: base64.b64encode(text.encode()).decode(),
+        lambda text: "data/" + base64.urlsafe_b64encode(f"a {text}".encode()).decode(),
+        lambda text: base64.encodebytes(f"{'word ' * 7}{text}".encode()).decode(),
+        lambda text: "".join(f"&#{ord(letter)};" for letter in text),
+        lambda text: "".join(f"%{ord(letter):02X}" for letter in text),
+        lambda text: quote(f"postgres://app:{text[13:]}@db", safe=""),
+    ],
+    ids=range(6),
+)
+def test_an_encoded_key_is_masked(encode):
+    encoded = encode(API_KEY)
+    masked = mask(f"use {encoded} now")
+    assert masked.startswith("use ")
+    assert masked.endswith(" now")
+    assert not leaks(masked, encoded[-45:-5])
+    assert holds_secret([encoded.encode()])

@@ -61,7 +61,8 @@ FILES = {
 async def test_secret_files_are_withheld_and_the_claimed_copy_is_whole(world):
     card = await world.drop("p", files=FILES | {"plain.csv": "a,b,c"})
     assert attached(world) == ["plain.csv"]
-    assert "12 files withheld as secret" in card.text
+    assert "9 files withheld as secret" in card.text
+    assert "preview of deploy.txt, notes.md, [secret].csv. The originals are withheld" in card.text
     assert "1 file above" in card.text
     assert "anything" not in sent(world)
     assert not leaks(sent(world))
@@ -186,6 +187,38 @@ async def test_a_card_sent_again_after_a_restart_is_scanned_in_a_thread(world, m
     await offer(world, SHOP_KEY=BODY)
     await world.say("/pending")
     await world.tap(world.last, "1")
-    assert "2 files withheld" in world.card("p").text
+    assert "preview of a.csv, b.csv. The originals are withheld" in world.card("p").text
     assert threads
     assert threading.main_thread() not in threads
+
+
+@pytest.mark.parametrize("filler", ["", "More words. " * 400], ids=["on the card", "ahead of it"])
+async def test_a_false_alarm_costs_one_word(world, filler):
+    files = {
+        "post.md": f"Our secret: 100%natural soy wax. {filler}",
+        "guide.txt": "Set api_key: secret456 first",
+    }
+    card = await world.drop("p", files=files)
+    assert "Our secret: [secret] soy wax" in sent(world)
+    assert "Set api_key: [secret] first" in sent(world)
+    assert "masked or left out in the preview of guide.txt, post.md" in card.text
+    assert "withheld as secret" not in card.text
+    assert attached(world) == []
+
+
+@pytest.mark.parametrize("name", ["a.html", "a.md", "a.py"])
+async def test_a_key_that_markup_divides_is_neither_attached_nor_compared(world, name):
+    for revision in "12":
+        await world.drop("p", files={name: f"{API_KEY[:20]}<b>{API_KEY[20:]}</b> {revision}"})
+    assert "🔒" in world.card("p").text
+    assert not leaks(sent(world))
+
+
+async def test_a_parameter_that_is_secret_by_its_name_is_masked_in_the_command(world):
+    (world.home / "actions.toml").write_text(
+        '[actions.go]\ncommand = ["/bin/echo", "{password}"]\nparams.password = { pattern = ".+" }\n'
+    )
+    await world.start()
+    card = await world.drop("p", action="go", params={"password": BODY})
+    assert "covers the text masked" in card.text
+    assert not leaks(sent(world))

@@ -5,8 +5,9 @@ import json
 
 import pytest
 
-from gatebot.core.secrets import holds_secret, is_secret_name, is_secret_variable, mask, mask_diff
-from gatebot.core.text import clip
+from gatebot.core.secrets import holds_secret, is_secret_variable, keep_secret, mask
+from gatebot.core.secrets.file_names import is_secret_name
+from gatebot.core.text import chunks, clip, one_line, quoted, slug, tail
 from gatebot.runtime.logs import redact
 from tests.secrets.fakes import API_KEY, BODY, KEY_LINES, leaks, pem
 
@@ -61,22 +62,35 @@ def test_only_the_secret_is_masked(around, secret):
     ids=range(11),
 )
 def test_ordinary_text_is_left_alone(text):
-    assert mask(text, ["blog", "true", "production"]) == text
+    keep_secret(["blog", "true", "production"])
+    assert mask(text) == text
 
 
-def test_a_key_that_was_cut_short_is_masked():
-    assert mask(clip(API_KEY, 24)) == "[secret]…"
-    assert mask(clip(pem(), 110)) == "[secret]…"
-    assert mask(clip(BODY, 20), [BODY]) == "[secret]…"
+@pytest.mark.parametrize("secret", [API_KEY, f"postgres://app:{BODY}@db", f"--token {BODY}", BODY[::-1]])
+def test_no_cut_leaves_a_part_of_a_secret(secret):
+    keep_secret([BODY[::-1]])
+    text = f"before {secret} after"
+    for limit in range(8, len(text)):
+        cuts = [cut(text, limit) for cut in (clip, one_line, quoted, slug, tail)] + chunks(text, limit)
+        assert not leaks(" ".join(cuts), BODY + BODY[::-1])
 
 
-def test_a_diff_shows_no_line_of_a_private_key():
-    digest = hashlib.sha256(b"").hexdigest()
-    assert mask_diff(f"➖ {KEY_LINES[3]}\n➕ {digest}") == f"➖ [secret]\n➕ {digest}"
+def test_the_agent_is_quoted_an_answer_as_it_was_given():
+    assert quoted(f"use {API_KEY}", 200) == f'"use {API_KEY}"'
+
+
+@pytest.mark.parametrize(
+    "start", ["psql postgres://app:", "git clone https://", "deploy --token ", "mysql -p", "ship "]
+)
+def test_a_title_that_an_earlier_release_cut_is_masked(start):
+    keep_secret([BODY] if start == "ship " else [])
+    for length in range(12, 40):
+        assert mask(start + BODY[:length]) == start + "[secret]"
 
 
 def test_an_own_secret_is_found_after_its_own_start():
-    assert mask("a1a1a1a1a1a1X9", ["a1a1a1a1a1X9"]) == "a1[secret]"
+    keep_secret(["a1a1a1a1a1X9"])
+    assert mask("a1a1a1a1a1a1X9") == "a1[secret]"
 
 
 @pytest.mark.parametrize("cut", range(0, 60, 7))
@@ -86,7 +100,19 @@ def test_a_key_across_two_pieces_is_found(cut):
 
 
 @pytest.mark.parametrize(
-    "unit", ["sk-", "sk-ant-", "://a:", "1234567:", pem().partition("\n")[0], pem()[-29:]]
+    "unit",
+    [
+        "sk-",
+        "sk-ant-",
+        "://a:",
+        "1234567:",
+        "mysql -p",
+        "curl -u ",
+        "eyJ-",
+        "%41",
+        pem().partition("\n")[0],
+        pem()[-29:],
+    ],
 )
 def test_a_megabyte_of_near_misses_hides_no_key(unit):
     assert not leaks(mask(unit * (2**20 // len(unit)) + " . " + API_KEY)[-100:])

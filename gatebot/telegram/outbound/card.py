@@ -11,7 +11,7 @@ from gatebot.core.json_writing import outline
 from gatebot.core.manifest import Item
 from gatebot.core.message import Message
 from gatebot.core.packet import CarriedOut, Packet, State, Words
-from gatebot.core.secrets import MASK, mask, mask_diff
+from gatebot.core.secrets import MASK, mask
 from gatebot.core.text import clip, visible, width
 from gatebot.telegram.outbound.card_buttons import card_buttons
 from gatebot.telegram.previews import Preview
@@ -37,13 +37,21 @@ class Section:
     text: str
     is_cut: bool = False
 
-    @property
+    @cached_property
     def shown(self) -> str:
         return (
             clip(self.text, _TITLE if self.name in ("title", "summary") else _EXCERPT)
             if self.is_cut
             else self.text
         )
+
+
+@dataclass(frozen=True)
+class CardPreviews:
+    # The files that are shown in the card itself, by path.
+    on_card: dict[str, Preview] = field(default_factory=dict)
+    # The withheld files that have a masked preview, in the card or ahead of it.
+    masked: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -62,7 +70,6 @@ class CardView:
     undelivered: tuple[str, ...] = ()
     # Those of the undelivered files that hold a secret.
     withheld: tuple[str, ...] = ()
-    secrets: tuple[str, ...] = field(default=(), repr=False)
     undo_window: float = 0
     # What the card says of earlier revisions.
     carried_out: CarriedOut | None = None
@@ -74,8 +81,7 @@ class CardView:
     is_removed: bool = False
     # It has no files and little text.
     is_small: bool = False
-    # The files that are shown in the card itself, by path.
-    previews: dict[str, Preview] = field(default_factory=dict)
+    previews: CardPreviews = field(default_factory=CardPreviews)
 
     @cached_property
     def sections(self) -> dict[str, Section]:
@@ -83,7 +89,7 @@ class CardView:
         sections, room = {}, _ROOM
         for name, text in self._texts.items():
             if text.strip():
-                section = Section(name, visible(mask(text, self.secrets)))
+                section = Section(name, visible(mask(text)))
                 size = width(section.text)
                 sections[name] = replace(
                     section, is_cut=size > (_TITLE if name == "title" else max(room, _TITLE // 2))
@@ -101,13 +107,13 @@ class CardView:
 
     @property
     def files_above(self) -> int:
-        on_card = {path for path, found in self.previews.items() if found.is_whole}
+        on_card = {path for path, found in self.previews.on_card.items() if found.is_whole}
         return len({file.path for file in self.content.files} - on_card - set(self.undelivered))
 
     @property
     def is_masked(self) -> bool:
         """Whether an approval covers text that is not shown."""
-        return any(
+        return self._command != shlex.join(self.command) or any(
             section.text.count(MASK) > self._texts[name].count(MASK)
             for name, section in self.sections.items()
             if name not in ("asked", "changes")
@@ -121,7 +127,18 @@ class CardView:
     def tags(self) -> dict[str, str]:
         """A one-word topic or agent is shown like the id, and needs no quote of its own."""
         labels = self._labels().items()
-        return {name: label for name, label in labels if _TAG.fullmatch(mask(label, self.secrets))}
+        return {name: label for name, label in labels if _TAG.fullmatch(mask(label))}
+
+    @cached_property
+    def _command(self) -> str:
+        """A parameter that is secret by its name has no name among the arguments."""
+        arguments, params = list(self.command), self.content.manifest.params
+        for name, value in params.items() if isinstance(params, dict) else ():
+            named = outline({name: value})
+            if (masked := mask(named)) != named:
+                shown = masked.partition(": ")[2]
+                arguments[1:] = [argument.replace(outline(value), shown) for argument in arguments[1:]]
+        return shlex.join(arguments)
 
     def _labels(self) -> dict[str, str]:
         return {"topic": self.content.manifest.topic, "agent": self.content.manifest.agent}
@@ -139,13 +156,13 @@ class CardView:
             "title": "" if says_nothing else manifest.title,
             "call": call.text if call else "",
             "folder": "\n".join([call.folder, *(path for path, _ in call.files)]) if call else "",
-            "command": shlex.join(self.command),
+            "command": self._command,
             "options": "\n".join(
                 f"{number}. {_item(option)}" for number, option in enumerate(manifest.options, 1)
             ),
             "limits": "\n".join(f"• {limit}" for limit in manifest.not_authorized),
             "asked": "\n".join(filter(None, (line for words in self.asked for line in _lines(words)))),
-            "changes": mask_diff(self.changes, self.secrets),
+            "changes": self.changes,
             "summary": manifest.summary,
             "code": outline(code) if code else "",
             "fields": "\n".join(short),
@@ -198,7 +215,7 @@ def render_card(wording: Wording, card: CardView) -> Message:
         return Message(wording.html("card.moved", card=card))
     is_open = card.packet.state in (State.WAITING, State.SENT) and not card.is_closed
     html = wording.html("card.open" if is_open else "card_decided.decided", card=card)
-    options = [wording.mask(option.name) for option in card.content.manifest.options]
+    options = [option.name for option in card.content.manifest.options]
     if card.is_closed or card.is_removed:
         return Message(html)
     fits_caps = card.caps is None or card.caps.passes

@@ -38,7 +38,6 @@ async def view_of(unit: Unit, card: Card) -> CardView:
         earlier_decision=revision.earlier_decision,
         caps=await check_caps(unit, packet) if is_open else None,
         undelivered=(*too_large_or_empty, *card.undelivered),
-        secrets=unit.service.own_secrets,
         undo_window=unit.settings.undo_window,
         carried_out=revision.carried_out,
         offers_standing=is_open and bool(await spans_on_offer(unit, packet)),

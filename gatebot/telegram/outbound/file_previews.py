@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Protocol
 
 from gatebot.core.content import Content, File
+from gatebot.core.secrets import mask
 from gatebot.core.text import visible, width
-from gatebot.telegram.outbound.card import CardView
+from gatebot.telegram.outbound.card import CardPreviews, CardView
 from gatebot.telegram.previews import Preview, preview
 from gatebot.telegram.wording import Wording
 
@@ -38,11 +39,19 @@ def with_previews(wording: Wording, card: CardView, files: Files) -> CardView:
             fitting[file.path] = found
             room -= size
             entities -= found.entities + 1
-    return replace(card, previews=fitting)
+    card = replace(card, previews=CardPreviews(fitting))
+    if not card.withheld:
+        return card
+    shown = fitting | previews_ahead(wording, card, files)
+    masked = tuple(path for path in card.withheld if path in shown)
+    return replace(card, previews=CardPreviews(fitting, masked))
 
 
-def previews_ahead(wording: Wording, others: list[File], files: Files) -> dict[str, Preview]:
+def previews_ahead(wording: Wording, card: CardView, files: Files) -> dict[str, Preview]:
     """The previews that get messages of their own."""
+    others = [file for file in card.content.files if file.path not in card.previews.on_card]
+    # A withheld file comes first, as its preview is all that the owner gets of it.
+    others.sort(key=lambda file: not files.is_withheld(file))
     ahead, messages = {}, 0
     for file, found in _previews(wording, others, files):
         ahead[file.path] = found
@@ -54,12 +63,12 @@ def previews_ahead(wording: Wording, others: list[File], files: Files) -> dict[s
 
 def _previews(wording: Wording, wanted: list[File], files: Files) -> Iterator[tuple[File, Preview]]:
     for file in wanted:
-        text = None if files.is_withheld(file) else files.text(file)
+        text = files.text(file)
         if text and (found := _preview(wording, file.path, text)):
             yield file, found
 
 
 @lru_cache(maxsize=64)
 def _preview(wording: Wording, path: str, text: str) -> Preview | None:
-    """Kept, as each edit of a card and each new try at sending it asks again."""
-    return preview(path, text, wording.mask)
+    """Kept for one bot, as each edit of a card and each new try at sending it asks again."""
+    return preview(path, text, mask)

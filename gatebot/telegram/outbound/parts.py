@@ -31,8 +31,8 @@ def plan_parts(wording: Wording, card: CardView, files: Files) -> list[Part]:
     # It costs nothing once done, and no file may go without it.
     files.scan(card.content)
     sendable = [file for file in card.content.files if can_deliver(file) and not files.is_withheld(file)]
-    ahead = previews_ahead(wording, [file for file in sendable if file.path not in card.previews], files)
-    whole = {path for path, found in (card.previews | ahead).items() if found.is_whole}
+    ahead = previews_ahead(wording, card, files)
+    whole = {path for path, found in (card.previews.on_card | ahead).items() if found.is_whole}
     parts: list[Part] = [*_albums(wording, card, [f for f in sendable if f.path not in whole], files)]
     for path, found in ahead.items():
         for number, block in enumerate(found.blocks, 1):

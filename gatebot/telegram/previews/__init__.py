@@ -63,9 +63,8 @@ def _preview(path: str, text: str, mask: Callable[[str], str]) -> Preview | None
     read = source
     if render is markdown_file.render and len(source) > MAX_MARKDOWN_CHARACTERS:
         # Only one message of it is shown, so the cut lies well past the end of that.
+        source = mask(source)
         read = source[:MAX_MARKDOWN_CHARACTERS].rpartition(" ")[0] or source[:MAX_MARKDOWN_CHARACTERS]
-        if not mask(source).startswith(mask(read)):
-            read = mask(source)[: len(read)]
     document = masked(read, render, mask)
     if document is None:
         return None

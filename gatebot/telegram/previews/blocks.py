@@ -8,7 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from jinja2.environment import TemplateModule
 from markupsafe import Markup
 
-from gatebot.core.text import chunks, visible
+from gatebot.core.text import chunks_of_masked, visible
 from gatebot.telegram.previews.document import Document, Span
 
 _MOST_BLOCKS = 3
@@ -24,10 +24,10 @@ def blocks(document: Document, unread: int) -> tuple[list[Markup], int]:
     spans = list(_shown(document))
     text = "".join(span.text for span in spans)
     start = text[: _MOST_BLOCKS * _WIDTH + 1]
-    pieces = chunks(start, _WIDTH)
+    pieces = chunks_of_masked(start, _WIDTH)
     if len(pieces) > _MOST_BLOCKS and start == text:
         # Cutting at words wastes less room than cutting at lines.
-        pieces = chunks(start.replace("\n", " "), _WIDTH)
+        pieces = chunks_of_masked(start.replace("\n", " "), _WIDTH)
     if len(pieces) > _MOST_BLOCKS or unread:
         pieces = pieces[:1]
     more = len(text) - sum(map(len, pieces)) + unread

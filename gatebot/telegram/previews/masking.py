@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from gatebot.core.secrets import MASK
+from gatebot.core.secrets import MASK, mask_if_sure
 from gatebot.telegram.previews.document import Document, Span
 
 
@@ -23,6 +23,8 @@ def masked(source: str, render: Callable[[str], Document], mask: Callable[[str],
         if not _words(mask(document.text)) <= _words(shown):
             return None
         shown = mask(document.text)
+    if mask_if_sure(shown) is None:
+        return None
     if shown == document.text:
         return document
     return replace(document, spans=[Span(shown)])

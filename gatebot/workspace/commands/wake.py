@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from gatebot.core.briefing import ONLY_TO_DO, Scope
-from gatebot.core.secrets import mask
 from gatebot.core.text import one_line
 from gatebot.core.times import DAY
 from gatebot.workspace.commands.inbox import briefing_for
@@ -47,7 +46,7 @@ def _unmoved(wakes: Wakes, error: str, now: float) -> Wakes:
     """Only the tick after a wake has that run's error: Hermes clears it when a tick is skipped."""
     if wakes.in_vain == wakes.count:
         return wakes
-    wakes = replace(wakes, in_vain=wakes.count, error=one_line(mask(error), MAX_ERROR))
+    wakes = replace(wakes, in_vain=wakes.count, error=one_line(error, MAX_ERROR))
     if wakes.in_vain >= FREE_WAKES and not wakes.stalled_at:
         return replace(wakes, stalled_at=now)
     return wakes
