@@ -36,6 +36,7 @@ VALUES = ["Xk29" + "fjs8Qm", "Summer" + "2024!", "p@ss%" + "w0rd#1", "XkqfJ" + "
         "X-Api-Key: @",
         "define('DB_PASSWORD', '@');",
         "<password>@</password>",
+        "['db_password' => '@']",
         '<add key="ApiToken" value="@"/>',
         "- name: DB_PASSWORD\n  value: @",
         "Server=db;Uid=ann;Pwd=@;Database=shop",
@@ -112,16 +113,23 @@ def test_what_a_command_does_is_never_masked(start, rest):
 @pytest.mark.parametrize(
     "text",
     [
-        "DB_PASSWORD= ./Run9x2.sh",
+        "DB_PASSWORD= reboot9",
+        "DB_PASSWORD=`reboot`",
+        "echo password: `reboot9 now`",
+        "DB_PASSWORD=>reboot9",
+        "echo password>reboot9",
+        "A=--token reboot9 now",
+        "A=Bearer reboot9 now",
+        "sudo --password ./reboot9X.sh",
         "echo 'password=';reboot;''",
         "echo ://a:b;reboot;@c",
         pem().replace("\n", "\nComment: ;reboot;\n", 1),
         pem().replace("\n-----END", "\nreboot\n-----END"),
     ],
-    ids=range(5),
+    ids=range(12),
 )
 def test_a_command_cannot_be_dressed_as_a_secret(text):
-    assert "reboot" in mask(text) or "./Run9x2.sh" in mask(text)
+    assert "reboot" in mask(text)
 
 
 def test_a_password_with_an_operator_in_it_is_masked_on_both_sides():

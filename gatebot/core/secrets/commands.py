@@ -26,7 +26,7 @@ _OPTIONS = (
     (("redis-cli",), r"-a "),
     (("sqlcmd", "zip ", "mosquitto"), r"-P ?"),
     (("ldap",), r"-w ?"),
-    (("openssl",), r"pass:"),
+    (("openssl",), r"pass:|-k "),
     (
         ("curl", "http ", "https "),
         rf"(?:-[a-zA-Z]{{0,4}}[uUa]|--(?:proxy-)?user|--auth)[ =]?{QUOTES}[^\s:]{{0,128}}+:(?!//)",

@@ -40,7 +40,7 @@ _LINKS = (
     rf"(?P<pair>{_CLOSE},?\s{{1,40}}+{QUOTES}value{QUOTES}{_GAP}[:=]{_GAP})",
     # In a shell, what follows `NAME= ` is the command.
     rf"(?P<equals>{_CLOSE}=(?![=>]))",
-    rf"(?P<colon>{_CLOSE}(?:{_GAP}(?::=|=>|:)|[ \t]{{1,40}}+=)(?:\*\* )?{_GAP})",
+    rf"(?P<colon>{_CLOSE}(?:{_GAP}(?::=|=>(?={_GAP}[\"'\\])|:)|[ \t]{{1,40}}+=(?!>))(?:\*\* )?{_GAP})",
     r"(?P<element>(?: [\w:]{1,40}+=\"[^\"<>]{0,80}+\"){0,4}+>\s{0,40}+(?:<!\[cdata\[)?)",
     r"(?P<comma>\\?[\"'],\s{0,40}+(?=\\?[\"'])|\n {0,40}+• )",
     r"(?P<space>[ \t]{1,40}+(?:is:? |\\\n[ \t]{0,40}+)?)",
@@ -91,7 +91,10 @@ def _secret_length(text: str, start: int, link: re.Match[str], value: str) -> in
     """How much of the value is secret. The name begins at `start`, and ends where `link` begins."""
     name = text[start : link.start()]
     lowered = name.lower()
-    if "public" in lowered:
+    end = link.end() + len(value)
+    # With no closing tag, the ">" is a redirection.
+    is_unclosed = link["element"] and not text[end : end + 60].lstrip().startswith(("</", "]]>"))
+    if is_unclosed or "public" in lowered:
         return 0
     is_password = bool(compiled(_PASSWORD).fullmatch(lowered)) and not link["suffix"]
     is_token = bool(compiled(_TOKEN).fullmatch(lowered)) and not link["suffix"]
@@ -123,7 +126,7 @@ def _is_surely_a_value(text: str, name: str, link: re.Match[str], value: str, st
     if link["scheme"]:
         return not link["space"]
     if link["element"]:
-        return text[end : end + 60].lstrip().startswith(("</", "]]>"))
+        return True
     if link["comma"]:
         return name.startswith("-") or "define" in text[max(link.start() - len(name) - 12, 0) : link.start()]
     if link["space"]:

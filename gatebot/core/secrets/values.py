@@ -16,6 +16,8 @@ _SHORTEST_CREDENTIAL = 6
 _BETWEEN_OPERATORS = r"(?:&#\w{1,8};|(?!\$[({])[^;&|<>()`])++|\$\{[^\s;&|<>()`]*+"
 # A path, an expansion, an assignment, or a word that could name a program.
 _COMMAND_WORD = r".*[/$=*?\[{~.].*|\d?[A-Za-z][a-z_+-]{0,24}(?:\d{1,3}[a-z]{0,4})?|[A-Z_]+|\d{1,2}|\W+"
+# A backtick, or a word that sets a variable.
+_BEFORE_COMMAND = r"(?:`|(?<![^\s;&|(])\w++=[^\s\"']*+[ \t]++[\"']?)\Z"
 _NEXT_COMMAND = r"\$[({]|&&|\|\||[;&|<>]++(?=[a-z./~-]*+\Z)"
 _PLACEHOLDER = r"(?i)x{6}|0{12}|\*{3}|\.\.\.|your|placeholder|redacted|change[-_]?(?:me|this)|replace[-_]?me"
 _STAND_IN = (
@@ -25,7 +27,7 @@ _STAND_IN = (
 _REFERENCE = (
     r"\[secret\].*|\[[a-z]*…|[<{\[(][^\d]*|[<{\[(].*[>}\])]|\{\{.*|[=~].*"
     r"|\$(?:[{(].*|[A-Z_\d]++|[a-z_]++\d?|env:.*)|[%#][{(].*|%\w++%"
-    r"|\.{0,2}(?:/[a-z\d_.-]++)++/?|[a-z]++://.*|arn:.*|0x[\da-fA-F]{40}"
+    r"|\.\.?/.*|(?:/[a-z\d_.-]++)++/?|[a-z]++://.*|arn:.*|0x[\da-fA-F]{40}"
 )
 # A call, an index, an attribute, or a variable that is named for what it holds.
 _CODE = (
@@ -52,8 +54,13 @@ def without_syntax(text: str, span: Span) -> Iterator[Span]:
     """The parts of a value that may be masked: no operator, and no command that follows one."""
     start, end = span
     for part in compiled(_BETWEEN_OPERATORS).finditer(text, start, end):
-        is_first = part.start() == start and not part[0].startswith("${")
-        if is_first or not compiled(_COMMAND_WORD).fullmatch(part[0]):
+        if part.start() > start or part[0].startswith("${"):
+            could_run = bool(compiled(_COMMAND_WORD).fullmatch(part[0]))
+        elif compiled(_BEFORE_COMMAND).search(text, max(start - 200, 0), start):
+            could_run = is_everyday(part[0]) and not part[0].isupper()
+        else:
+            could_run = False
+        if not could_run:
             yield part.span()
 
 
