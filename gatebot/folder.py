@@ -43,6 +43,16 @@ def copy_bytes(source: BinaryIO, target: BinaryIO) -> None:
         target.write(block)
 
 
+@contextmanager
+def _naming(folder: str) -> Iterator[None]:
+    """An error names the folder that cannot be written, and not a name that its reader never chose."""
+    try:
+        yield
+    except OSError as error:
+        error.filename = folder
+        raise
+
+
 class Folder:
     """Paths are relative and use "/". What is created takes the root's permissions, whatever the umask."""
 
@@ -85,15 +95,17 @@ class Folder:
 
     def _open_directory(self, path: str, create: bool, durable: bool) -> int:
         current = os.open(self.location, _DIRECTORY)
+        where = self.location
         for name in filter(None, path.split("/")):
             parent = current
             try:
-                current = self._enter(parent, name, create, durable)
+                current = self._enter(parent, where, name, create, durable)
             finally:
                 os.close(parent)
+            where = os.path.join(where, name)
         return current
 
-    def _enter(self, parent: int, name: str, create: bool, durable: bool) -> int:
+    def _enter(self, parent: int, where: str, name: str, create: bool, durable: bool) -> int:
         if name == "..":
             raise OSError(errno.EINVAL, "leads outside the folder", name)
         try:
@@ -105,9 +117,9 @@ class Folder:
             if error.errno in (errno.ELOOP, errno.ENOTDIR):
                 raise NotADirectoryError(errno.ENOTDIR, "is a symlink or not a folder", name) from None
             raise
-        with suppress(FileExistsError):
+        with suppress(FileExistsError), _naming(where):
             os.mkdir(name, dir_fd=parent)
-        child = self._enter(parent, name, create=False, durable=False)
+        child = self._enter(parent, where, name, create=False, durable=False)
         # Another user may have won the race to make it, and then sets the mode.
         with suppress(PermissionError):
             self._set_mode(child, _ALL_BITS)
@@ -183,7 +195,8 @@ class Folder:
         """Writes a file that appears whole or not at all. It gets the bits of `mode` that the root has."""
         temporary = TEMPORARY + os.urandom(6).hex()
         with self._parent(path, create=True, durable=durable) as (parent, name):
-            descriptor = os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600, dir_fd=parent)
+            with _naming(os.path.dirname(os.path.join(self.location, path))):
+                descriptor = os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600, dir_fd=parent)
             try:
                 with os.fdopen(descriptor, "wb") as file:
                     self._set_mode(descriptor, mode)

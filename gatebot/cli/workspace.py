@@ -76,7 +76,7 @@ def _list(arguments: Arguments) -> None:
 def _remove(arguments: Arguments) -> None:
     """Stop serving a workspace: close its cards, and void its approvals.
 
-    Its history and its folder stay. A workspace that is added later with the same name inherits nothing.
+    Its history and its folder stay. If it is added again, so are its pause, rules and spending.
     """
     settings = load_settings(arguments.env_file)
     home = own_home(settings)

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from gatebot.client import filing
 from gatebot.client.client import Client
-from gatebot.client.requester import Requester
+from gatebot.client.requester import BotUnavailable, Requester
 from gatebot.client.results import Claim, NotApproved, Status
 from gatebot.core.call import EXEC, PREFIX, Call
 from gatebot.core.errors import GateError, PacketError
@@ -18,14 +18,16 @@ from gatebot.core.json_writing import dumps
 from gatebot.core.jsontext import parse_object
 from gatebot.core.text import prefixed
 from gatebot.folder import Folder
-from gatebot.workspace.layout import MAX_MANIFEST_BYTES, PACKETS, STAGING
+from gatebot.workspace.layout import MAX_MANIFEST_BYTES, NOT_SERVED, PACKETS, STAGING
 
 T = TypeVar("T")
 
 # How long the bot has to take a new call in. Only then is it known whether a standing approval covers it.
 _INTAKE_PATIENCE = 3
 _OPEN = ("waiting", "paused", "approved")
-_ENDED = ("done", "failed", "expired", "shelved", "modify", "idle")
+_ENDED = ("done", "expired", "modify", "idle")
+# Their cards offer Reopen or Try again, which need the folder.
+_KEPT_FOR_A_DAY = ("shelved", "failed")
 _OLD_AFTER = 24 * 3600
 _CLEARED_AT_ONCE = 5
 _BOT_DOWN = (
@@ -53,27 +55,43 @@ def wait_for_approval(client: Client, call: Call, wait: float) -> None:
 def _until_approved(requester: Requester, call: Call, wait: float, title: str, attempt: Callable[[], T]) -> T:
     timer = requester.timer
     give_up_at = timer.monotonic() + wait
-    facts = _file(requester, call, wait, title)
+    try:
+        facts = _file(requester, call, wait, title)
+        while True:
+            stamp = requester.news_stamp()
+            try:
+                return _try_once(requester, facts, attempt)
+            except NotApproved as refusal:
+                if refusal.status.state not in _OPEN or timer.monotonic() >= give_up_at:
+                    remove_if_ended(requester, call.id)
+                    raise
+            except BotUnavailable:
+                if timer.monotonic() >= give_up_at:
+                    raise
+            requester.wait_for_news(stamp, give_up_at)
+            timer.raise_if_cancelled()
+            # This also tells the bot that the caller is still there.
+            facts = requester.ask("call", id=call.id, waits=max(give_up_at - timer.monotonic(), 0))
+    except BaseException:
+        if wait:
+            with suppress(GateError, OSError):
+                requester.ask("call", id=call.id, has_gone=True)
+        raise
+
+
+def _try_once(requester: Requester, facts: dict[str, Any], attempt: Callable[[], T]) -> T:
+    timer = requester.timer
+    if not facts["served"]:
+        raise GateError(NOT_SERVED)
     if not facts["bot_running"] and facts["state"] in _OPEN:
-        raise GateError(_BOT_DOWN)
+        raise BotUnavailable(_BOT_DOWN)
     taken_in_by = timer.monotonic() + _INTAKE_PATIENCE
     while _is_being_taken_in(facts) and timer.monotonic() < taken_in_by:
         timer.sleep(0.005)
-        facts = requester.ask("call", id=call.id)
-    status = Status(facts)
-    while status.state in _OPEN:
-        stamp = requester.news_stamp()
-        try:
-            return attempt()
-        except NotApproved as refusal:
-            status = refusal.status
-        if timer.monotonic() >= give_up_at:
-            break
-        if status.state in _OPEN:
-            requester.wait_for_news(stamp, give_up_at)
-    if status.state in _ENDED:
-        remove_if_ended(requester, call.id)
-    raise NotApproved(status)
+        facts = requester.ask("call", id=facts["id"])
+    if facts["state"] != "approved":
+        raise NotApproved(Status(facts))
+    return attempt()
 
 
 def _is_being_taken_in(facts: dict[str, Any]) -> bool:
@@ -123,12 +141,12 @@ def refusal_text(status: Status) -> str:
 def remove_if_ended(requester: Requester, packet_id: str) -> None:
     """The record remembers a call, so its folder is only clutter once it has ended."""
     with suppress(OSError), requester.folder.locked(PACKETS, wait=True):
-        _remove_if_ended(requester, packet_id)
+        _remove_if(requester, packet_id, _ENDED)
 
 
-def _remove_if_ended(requester: Requester, packet_id: str) -> None:
+def _remove_if(requester: Requester, packet_id: str, states: tuple[str, ...]) -> None:
     facts = requester.ask("call", id=packet_id)
-    if facts["state"] in _ENDED and facts["is_recorded"]:
+    if facts["state"] in states and facts["is_recorded"]:
         # Moved first, so that the bot never finds half of it.
         requester.folder.remove(STAGING)
         requester.folder.rename(f"{PACKETS}/{packet_id}", STAGING, durable=False)
@@ -144,7 +162,7 @@ def _file(requester: Requester, call: Call, wait: float, title: str) -> dict[str
         if not facts["should_file"]:
             return facts
         fields: dict[str, Any] = {
-            "title": title or call.text.partition("\n")[0][:100].rstrip(":"),
+            "title": title or None,
             "call": call.as_field(),
             "valid_for": None if call.via == EXEC else "1d",
             ASKED_AGAIN: facts["revision"] or None,
@@ -178,4 +196,4 @@ def _clear_old_calls(requester: Requester) -> None:
     for name in random.sample(old, min(len(old), _CLEARED_AT_ONCE)):
         with suppress(OSError, GateError):
             stored_call(folder, name)
-            _remove_if_ended(requester, name)
+            _remove_if(requester, name, (*_ENDED, *_KEPT_FOR_A_DAY))

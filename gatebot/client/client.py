@@ -10,6 +10,7 @@ from gatebot.client.channel import Timer
 from gatebot.client.requester import Requester
 from gatebot.client.results import Claim, Inbox, InboxText, Reported, Status, Submitted, Tidied, Wake
 from gatebot.core.errors import PacketError
+from gatebot.core.text import clip
 from gatebot.folder import Folder
 from gatebot.workspace.layout import NOT_SERVED, PACKETS
 from gatebot.workspace.requests import MAX_NOTE
@@ -156,7 +157,7 @@ class Client:
 
     def wake(self, agent: str = "", last_error: str = "") -> Wake:
         """Whether a scheduler should start the agent. `last_error` is why its previous run failed."""
-        return Wake(self._ask("wake", agent=agent, last_error=last_error[:MAX_NOTE]))
+        return Wake(self._ask("wake", agent=agent, last_error=clip(last_error, MAX_NOTE)))
 
     def tidy(self) -> Tidied:
         """Writes `shelved` or `expired` as the status of the packets that are so, and unchanged."""
@@ -230,7 +231,7 @@ class Client:
             "done",
             id=packet_id,
             outcome=outcome,
-            note=note[: 2 * MAX_NOTE],
+            note=clip(note, 2 * MAX_NOTE),
             approval=approval,
             spent=_figure(spent),
         )

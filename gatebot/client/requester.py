@@ -9,7 +9,7 @@ from gatebot.client.results import NotApproved, Status
 from gatebot.core.errors import GateError, PacketError
 from gatebot.folder import Folder, Stamp
 from gatebot.workspace.heartbeat import is_beating
-from gatebot.workspace.layout import STATE, WorkspaceError, require_packets
+from gatebot.workspace.layout import NOT_SERVED, STATE, WorkspaceError, require_packets
 from gatebot.workspace.requests import PROTOCOL
 
 TYPE_CHECKING = False
@@ -30,6 +30,10 @@ _DEAF = (
     "The bot cannot hear Telegram, so the owner may have taken this back. "
     "Nothing was spent. Do not act; a later run can claim."
 )
+
+
+class BotUnavailable(GateError):
+    """Nothing was spent, and the same request may work once the bot is back."""
 
 
 class Requester:
@@ -58,7 +62,7 @@ class Requester:
             self.timer.raise_if_cancelled()
             answer = self._channel.ask({"command": "claim", **arguments}, _CLAIM_PATIENCE)
             if answer is None:
-                raise GateError(_NO_BOT)
+                raise self._unanswered()
             answer, now = _checked(answer), self.timer.monotonic()
             if "path" in answer:
                 return answer | {"path": f"{self.folder.location}/{answer['path']}"}
@@ -66,7 +70,7 @@ class Requester:
             if not answer.pop("needs_telegram", False):
                 heard_at = now
             elif now - heard_at > _DEAF_FOR:
-                raise GateError(_DEAF)
+                raise BotUnavailable(_DEAF)
             if not should_wait or now - began > _LONGEST_CLAIM:
                 raise NotApproved(Status(answer))
             self.timer.sleep(pause)
@@ -88,6 +92,14 @@ class Requester:
             raise GateError(
                 f"{error}. Run this in the workspace, or give --workspace; to start one, `mkdir packets`."
             ) from None
+
+    def _unanswered(self) -> GateError:
+        from gatebot.workspace.published_view import PublishedView
+
+        with suppress(GateError):
+            if not PublishedView(self.folder, self.timer.now()).overview().is_served:
+                return GateError(f"No bot answered. {NOT_SERVED}")
+        return BotUnavailable(_NO_BOT)
 
     def _answer_here(self, request: dict[str, Any]) -> dict[str, Any]:
         # These take longer to import than a running bot takes to answer.

@@ -53,6 +53,8 @@ class Overview:
     capped_currencies: tuple[str, ...] = ()
     restored_at: float | None = None
     is_served: bool = True
+    # Where the bot has the workspace. In a container, the agent may have it elsewhere.
+    path: str = ""
     paused_at: float | None = None
     # Those that are open, and the rules.
     instructions: tuple[Instruction, ...] = ()

@@ -23,6 +23,10 @@ class Cap(BaseModel):
             raise ValueError("give monthly, lifetime or both")
         return self
 
+    @property
+    def lowest(self) -> Decimal:
+        return min(limit for limit in (self.monthly, self.lifetime) if limit is not None)
+
 
 @dataclass(frozen=True)
 class Budget:

@@ -1,6 +1,6 @@
 """What changed between two revisions, in lines that read well on a phone."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -23,16 +23,14 @@ class _Change(NamedTuple):
     is_file: bool = False
 
 
-def describe_changes(
-    old: Content, new: Content, read_text: Callable[[File], str | None], secrets: Sequence[str] = ()
-) -> str:
+def describe_changes(old: Content, new: Content, read_text: Callable[[File], str | None]) -> str:
     lines: list[str] = []
     for change in (*_field_changes(old, new), *_note_changes(old, new), *_file_changes(old, new, read_text)):
         if isinstance(change, str):
             lines.append(change)
             continue
         # Masked first, since a part of a secret is not known for one.
-        was, now = (_masked(change, text, secrets) for text in (change.was, change.now))
+        was, now = (_masked(change, text) for text in (change.was, change.now))
         if was is None or now is None:
             lines.append(f"{change.name}: changed")
         elif was == now and change.was != change.now:
@@ -44,10 +42,10 @@ def describe_changes(
     return "\n".join(lines)
 
 
-def _masked(change: _Change, text: str, secrets: Sequence[str]) -> str | None:
+def _masked(change: _Change, text: str) -> str | None:
     """A password is known by its field's name."""
-    label = "" if change.is_file else f"{mask(change.name, secrets)}: "
-    masked = mask_if_sure(mask(label + text, secrets))
+    label = "" if change.is_file else f"{mask(change.name)}: "
+    masked = mask_if_sure(label + text)
     return masked and masked.removeprefix(label)
 
 

@@ -34,6 +34,7 @@ def packet_fields(decision: Decision, packet: Packet, content: Content, answer: 
         "revision": packet.revision,
         "title": packet.title,
         "topic": manifest.topic or None,
+        "agent": packet.agent or None,
         "fingerprint": content.fingerprint,
         "fingerprint_version": content.version,
         "amount": None if manifest.amount is None else amount_text(manifest.amount),
@@ -59,7 +60,7 @@ def packet_fields(decision: Decision, packet: Packet, content: Content, answer: 
 def plain_fields(decision: Decision, answer: Answer | None) -> Entry:
     """An entry about no packet. It has every field, so that a reader need not ask which are there."""
     return {
-        **dict.fromkeys(("packet_id", "revision", "title", "topic")),
+        **dict.fromkeys(("packet_id", "revision", "title", "topic", "agent")),
         "decision": decision.value,
         **_answer_fields(answer),
         **dict.fromkeys(("fingerprint", "fingerprint_version")),

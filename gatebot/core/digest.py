@@ -54,13 +54,33 @@ class Day:
 
 @dataclass(frozen=True)
 class Shortlist:
-    """How many packets there are, and the oldest few."""
+    """How many packets there are, and the first few."""
 
     count: int = 0
-    oldest: Sequence[Packet] = ()
+    listed: Sequence[Packet] = ()
 
     def __bool__(self) -> bool:
         return self.count > 0
+
+
+@dataclass(frozen=True)
+class Backlog:
+    """The packets that someone has yet to act on. `unsent` are among those that wait."""
+
+    waiting: Shortlist
+    unsent: Shortlist
+    being_revised: Shortlist
+    on_hold: Shortlist
+    not_picked_up: Shortlist
+    under_way: Shortlist
+    unconfirmed: Shortlist
+    failed: Shortlist
+    broken: Shortlist
+
+    @property
+    def has_news(self) -> bool:
+        approved = (self.on_hold, self.not_picked_up, self.under_way, self.unconfirmed, self.failed)
+        return bool(self.waiting or self.broken) or any(approved)
 
 
 @dataclass(frozen=True)
@@ -106,12 +126,7 @@ class Digest:
     counts: dict[str, int]
     median_wait: float | None
     days: list[Day]
-    waiting: Shortlist
-    on_hold: Shortlist
-    not_carried_out: Shortlist
-    failed: Shortlist
-    unconfirmed: Shortlist
-    invalid: int
+    backlog: Backlog
     money: dict[str | None, Decimal]
     budgets: list[Budget]
     # Each with its workspace.
@@ -121,8 +136,7 @@ class Digest:
 
     @property
     def has_news(self) -> bool:
-        lists = (self.waiting, self.on_hold, self.not_carried_out, self.failed, self.unconfirmed)
-        return bool(self.counts or self.reviews or self.invalid) or any(lists)
+        return bool(self.counts or self.reviews) or self.backlog.has_news
 
     @property
     def down_days(self) -> list[date]:

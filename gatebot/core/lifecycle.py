@@ -4,11 +4,10 @@ from dataclasses import dataclass, replace
 from enum import StrEnum, auto
 
 from gatebot.core.call import Call
-from gatebot.core.content import Reading
+from gatebot.core.content import Content, Reading
 from gatebot.core.json_writing import inline
 from gatebot.core.packet import Answer, Attempt, ChangeRequest, Event, Packet, State
 from gatebot.core.plan import is_plan_topic
-from gatebot.core.secrets import mask
 from gatebot.core.text import one_line
 
 
@@ -93,6 +92,8 @@ _TABLE = (
     ((S.CLAIMED,),                       E.SILENCE,     Transition(S.UNCONFIRMED)),
     ((S.CLAIMED, S.APPROVED),            E.INTERRUPT,   Transition(S.UNCONFIRMED)),
     ((S.APPROVED,),                      E.OUTAGE,      Transition(S.UNCONFIRMED)),
+    ((S.APPROVED,),                      E.ASK_AFRESH,  Transition(S.WAITING)),
+    ((S.UNCONFIRMED, S.FAILED),          E.ASK_AFRESH,  Transition(S.WAITING)),
     ((S.UNCONFIRMED, S.FAILED),          E.CONFIRM,     Transition(S.DONE)),
     ((S.UNCONFIRMED, S.FAILED),          E.DROP,        Transition(S.FAILED)),
     ((S.UNCONFIRMED, S.FAILED),          E.RETRY,       Transition(S.APPROVED, D.APPROVED)),
@@ -103,6 +104,8 @@ TRANSITIONS = {(state, event): transition for states, event, transition in _TABL
 # These leave the owner's answer as it is, so the buttons that go with it must still work.
 _KEEP_THE_TURN = (E.ADD_WORDS, E.HOLD, E.GO_AHEAD)
 _ONLY_FOR_REQUESTS = (E.APPROVE, E.AMEND, E.MODIFY, E.RETRY)
+# Reopen or Try again takes a packet on from these, but only while its folder is there.
+NEED_THE_FOLDER = (S.SHELVED, S.MODIFY, S.EXPIRED, S.ANSWERED, S.UNCONFIRMED, S.FAILED)
 _MAX_ATTEMPTS = 5
 _SHORT_CALL = 1500
 
@@ -169,7 +172,7 @@ def advance(packet: Packet, event: Event, now: float) -> Packet:
         ):
             attempts = (*packet.attempts, Attempt(packet.approval, packet.revision))
             return replace(moved, attempts=attempts[-_MAX_ATTEMPTS:])
-        case Event.ASK:
+        case Event.ASK | Event.ASK_AFRESH:
             return _without_approval(replace(moved, answer=None, reasons=(), strayed=False, sent_at=None))
         case Event.UNDO | Event.REOPEN:
             return _without_approval(moved)
@@ -204,7 +207,7 @@ def with_content(packet: Packet, reading: Reading) -> Packet:
         fingerprint=reading.content.fingerprint,
         fingerprint_version=reading.content.version,
         command_hash=reading.command_hash,
-        title=one_line(mask(manifest.title), 200) or packet.id,
+        title=_title(reading.content) or packet.id,
         agent=one_line(manifest.agent, 100),
         action=manifest.action,
         is_plan=is_plan_topic(manifest.topic) and not manifest.expects,
@@ -216,6 +219,12 @@ def with_content(packet: Packet, reading: Reading) -> Packet:
         currency=manifest.currency,
         deadline=manifest.expires_utc,
     )
+
+
+def _title(content: Content) -> str:
+    if content.call and not content.manifest.title:
+        return one_line(content.call.text, 100)
+    return one_line(content.manifest.title, 200)
 
 
 def _if_short(call: Call | None) -> str:

@@ -5,7 +5,7 @@ from decimal import Decimal
 from enum import StrEnum, auto
 from typing import NamedTuple
 
-# The id of the first workspace. The others get random ones, so that a name used again inherits nothing.
+# The id of the first workspace. The others get random ones, so that a name used again revives no approval.
 FIRST_WORKSPACE = ""
 
 
@@ -62,6 +62,8 @@ class Event(StrEnum):
     DOUBT = auto()
     LET_THROUGH = auto()
     LOSE_TRACK = auto()
+    # What the owner approved is lost, so the agent's version is put to them again.
+    ASK_AFRESH = auto()
     INTERRUPT = auto()
     # From the clock.
     DEADLINE = auto()

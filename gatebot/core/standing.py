@@ -28,14 +28,18 @@ class Standing:
     choice: str | None = None
     command: tuple[str, ...] = ()
     last_used_at: float = 0
-    uses: int = 0
     # A call is covered any number of times, and anything else once a day.
     is_call: bool = False
+    # An owner may have objected, and has yet to say.
+    is_held: bool = False
+
+    def is_for(self, content: Content, now: float) -> bool:
+        amount = content.manifest.amount
+        if content.key != self.content_key or now >= self.until:
+            return False
+        return (amount is None) == (self.amount is None) and (amount or 0) <= (self.amount or 0)
 
     def covers(self, content: Content, command: tuple[str, ...], now: float, zone: tzinfo) -> bool:
-        amount = content.manifest.amount
-        if content.key != self.content_key or command != self.command or now >= self.until:
-            return False
-        if (amount is None) != (self.amount is None) or (amount or 0) > (self.amount or 0):
+        if self.is_held or command != self.command or not self.is_for(content, now):
             return False
         return self.is_call or local_day(now, zone) > local_day(self.last_used_at, zone)

@@ -1,7 +1,7 @@
 """Spending that a manifest names without an `amount`, which is all that the caps count."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from itertools import chain
 from typing import Any
@@ -42,11 +42,12 @@ _PRICE = re.compile(
     r"|^\D{0,12}[1-9]\S*$"
 )
 _CURRENCY = (
-    r"(?:[$€£¥₹]|(?:usd|eur|gbp|jpy|inr|cad|aud|nzd|chf|cny|hkd|sgd|sek|nok|dkk|pln|czk|brl|mxn|zar|aed|krw"
+    r"(?:[$€£¥₹₩₽₺₪₫₱₦₴฿₿]|(?:usd|eur|gbp|jpy|inr|cad|aud|nzd|chf|cny|hkd|sgd|sek|nok|dkk|pln|czk|brl|mxn|zar|aed|krw"
     r"|uah|rub|btc|eth|usdt|usdc|dollars?|euros?|pounds?|rupees?|yen|bucks)(?![a-z]))"
 )
 _NUMBER = r"(?=[0.,]{0,12}+[1-9])\d(?:[.,'’]?\d){0,20}+"
 _FIGURE = rf"(?:[a-z]{{0,2}}{_CURRENCY} ?{_NUMBER}|{_NUMBER}[km]? ?{_CURRENCY})"
+_SCALES = {"thousand": 10**3, "million": 10**6, "billion": 10**9, "k": 10**3, "m": 10**6, "bn": 10**9}
 _VERB = (
     r"(?:spend(?:ing)?|pay(?:ing|ment|out)?|buy(?:ing)?|purchase|budget|top[ -]?up|refund(?:ing)?"
     r"|transfer(?:ring)?|wire|donate|reimburse|invest|renew)"
@@ -70,10 +71,10 @@ _REPORTED = re.compile(
 )
 
 
-def under_caps(packet_id: str, reading: Reading) -> Reading:
-    """The reading as a workspace with caps takes it."""
+def under_caps(packet_id: str, reading: Reading, limits: Mapping[str, Decimal]) -> Reading:
+    """The reading as a workspace with caps takes it. `limits` has the lowest cap for each currency."""
     content = reading.content
-    name = _unstated(content) if content else None
+    name = _unstated(content, limits) if content else None
     if not content or name is None:
         return reading
     cause = (
@@ -83,7 +84,7 @@ def under_caps(packet_id: str, reading: Reading) -> Reading:
     return Reading(status=reading.status, error=cause, refused=content.fingerprint)
 
 
-def _unstated(content: Content) -> str | None:
+def _unstated(content: Content, limits: Mapping[str, Decimal]) -> str | None:
     # Content from before this rule stays as valid as it was.
     if (
         content.manifest.amount is not None
@@ -92,12 +93,35 @@ def _unstated(content: Content) -> str | None:
         or content.version == 1
     ):
         return None
+    manifest = content.manifest
+    headlines = [manifest.title, *(f"{option.name}\n{option.note}" for option in manifest.options)]
     names = chain(
         _money_fields(content.fields, ""),
-        _proposals(content.manifest.title),
-        _proposals(content.manifest.summary),
+        *(_proposals(text) for text in (*headlines, manifest.summary)),
+        *(_sums_over(limits, text) for text in headlines),
     )
     return next(names, None)
+
+
+def _sums_over(limits: Mapping[str, Decimal], text: str) -> Iterator[str]:
+    """A sum with no cap in its own currency, or with a sign of several, is held against the lowest cap."""
+    if not limits:
+        return
+    sign = "|".join((_CURRENCY, *(f"{code}(?![a-z])" for code in limits)))
+    figure = rf"(?P<digits>\d(?:[.,'’]?\d|\s\d{{3}}(?!\d)){{0,20}}+)(?:\s?(?P<scale>{'|'.join(_SCALES)})\b)?"
+    for pattern in (rf"(?P<sign>{sign})\s?{figure}", rf"(?<![\d.,]){figure}\s?(?P<sign>{sign})"):
+        for found in re.finditer(pattern, text, re.IGNORECASE):
+            limit = limits.get(found["sign"].upper(), min(limits.values()))
+            if _largest_reading(found["digits"]) * _SCALES.get((found["scale"] or "").lower(), 1) > limit:
+                yield found[0]
+
+
+def _largest_reading(digits: str) -> Decimal:
+    """A last group of three digits may be thousands."""
+    whole, *groups = re.split(r"\D", digits)
+    if groups and (len(groups[-1]) != 3 or not int(whole)):
+        return Decimal(f"{whole}{''.join(groups[:-1])}.{groups[-1]}")
+    return Decimal(whole + "".join(groups))
 
 
 def _proposals(text: str) -> Iterator[str]:
@@ -105,7 +129,6 @@ def _proposals(text: str) -> Iterator[str]:
     while found := _PROPOSAL.search(text, position):
         is_reported = _REPORTED.search(text, max(0, found.start() - 30), found.start())
         if not is_reported and not _NOT_PROPOSED.search(found["between"] or ""):
-            # Not the words between, as the error is cut short before it is masked.
             yield found[0].replace(found["between"] or " ", " ")
         position = found.start() + 1
 

@@ -6,6 +6,7 @@ from contextlib import AsyncExitStack, suppress
 
 from gatebot.core.errors import GateError
 from gatebot.runtime.worker import Worker
+from gatebot.service.calls import expect_callers
 from gatebot.service.pause import catch_up_with_pause
 from gatebot.service.recovery import doubt_what_was_under_way
 from gatebot.service.unit import Service
@@ -18,6 +19,7 @@ from gatebot.sync.heartbeat import Heartbeat
 from gatebot.sync.intake import Intake
 from gatebot.sync.publisher import Publisher
 from gatebot.sync.requests import RequestServer
+from gatebot.telegram.inbound.lost_instructions import ask_whether_to_tell_again
 from gatebot.workspace.layout import HEARTBEAT, PACKETS, PRIVATE, REQUESTS, require_packets
 from gatebot.workspace.version_1 import remove_tickets
 
@@ -67,8 +69,10 @@ class WorkspaceWorkers:
             workspace.is_open = True
             try:
                 await take_over_tickets(unit, workspace)
-                await doubt_what_was_under_way(unit, workspace)
+                for instruction in await doubt_what_was_under_way(unit, workspace):
+                    await ask_whether_to_tell_again(unit, instruction)
                 await catch_up_with_pause(unit, workspace, is_new)
+                await expect_callers(unit, workspace.id)
             finally:
                 workspace.is_open = False
         workspace.is_open = True

@@ -5,6 +5,7 @@ from typing import Any
 
 from gatebot.client.client import Client
 from gatebot.client.results import NotApproved
+from gatebot.core.amending import exact_text
 from gatebot.core.money import amount_text
 from gatebot.demo.wishes import read_order, read_wish
 
@@ -70,7 +71,7 @@ def _revise(client: Client, item: dict[str, Any]) -> None:
     if item["owner_files"]:
         notes.append(_NO_FILES)
     # Without `revise`, this is refused if the visitor's own revision has just gone out.
-    client.submit(item["id"], {"amount": amount, "reply": " ".join(notes)})
+    client.submit(item["id"], {"amount": exact_text(wish.budget), "reply": " ".join(notes)})
 
 
 def _decline(client: Client, item: dict[str, Any], reason: str) -> None:

@@ -1,6 +1,7 @@
-"""Applies what the clock brings: deadlines, lapses, and claims that stay silent."""
+"""Applies what the clock brings: deadlines, lapses, and claims and callers that stay silent."""
 
 from gatebot.runtime.worker import IDLE, Worker
+from gatebot.service.calls import forget_silent_callers
 from gatebot.service.take_in import apply_deadlines, release_duplicates
 from gatebot.service.unit import Service
 
@@ -16,6 +17,6 @@ class DeadlineKeeper(Worker):
 
     async def step(self) -> float:
         async with self._service.begin() as unit:
-            due_at = await apply_deadlines(unit)
+            due = (await apply_deadlines(unit), await forget_silent_callers(unit))
             await release_duplicates(unit)
-        return IDLE if due_at is None else due_at - unit.now
+        return min((at - unit.now for at in due if at is not None), default=IDLE)

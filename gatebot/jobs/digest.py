@@ -59,7 +59,7 @@ class DigestSender(Worker):
                 await post(tx, Message(""), place=asked_in, picture_base64=base64.b64encode(chart).decode())
             if digest.has_news or asked_in:
                 message = digest_message(digest, unit.message)
-                if digest.waiting or digest.unconfirmed:
+                if digest.backlog.waiting or digest.backlog.unconfirmed:
                     message = self._service.notices.with_open_cards_button(message)
                 await post(tx, message, place=asked_in)
             if asked_in:
@@ -98,13 +98,8 @@ async def gather(unit: Unit, start: float, end: float) -> Digest:
         counts=count(entries),
         median_wait=median_wait(entries),
         days=by_day(entries, start, end, days_up, unit.zone),
-        waiting=await tx.packets.shortlist(State.WAITING),
-        on_hold=await tx.packets.on_hold(),
-        not_carried_out=await tx.packets.not_carried_out(),
-        failed=await tx.packets.failed_since(start),
-        unconfirmed=await tx.packets.shortlist(State.UNCONFIRMED),
-        invalid=await tx.packets.count_in_state(State.INVALID),
-        money=(await tx.approvals.committed(unit.workspaces, start, end)).in_period,
+        backlog=await tx.packets.backlog(None, failed_since=start),
+        money=await tx.approvals.approved_between(start, end),
         budgets=await all_budgets(unit),
         plans=await all_plans(unit),
         reviews=await _reviews(unit, start, end),
@@ -127,9 +122,7 @@ async def _reviews(unit: Unit, start: float, end: float) -> list[Review]:
             paused_at=None if workspace.is_removed else (await tx.progress.of(key)).paused_at,
             carried_out=[_work(approval) for approval in own if approval.state is State.DONE],
             spending=spending([_work(approval) for approval in own]),
-            let_through=by_title(
-                [_work(use) for use in uses if use.workspace == key and not use.released_by]
-            ),
+            let_through=by_title([_work(use) for use in uses if use.workspace == key]),
             instructions=[one for one in await tx.instructions.in_force(key) if one.is_open],
             repeats={of.id: number for of, number in repeats.items() if of.workspace == key},
         )

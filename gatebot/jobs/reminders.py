@@ -84,7 +84,7 @@ async def _tell_of_stalls(unit: Unit, workspace: str, news: list[Stall]) -> None
         agents=sorted({stall.agent for stall in news}),
         packets=list(packets.values()),
         instructions=[one for one in await unit.tx.instructions.in_force(workspace) if one.id in keys],
-        errors=sorted({mask(error, unit.service.own_secrets) for error in errors if error}),
+        errors=sorted({mask(error) for error in errors if error}),
     )
     await post(unit.tx, message)
     await unit.tx.note_told(_stall_subject(workspace), unit.now)

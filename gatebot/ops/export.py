@@ -6,6 +6,7 @@ from tempfile import TemporaryDirectory
 
 from gatebot.core.errors import GateError
 from gatebot.core.month import Month
+from gatebot.core.secrets import keep_secret
 from gatebot.ops.ownership import own_home
 from gatebot.service.export import Export, build_export
 from gatebot.service.unit import own_secrets
@@ -22,16 +23,16 @@ def export_approvals(settings: Settings, month: Month | None) -> Export:
         raise GateError(f"There is no record in {home.root}. Set GATEBOT_HOME to the bot's folder.")
     if version > VERSION:
         raise GateError(f"{home.database} was written by a newer gatebot. Upgrade gatebot.")
-    secrets = own_secrets(settings, load_policy(home.actions), home.signing_key(may_create=False))
+    keep_secret(own_secrets(settings, load_policy(home.actions), home.signing_key(may_create=False)))
     if version == VERSION:
-        return build_export(home.database, month, settings.timezone, secrets)
+        return build_export(home.database, month, settings.timezone)
     # An older bot may still be using the record, so only a copy is upgraded.
     with TemporaryDirectory() as folder:
         copy = Path(folder, home.database.name)
         with read_only(home.database) as connection:
             connection.execute("VACUUM INTO ?", (str(copy),))
         asyncio.run(_upgrade(copy))
-        return build_export(copy, month, settings.timezone, secrets)
+        return build_export(copy, month, settings.timezone)
 
 
 def save_export(export: Export, file: Path) -> None:

@@ -11,7 +11,7 @@ _SHORTEST_SECRET = 4
 
 def redact(text: str, secrets: list[str]) -> str:
     """Stricter than `mask`: the output of a program that was given a short secret may well hold it."""
-    text = mask(text, secrets)
+    text = mask(text)
     for spelling in _longest_first(tuple(secrets)):
         text = text.replace(spelling, MASK)
     return text

@@ -20,6 +20,7 @@ async def overview(unit: Unit, workspace: Workspace) -> Overview:
         paused_at=progress.paused_at,
         instructions=tuple(await unit.tx.instructions.in_force(workspace.id)),
         is_served=not workspace.is_removed,
+        path=workspace.folder.location,
     )
 
 

@@ -57,15 +57,25 @@ async def all_budgets(unit: Unit) -> list[Budget]:
     return found
 
 
+async def counted_under(unit: Unit, workspace: Workspace) -> Workspace:
+    """The workspace against whose caps its approvals count: itself, or the last that took its place."""
+    while workspace.is_removed and (successor := (await unit.tx.progress.of(workspace.id)).successor):
+        workspace = unit.workspaces[successor]
+    return workspace
+
+
 async def _budgets(unit: Unit, workspace: Workspace, leaving_out: str = "") -> list[Budget]:
     policy = unit.service.policy
     caps = policy.caps_for(workspace.name)
     if not caps:
         return []
-    if policy.own_caps(workspace.name):
-        sharing, label = [workspace.id], unit.workspaces.shown_name(workspace.id)
-    else:
-        sharing, label = [one.id for one in unit.workspaces.values() if not policy.own_caps(one.name)], ""
+    is_own = bool(policy.own_caps(workspace.name))
+    label = unit.workspaces.shown_name(workspace.id) if is_own else ""
+    sharing = []
+    for other in unit.workspaces.values():
+        payer = await counted_under(unit, other)
+        if payer is workspace or not (is_own or policy.own_caps(payer.name)):
+            sharing.append(other.id)
     month, ever = await unit.tx.approvals.committed(
         sharing, month_start(unit.now, unit.zone), leaving_out=leaving_out
     )

@@ -10,18 +10,21 @@ from gatebot.core.caps import CapCheck
 from gatebot.core.errors import GateError
 from gatebot.core.evidence import CALL_LIFE, from_folder, having_read
 from gatebot.core.lifecycle import advance, allows, differs, with_answer
-from gatebot.core.packet import OWNERS_EVENTS, Answer, Event, Expects, Packet, PacketKey, Person, Words
+from gatebot.core.packet import OWNERS_EVENTS, Answer, Event, Expects, Packet, PacketKey, Person, State, Words
+from gatebot.core.standing import Standing
 from gatebot.core.times import day_end
 from gatebot.service import ledger
 from gatebot.service.amend import amendable, keep_amendment
 from gatebot.service.calls import is_awaited
 from gatebot.service.caps import check_caps
 from gatebot.service.current import current
+from gatebot.service.outbox import post
 from gatebot.service.reading import read_for_approval
 from gatebot.service.unit import Unit
 from gatebot.service.workspaces import Workspace
 
 _APPROVALS = (Event.APPROVE, Event.AMEND, Event.RETRY)
+_REFUSALS = (Event.UNDO, Event.SHELVE, Event.MODIFY)
 
 
 class Reason(StrEnum):
@@ -32,6 +35,7 @@ class Reason(StrEnum):
     TOO_LATE = auto()
     GONE = auto()
     CHANGED = auto()
+    EDITS_LOST = auto()
     BEING_READ = auto()
     NO_SUCH_CHOICE = auto()
     OVER_CAP = auto()
@@ -74,17 +78,48 @@ async def decide(
         packet = checked
     await deliver_files(unit, unit.workspace_of(packet), answer.words)
     moved = with_answer(advance(packet, event, unit.now), event, answer)
-    is_standing_call = bool(packet.call_via and answer.standing)
-    if event is Event.APPROVE and (is_standing_call or await is_awaited(unit, packet)):
+    if event is Event.APPROVE and await _starts_at_once(unit, packet, answer):
         moved = replace(moved, is_immediate=True)
-    if event is Event.SHELVE and packet.call_via:
-        moved = replace(moved, shelved_until=unit.now + CALL_LIFE)
-    elif event is Event.SHELVE and await unit.tx.approvals.was_approved(
-        packet, (await unit.latest_content(packet)).key
-    ):
+    if event is Event.SHELVE:
+        moved = replace(moved, shelved_until=await end_of_refusal(unit, packet, unit.now))
+    recorded = await ledger.record(unit, packet, moved, event, answer)
+    if event in _REFUSALS:
+        await end_standing_for(unit, packet, answer.by)
+    elif event is Event.GO_AHEAD and (standing := await unit.standing_for(packet)):
+        await unit.tx.standing.put(replace(standing, is_held=False))
+    return recorded
+
+
+async def end_standing_for(unit: Unit, packet: Packet, by: Person) -> Standing | None:
+    """A no to one packet ends the standing approval for its content, with all that it gave and is unspent."""
+    standing = await unit.standing_for(packet)
+    if not standing or not is_owner(unit, by.id):
+        return None
+    await unit.tx.standing.delete(standing.id)
+    for other in await unit.tx.packets.of_workspace(packet.workspace, State.APPROVED):
+        if other.answer and other.answer.standing == standing.id:
+            await decide(unit, other.key, other.turn, Event.UNDO, Answer(by, unit.now))
+    position = (await unit.tx.progress.of(packet.workspace)).position
+    message = unit.message("for_a_while.ended", standing=standing)
+    await post(unit.tx, message, silent=True, workspace=packet.workspace, after=position)
+    return standing
+
+
+async def end_of_refusal(unit: Unit, packet: Packet, shelved_at: float) -> float | None:
+    """None if shelving refuses its content for the usual time."""
+    if packet.call_via:
+        return shelved_at + CALL_LIFE
+    if await unit.tx.approvals.was_approved(packet, (await unit.latest_content(packet)).key):
         # A no to what is usually a yes, such as a daily top-up, is about today.
-        moved = replace(moved, shelved_until=day_end(unit.now, unit.zone))
-    return await ledger.record(unit, packet, moved, event, answer)
+        return day_end(shelved_at, unit.zone)
+    return None
+
+
+async def _starts_at_once(unit: Unit, packet: Packet, answer: Answer) -> bool:
+    """A call whose caller waits, or one that a standing approval given earlier lets through."""
+    if packet.call_via and answer.standing and await unit.tx.standing.get(answer.standing):
+        return True
+    return await is_awaited(unit, packet)
 
 
 async def deliver_files(unit: Unit, workspace: Workspace, words: Words) -> None:
@@ -131,7 +166,8 @@ async def _checked_for_approval(unit: Unit, packet: Packet, event: Event, answer
     if (options or answer.choice is not None) and answer.choice not in options:
         return Refusal(Reason.NO_SUCH_CHOICE, packet)
     if not await unit.approved_content(packet):
-        return Refusal(Reason.CHANGED, packet)
+        await ledger.ask_afresh(unit, packet)
+        return Refusal(Reason.EDITS_LOST if packet.fingerprint else Reason.CHANGED, packet)
     reading = await read_for_approval(unit, packet)
     if reading is None:
         return Refusal(Reason.BEING_READ, packet)

@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
 from decimal import Decimal
@@ -29,28 +28,30 @@ class Export:
     count: int
 
 
-def build_export(database: Path, month: Month | None, zone: tzinfo, secrets: Sequence[str]) -> Export:
-    """It blocks, so the bot calls it in a thread."""
+def build_export(database: Path, month: Month | None, zone: tzinfo, only: str | None = None) -> Export:
+    """It blocks, so the bot calls it in a thread. `only` is the id of the one workspace to take."""
     start, end = 0.0, float("inf")
     if month:
         start, end = month.start(zone), month.plus(1).start(zone)
-    approvals = read_approvals(database, start, end)
+    approvals = [
+        row for row in read_approvals(database, start, end) if only in (None, row.approval.workspace)
+    ]
 
     @cache
     def text(written: str) -> str:
-        return _FORMULA_START.sub("'", " ".join(visible(mask(written, secrets)).split()))
+        return _FORMULA_START.sub("'", " ".join(visible(mask(written)).split()))
 
     output = io.StringIO()
     writer = csv.writer(output)
     writer.writerow(_COLUMNS)
-    for workspace, approval in approvals:
+    for approval, workspace, is_standing_use in approvals:
         writer.writerow(
             (
                 f"{datetime.fromtimestamp(approval.at, zone):%Y-%m-%d %H:%M:%S}",
                 text(workspace),
                 text(approval.agent),
                 text(approval.title or approval.packet_id),
-                text(f"{approval.by} (standing approval)" if approval.standing else approval.by),
+                text(f"{approval.by} (standing approval)" if is_standing_use else approval.by),
                 _number(approval.amount),
                 _number(approval.spent),
                 text(approval.currency or ""),

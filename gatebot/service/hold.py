@@ -1,4 +1,6 @@
-"""Holding an approval while the bot finds out what an owner's words about it mean."""
+"""Holding an approval, and any standing approval behind it, while the bot finds out what an owner means."""
+
+from dataclasses import replace
 
 from gatebot.core.packet import Event, Hold, Packet, Person, State
 from gatebot.service import ledger
@@ -8,21 +10,29 @@ from gatebot.store.conversation import Target
 
 
 async def hold_for_question(unit: Unit, packet: Packet, by: Person) -> Packet:
-    """Returns the packet, which is as it was if there is nothing to hold."""
-    if packet.state is State.APPROVED and packet.is_work and not packet.hold and _may_act(unit, packet, by):
+    """Returns the packet, which is as it was if it has no approval to hold."""
+    if not _may_act(unit, packet, by):
+        return packet
+    if standing := await unit.standing_for(packet):
+        await unit.tx.standing.put(replace(standing, is_held=True))
+    if packet.state is State.APPROVED and packet.is_work and not packet.hold:
         return await ledger.apply(unit, packet, Event.HOLD, hold=Hold.QUESTION)
     return packet
 
 
-async def release_after_question(unit: Unit, packet: Packet, by: Person) -> Packet:
+async def release_after_question(unit: Unit, packet: Packet, asked: Target, by: Person) -> Packet:
     """An owner speaks only for their own doubts. Another's, or an outage, keeps the hold."""
-    if packet.hold is not Hold.QUESTION or not _may_act(unit, packet, by):
+    if not _may_act(unit, packet, by):
         return packet
     for question in await unit.tx.questions.holding():
         is_anothers = question.owner_id != by.id and is_owner(unit, question.owner_id)
-        if is_anothers and Target.of(packet) in question.targets:
+        if is_anothers and {asked, Target.of(packet)} & set(question.targets):
             return packet
-    return await ledger.apply(unit, packet, Event.GO_AHEAD, hold=None)
+    if standing := await unit.standing_for(packet):
+        await unit.tx.standing.put(replace(standing, is_held=False))
+    if packet.hold is Hold.QUESTION and packet.turn == asked.turn:
+        return await ledger.apply(unit, packet, Event.GO_AHEAD, hold=None)
+    return packet
 
 
 def _may_act(unit: Unit, packet: Packet, by: Person) -> bool:

@@ -12,12 +12,12 @@ from gatebot.core.changes import describe_changes
 from gatebot.core.content import Reading
 from gatebot.core.decision import packet_fields
 from gatebot.core.evidence import Evidence, having_read, may_be_a_repeat, next_event, step
-from gatebot.core.lifecycle import Decision, advance, decision_for
+from gatebot.core.lifecycle import NEED_THE_FOLDER, Decision, advance, decision_for
 from gatebot.core.packet import Answer, Event, Packet, Report, State
 from gatebot.core.plan import lapse_time
 from gatebot.service.asking import ask
 from gatebot.service.caps import refresh_near_caps
-from gatebot.service.cards import bring_back, follow, touch
+from gatebot.service.cards import bring_back, follow, replace_card, touch
 from gatebot.service.entries import append_entry, new_entry_id
 from gatebot.service.outbox import post
 from gatebot.service.unit import Unit
@@ -27,6 +27,7 @@ from gatebot.store.records import Approval, EntryRow
 log = logging.getLogger(__name__)
 
 _UNDER_APPROVAL = (State.APPROVED, State.CLAIMED, State.UNCONFIRMED, State.FAILED)
+_LEAVE_THE_APPROVAL = (Event.ASK, Event.ASK_AFRESH, Event.REPEAT, Event.BREAK, Event.RETRY)
 _MAX_REPEATS_NAMED = 50
 _FIRST_ANSWERS = (Event.APPROVE, Event.AMEND, Event.ANSWER, Event.SHELVE, Event.MODIFY)
 # The owner must hear of these, and an edit makes no sound.
@@ -46,13 +47,24 @@ async def settle(
     while event := next_event(packet, evidence, unit.now):
         packet = await record(unit, packet, step(packet, event, evidence, unit.now), event, reading=reading)
     noted = having_read(packet, reading, unit.now)
-    return packet if noted == packet else await save_packet(unit.tx, noted)
+    if noted == packet:
+        return packet
+    await save_packet(unit.tx, noted)
+    if (noted.present, noted.unsent) != (packet.present, packet.unsent) and noted.state in NEED_THE_FOLDER:
+        await follow(unit.tx, noted)
+    return noted
 
 
 async def apply(unit: Unit, packet: Packet, event: Event, **changes: Any) -> Packet:
     """Records an event that is neither the owner's word nor found in the folder."""
     moved = replace(advance(packet, event, unit.now), **changes)
     return await record(unit, packet, moved, event)
+
+
+async def ask_afresh(unit: Unit, packet: Packet) -> None:
+    """If its revision is lost too, intake asks about what the folder now holds."""
+    if packet.fingerprint:
+        await apply(unit, packet, Event.ASK_AFRESH)
 
 
 async def record(
@@ -69,7 +81,7 @@ async def record(
         await update_approvals(unit, was, packet, event)
     if event is Event.SUCCEED and reading and not packet.expects:
         packet = await _note_straying(unit, packet, reading)
-    if was.state in _UNDER_APPROVAL and event not in (Event.ASK, Event.REPEAT, Event.BREAK, Event.RETRY):
+    if was.state in _UNDER_APPROVAL and event not in _LEAVE_THE_APPROVAL:
         await _note_fate(unit, was, packet)
     if event is Event.REPEAT:
         await _count_repeat(unit, packet)
@@ -131,6 +143,8 @@ async def _update_cards(
     if event is Event.ASK:
         assert reading
         await ask(unit, was, packet, reading)
+    elif event is Event.ASK_AFRESH:
+        await replace_card(unit.tx, was, packet, wanted=True)
     elif _is_bad_news(packet, event):
         await bring_back(unit.tx, packet, may_ring=True)
     else:
@@ -167,8 +181,6 @@ async def _note_straying(unit: Unit, packet: Packet, reading: Reading) -> Packet
     approved = await unit.latest_content(packet)
     if not reading.content or reading.content.only_adds_to(approved):
         return packet
-    changes = await asyncio.to_thread(
-        describe_changes, approved, reading.content, lambda _: None, unit.service.own_secrets
-    )
+    changes = await asyncio.to_thread(describe_changes, approved, reading.content, lambda _: None)
     await post(unit.tx, unit.message("notices.strayed", packet=packet, changes=changes))
     return replace(packet, strayed=True)

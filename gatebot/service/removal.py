@@ -1,17 +1,22 @@
-"""Taking a workspace out of service. Its history stays."""
+"""Taking a workspace out of service. Its history stays, and what held it back passes to its successor."""
 
 from dataclasses import replace
 
 from gatebot.core.lifecycle import allows
+from gatebot.core.names import same_name
 from gatebot.core.packet import LIVE, Event
 from gatebot.service import ledger
+from gatebot.service.caps import counted_under
 from gatebot.service.cards import touch
+from gatebot.service.recovery import doubt_what_was_under_way
 from gatebot.service.unit import Unit
 from gatebot.service.workspaces import Workspace
 
 
 async def void_and_close(unit: Unit, workspace: Workspace) -> None:
     """Voids its approvals, and closes its open cards."""
+    # One that could not be opened since a restore may have spent them.
+    await doubt_what_was_under_way(unit, workspace)
     for packet in await unit.tx.packets.of_workspace(workspace.id, *LIVE):
         if allows(packet, Event.WITHDRAW):
             await ledger.apply(unit, packet, Event.WITHDRAW)
@@ -25,3 +30,31 @@ async def finish_removal(unit: Unit, workspace: Workspace) -> None:
     """Nothing more is written in its folder, so its cards no longer wait for that."""
     progress = await unit.tx.progress.of(workspace.id)
     await unit.tx.progress.note(workspace.id, is_closed=True, published=progress.position)
+
+
+async def take_over_from_removed(unit: Unit, new: Workspace, came_from: set[str]) -> None:
+    """`came_from` are the workspaces whose entries the new one's folder holds."""
+    tx = unit.tx
+    for old in unit.workspaces.values():
+        is_same_folder = old.id in came_from
+        if not old.is_removed or not (is_same_folder or same_name(old.name, new.name)):
+            continue
+        last = await counted_under(unit, old)
+        if last.is_removed:
+            await tx.progress.note(last.id, successor=new.id)
+        elif last is not new:
+            continue
+        for earlier in {old, last} - {new}:
+            await _take_over_pause(unit, earlier, new)
+            if is_same_folder:
+                await tx.instructions.move(earlier.id, new.id)
+                # A run may have followed an instruction while no bot took its report.
+                await tx.progress.note(new.id, is_from_backup=True)
+
+
+async def _take_over_pause(unit: Unit, old: Workspace, new: Workspace) -> None:
+    """One that was made while the folder was away is not among its entries."""
+    progress = await unit.tx.progress.of(old.id)
+    if progress.pause_to_log and progress.paused_at is not None:
+        await unit.tx.progress.note(new.id, paused_at=progress.paused_at, pause_to_log=progress.pause_to_log)
+        await unit.tx.progress.note(old.id, pause_to_log=None)

@@ -6,7 +6,6 @@ from dataclasses import replace
 from gatebot.core.evidence import REPORTED_STATES, needs_a_claim_first, with_spending, without_attempt
 from gatebot.core.money import is_amount
 from gatebot.core.packet import Event, Outcome, Packet, Report, State
-from gatebot.core.secrets import mask
 from gatebot.core.text import clip
 from gatebot.service import ledger
 from gatebot.service.cards import bring_back, follow
@@ -21,7 +20,7 @@ from gatebot.workspace.requests import MAX_NOTE
 
 async def take_report(unit: Unit, workspace: Workspace, report: Report) -> None:
     """Taking one twice changes nothing."""
-    report = replace(report, note=clip(mask(report.note, unit.service.own_secrets), MAX_NOTE))
+    report = replace(report, note=clip(report.note, MAX_NOTE))
     if report.spent is not None and not is_amount(report.spent):
         report = replace(report, spent=None)
     if report.spent_currency is not None and not re.fullmatch("[A-Z]{3,5}", report.spent_currency):

@@ -10,9 +10,6 @@ from gatebot.service.current import current
 from gatebot.service.decide import Reason, Refusal, decide, is_owner
 from gatebot.service.unit import Unit
 
-# After one of these, the owner has to look at that packet again.
-_SAID_NO = (Event.UNDO, Event.REOPEN, Event.SHELVE, Event.MODIFY, Event.ADD_WORDS)
-
 
 async def spans_on_offer(unit: Unit, packet: Packet) -> tuple[int, ...]:
     """For how many seconds it can be approved for a while. Only a call, or what was approved before, can."""
@@ -52,7 +49,6 @@ async def approve_for_a_while(
         choice=answer.choice,
         command=_command(unit, packet),
         last_used_at=unit.now,
-        uses=1,
         is_call=bool(packet.call_via),
     )
     await unit.tx.standing.put(standing)
@@ -61,19 +57,14 @@ async def approve_for_a_while(
 
 async def use_standing_approval(unit: Unit, packet: Packet) -> None:
     """Answers a packet that has just been asked, if one covers it. If not, the owner gets its card."""
-    content = await unit.latest_content(packet)
-    for standing in await unit.tx.standing.for_content(packet.workspace, content.key):
-        if not standing.covers(content, _command(unit, packet), unit.now, unit.zone):
-            continue
-        last = await unit.tx.entries.last_answer_to(packet.key)
-        if last and last.event in _SAID_NO:
-            return
-        answer = Answer(standing.by, unit.now, choice=standing.choice, standing=standing.id)
-        approved = await decide(unit, packet.key, packet.turn, Event.APPROVE, answer)
-        if isinstance(approved, Packet):
-            await unit.tx.standing.put(replace(standing, last_used_at=unit.now, uses=standing.uses + 1))
-            await bring_back(unit.tx, approved, may_ring=False)
+    standing, content = await unit.standing_for(packet), await unit.latest_content(packet)
+    if not standing or not standing.covers(content, _command(unit, packet), unit.now, unit.zone):
         return
+    answer = Answer(standing.by, unit.now, choice=standing.choice, standing=standing.id)
+    approved = await decide(unit, packet.key, packet.turn, Event.APPROVE, answer)
+    if isinstance(approved, Packet):
+        await unit.tx.standing.put(replace(standing, last_used_at=unit.now))
+        await bring_back(unit.tx, approved, may_ring=False)
 
 
 async def end_standing_approval(unit: Unit, name: str, by: Person) -> Standing | None:

@@ -64,7 +64,6 @@ async def report_on_instruction(unit: Unit, workspace: Workspace, report: Report
 
 
 async def replay_instruction(unit: Unit, workspace: Workspace, entry: Entry) -> None:
-    """After a restore. Whether a run has dealt with it is unknown, so it is open."""
     if entry["decision"] == Decision.INSTRUCTION:
         words = Words(entry["owner_words"], tuple(entry["owner_files"]), quote=entry.get("quoted", ""))
         at = from_utc_text(entry["at_utc"])

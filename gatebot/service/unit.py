@@ -1,6 +1,6 @@
 """What a use case works with: one transaction, one moment, and the bot's rules."""
 
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,8 +10,9 @@ from nacl.signing import SigningKey
 
 from gatebot.core.content import Content
 from gatebot.core.message import Message
-from gatebot.core.packet import Packet
-from gatebot.core.secrets import is_secret_variable
+from gatebot.core.packet import Packet, PacketKey
+from gatebot.core.secrets import is_secret_variable, keep_secret
+from gatebot.core.standing import Standing
 from gatebot.runtime.clock import Clock
 from gatebot.runtime.hearing import Hearing
 from gatebot.service.attachments import Attachments
@@ -37,8 +38,6 @@ class Notices(Protocol):
 
     def with_open_cards_button(self, message: Message) -> Message: ...
 
-    def keep_secret(self, own: Sequence[str]) -> None: ...
-
 
 @dataclass(frozen=True)
 class Service:
@@ -53,10 +52,11 @@ class Service:
     workspaces: Workspaces
     notices: Notices
     contents: ContentCache = field(default_factory=ContentCache)
+    # When the caller that waits for each call last asked. It asks too often for that to be stored.
+    callers: dict[PacketKey, float] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self.notices.keep_secret(self.own_secrets)
-        self.snapshots.keep_secret(self.own_secrets)
+        keep_secret(self.own_secrets)
 
     @asynccontextmanager
     async def begin(self) -> AsyncIterator["Unit"]:
@@ -103,6 +103,14 @@ class Unit:
             return await self.latest_content(packet)
         owners = await self.tx.amendments.get(*packet.key, packet.revision, packet.amendment.fingerprint)
         return owners.content(self.zone) if owners else None
+
+    async def standing_for(self, packet: Packet) -> Standing | None:
+        """The standing approval that is in force for this packet's content."""
+        if not packet.revision:
+            return None
+        content = await self.latest_content(packet)
+        found = await self.tx.standing.for_content(packet.workspace, content.key)
+        return next((standing for standing in found if standing.is_for(content, self.now)), None)
 
     async def is_paused(self, workspace: str) -> bool:
         return (await self.tx.progress.of(workspace)).paused_at is not None

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pydantic import TypeAdapter
 
 from gatebot.core.packet import FIRST_WORKSPACE, OPEN, Packet, PacketKey, State
-from gatebot.store.packet_tables import IN_WORKSPACE, SERVED
+from gatebot.store.packet_tables import SERVED
 from gatebot.store.table import Table
 from gatebot.store.workspace_tables import is_published
 
@@ -164,8 +164,8 @@ class CardTable(Table[Card]):
         )
         return self._few(f"is_current AND (workspace, packet_id) IN ({alike})", *key, State.WAITING)
 
-    async def queue_length(self, workspace: str | None = None) -> int:
-        return int(await self._value("count(*)", f"queued AND {IN_WORKSPACE}", workspace))
+    async def queue_length(self) -> int:
+        return int(await self._value("count(*)", "queued"))
 
     async def capped_times(self, since: float, *, jumped: bool = False) -> list[float]:
         """When each card that counts against the hourly cap, or against the smaller one, was posted."""

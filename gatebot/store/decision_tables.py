@@ -12,13 +12,14 @@ from gatebot.core import plan
 from gatebot.core.digest import DigestEntry
 from gatebot.core.money import EXACT, total
 from gatebot.core.packet import Event, Packet, PacketKey
-from gatebot.store.packet_tables import SERVED
+from gatebot.store.packet_tables import IN_WORKSPACE, SERVED
 from gatebot.store.records import Approval, EntryRow
 from gatebot.store.table import Table, marks
 
+_OWN = f"at IS NOT NULL AND {IN_WORKSPACE}"
 # The approvals that a standing approval gave unasked. Its first was the owner's own tap.
 _STANDING = "json_extract(data, '$.standing')"
-_IS_STANDING_USE = f"""{_STANDING} NOT NULL AND rowid NOT IN (
+IS_STANDING_USE = f"""{_STANDING} NOT NULL AND rowid NOT IN (
     SELECT min(rowid) FROM approvals WHERE {_STANDING} NOT NULL GROUP BY {_STANDING}
 )"""
 
@@ -47,7 +48,7 @@ class EntryTable(Table[EntryRow]):
         """Less the uses of standing approvals, which are nobody's answer."""
         topic = f"coalesce({_from_entry('topic')}, '')"
         columns = f"json_extract(data, '$.event'), at, json_extract(data, '$.waited'), {topic}"
-        uses = f"SELECT id FROM approvals WHERE {_IS_STANDING_USE}"
+        uses = f"SELECT id FROM approvals WHERE {IS_STANDING_USE}"
         clause = f"at >= ? AND at < ? AND {_from_entry('id')} NOT IN ({uses})"
         rows = await self._sql(f"SELECT {columns} FROM entries WHERE {clause}", start, end)
         return [DigestEntry(Event(event), *rest) for event, *rest in rows if event]
@@ -57,12 +58,19 @@ class EntryTable(Table[EntryRow]):
         (logged,) = await self._where(f"workspace = ? AND packet_id = ? AND {has_id} LIMIT 1", *key, entry_id)
         return logged
 
-    async def count_own(self) -> int:
-        return int(await self._value("count(*)", "at IS NOT NULL"))
+    async def workspaces_by_id(self) -> dict[str, str]:
+        """For each of the bot's own entries, the workspace that recorded it."""
+        return dict(
+            await self._sql(f"SELECT {_from_entry('id')}, workspace FROM entries WHERE at IS NOT NULL")
+        )
 
-    async def page(self, skip: int, size: int) -> list[EntryRow]:
+    async def count_own(self, workspace: str | None) -> int:
+        return int(await self._value("count(*)", _OWN, workspace))
+
+    async def page(self, workspace: str | None, skip: int, size: int) -> list[EntryRow]:
         """The bot's own entries, newest first."""
-        return await self._where("at IS NOT NULL ORDER BY at DESC, rowid DESC LIMIT ? OFFSET ?", size, skip)
+        order = "ORDER BY at DESC, rowid DESC LIMIT ? OFFSET ?"
+        return await self._where(f"{_OWN} {order}", workspace, size, skip)
 
     async def earlier_decision(self, key: PacketKey) -> str:
         """The last word on a packet from before this record began."""
@@ -72,9 +80,6 @@ class EntryTable(Table[EntryRow]):
     async def last_answered_revision(self, key: PacketKey) -> int:
         clause = "workspace = ? AND packet_id = ? AND by_owner"
         return int(await self._value(f"max({_from_entry('revision')})", clause, *key) or 0)
-
-    async def last_answer_to(self, key: PacketKey) -> EntryRow | None:
-        return await self._first("workspace = ? AND packet_id = ? AND by_owner ORDER BY rowid DESC", *key)
 
     async def latest_answer(self) -> EntryRow | None:
         return await self._first(f"by_owner AND packet_id NOT NULL AND +{SERVED} ORDER BY rowid DESC")
@@ -116,7 +121,23 @@ class ApprovalTable(Table[Approval]):
         return bool(self._connection.run_directly(query, values))
 
     async def standing_uses(self, start: float, end: float) -> list[Approval]:
-        return await self._where(f"at >= ? AND at < ? AND {_IS_STANDING_USE} ORDER BY at", start, end)
+        """What standing approvals let through unasked, less what has been released."""
+        clause = f"at >= ? AND at < ? AND released_by IS NULL AND {IS_STANDING_USE} ORDER BY at"
+        return await self._where(clause, start, end)
+
+    async def last_under(self, standing: str) -> Approval | None:
+        return await self._first(f"{_STANDING} = ? ORDER BY at DESC, rowid DESC", standing)
+
+    async def approved_between(self, start: float, end: float) -> dict[str | None, Decimal]:
+        """The sums by currency, less what has been released."""
+        amount = "json_extract(data, '$.amount')"
+        rows = await self._sql(
+            f"SELECT currency, {amount}, count(*) FROM approvals"
+            f" WHERE at >= ? AND at < ? AND released_by IS NULL AND {amount} NOT NULL GROUP BY 1, 2",
+            start,
+            end,
+        )
+        return {currency: approved for currency, approved in _totals(rows).items() if approved}
 
     async def moved_between(self, start: float, end: float) -> list[Approval]:
         """Those that came to their present state in this time, the latest first. Plans are left out."""
@@ -128,15 +149,14 @@ class ApprovalTable(Table[Approval]):
         return await self._first("claimed_by = ? AND +workspace = ?", claimant, workspace)
 
     async def committed(
-        self, workspaces: Collection[str], start: float, end: float = float("inf"), *, leaving_out: str = ""
+        self, workspaces: Collection[str], start: float, *, leaving_out: str = ""
     ) -> Committed:
         rows = await self._sql(
-            "SELECT currency, amount, sum(at >= ? AND at < ?), count(*)"
+            "SELECT currency, amount, sum(at >= ?), count(*)"
             " FROM approvals INDEXED BY approvals_that_count"
             " WHERE amount IS NOT NULL AND released_by IS NULL AND id != ?"
             f" AND workspace IN {marks(len(workspaces))} GROUP BY currency, amount",
             start,
-            end,
             leaving_out,
             *workspaces,
         )
@@ -145,11 +165,15 @@ class ApprovalTable(Table[Approval]):
             _totals((currency, amount, ever) for currency, amount, _, ever in rows),
         )
 
-    async def standing_plans(self, workspace: str) -> list[Approval]:
-        """For each agent, the last plan whose approval was not taken back. The latest comes first."""
+    async def plans(self, workspace: str) -> list[Approval]:
+        """Those that were neither taken back nor lost. The latest comes first."""
         clause = "is_plan AND workspace = ? AND released_by IS NOT ? ORDER BY at DESC, rowid DESC"
+        return [one for one in await self._where(clause, workspace, plan.ENDED_BY) if not one.is_lost]
+
+    async def standing_plans(self, workspace: str) -> list[Approval]:
+        """The latest for each agent."""
         standing: dict[str, Approval] = {}
-        for approval in await self._where(clause, workspace, plan.ENDED_BY):
+        for approval in await self.plans(workspace):
             standing.setdefault(approval.agent.casefold(), approval)
         return list(standing.values())
 

@@ -1,5 +1,7 @@
 """Queries about what the owner has said for a while to come: instructions, rules and standing approvals."""
 
+from dataclasses import replace
+
 from pydantic import TypeAdapter
 
 from gatebot.core.instruction import Instruction
@@ -16,6 +18,10 @@ class InstructionTable(Table[Instruction]):
         """Those that are open, and the rules, oldest first. With no workspace, those of all."""
         clause = f"(is_open OR is_rule) AND {SERVED} AND workspace = coalesce(?, workspace) ORDER BY rowid"
         return await self._where(clause, workspace)
+
+    async def move(self, workspace: str, to: str) -> None:
+        for instruction in await self._where("(is_open OR is_rule) AND workspace = ?", workspace):
+            await self.put(replace(instruction, workspace=to))
 
 
 class StandingTable(Table[Standing]):

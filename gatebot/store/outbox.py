@@ -16,6 +16,7 @@ class ExportRequest:
     """The file is built when its turn comes, so the record never holds it."""
 
     month: Month | None = None
+    workspace: str | None = None
 
 
 @dataclass(frozen=True)

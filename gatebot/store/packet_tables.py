@@ -8,7 +8,7 @@ from pydantic import TypeAdapter
 
 from gatebot.core.briefing import COUNTED, MAX_NOTICES, Scope, listed_for
 from gatebot.core.content import Content
-from gatebot.core.digest import Shortlist
+from gatebot.core.digest import Backlog, Shortlist
 from gatebot.core.evidence import named_twins, next_due
 from gatebot.core.packet import LIVE, OPEN, Event, Packet, PacketKey, State
 from gatebot.core.packet_json import PACKET_JSON
@@ -45,10 +45,6 @@ class PacketTable(ReadOnlyTable[Packet]):
         """Those of every workspace, oldest first."""
         return await self._where(f"state IN {marks(len(states))} AND {SERVED} ORDER BY since, rowid", *states)
 
-    async def count_in_state(self, *states: State, workspace: str | None = None) -> int:
-        clause = f"state IN {marks(len(states))} AND {SERVED} AND {IN_WORKSPACE}"
-        return int(await self._value("count(*)", clause, *states, workspace))
-
     async def count_sent(self, before: float, *states: State) -> int:
         clause = f"state IN {marks(len(states))} AND {SERVED} AND {_SENT_AT} < ?"
         return int(await self._value("count(*)", clause, *states, before))
@@ -64,26 +60,30 @@ class PacketTable(ReadOnlyTable[Packet]):
         clause = f"state IN {marks(len(OPEN))} AND {SERVED} AND {IN_WORKSPACE}"
         return await self._where(f"{clause} {order}", *OPEN, workspace, size, skip)
 
-    async def shortlist(self, state: State) -> Shortlist:
-        return await self._shortlist("state = ?", state)
+    async def backlog(self, workspace: str | None, failed_since: float) -> Backlog:
+        async def listed(state: State, clause: str = "1", *values: object, order: str = "ASC") -> Shortlist:
+            clause = f"state = ? AND {clause} AND {SERVED} AND {IN_WORKSPACE}"
+            values = (state, *values, workspace)
+            first = await self._where(
+                f"{clause} ORDER BY since {order}, rowid {order} LIMIT {_SHORTLIST}", *values
+            )
+            return Shortlist(await self._value("count(*)", clause, *values), first)
 
-    async def on_hold(self) -> Shortlist:
-        return await self._shortlist(f"state = ? AND {_IS_HELD}", State.APPROVED)
-
-    async def not_carried_out(self) -> Shortlist:
-        """A plan leaves nothing to carry out, and an approval on hold waits for the owner."""
-        clause = f"state IN (?, ?) AND json_extract(data, '$.is_plan') IS NOT 1 AND NOT ({_IS_HELD})"
-        return await self._shortlist(clause, State.APPROVED, State.CLAIMED)
-
-    async def failed_since(self, start: float) -> Shortlist:
-        """Less those that the owner dropped."""
-        clause = "state = ? AND since >= ? AND json_extract(data, '$.event') IS NOT ?"
-        return await self._shortlist(clause, State.FAILED, start, Event.DROP)
-
-    async def _shortlist(self, clause: str, *values: object) -> Shortlist:
-        clause = f"{clause} AND {SERVED}"
-        oldest = await self._where(f"{clause} ORDER BY since, rowid LIMIT {_SHORTLIST}", *values)
-        return Shortlist(await self._value("count(*)", clause, *values), oldest)
+        is_work = "json_extract(data, '$.is_plan') IS NOT 1"
+        not_dropped = "json_extract(data, '$.event') IS NOT ?"
+        return Backlog(
+            waiting=await listed(State.WAITING),
+            unsent=await listed(State.WAITING, f"{_SENT_AT} IS NULL"),
+            being_revised=await listed(State.MODIFY),
+            on_hold=await listed(State.APPROVED, _IS_HELD),
+            not_picked_up=await listed(State.APPROVED, f"{is_work} AND NOT ({_IS_HELD})"),
+            under_way=await listed(State.CLAIMED, is_work),
+            unconfirmed=await listed(State.UNCONFIRMED),
+            failed=await listed(
+                State.FAILED, f"since >= ? AND {not_dropped}", failed_since, Event.DROP, order="DESC"
+            ),
+            broken=await listed(State.INVALID),
+        )
 
     async def of_workspace(self, workspace: str, *states: State) -> list[Packet]:
         clause = f"workspace = ? AND state IN {marks(len(states))} ORDER BY since, rowid"
@@ -113,9 +113,10 @@ class PacketTable(ReadOnlyTable[Packet]):
         clause = "state = ? AND json_extract(data, '$.action') != '' ORDER BY since"
         return await self._where(clause, State.APPROVED)
 
-    async def counts(self, workspace: str | None = None) -> dict[str, int]:
-        query = f"SELECT state, count(*) FROM packets WHERE {SERVED} AND {IN_WORKSPACE} GROUP BY state"
-        return dict(await self._sql(query, workspace))
+    async def counts(self, workspace: str | None, *states: State) -> dict[str, int]:
+        clause = f"state IN {marks(len(states))} AND {SERVED} AND {IN_WORKSPACE}"
+        query = f"SELECT state, count(*) FROM packets WHERE {clause} GROUP BY state"
+        return dict(await self._sql(query, *states, workspace))
 
     async def spelled_like(self, workspace: str, typed: str) -> list[Packet]:
         """The packet with that id or, failing that, those whose ids differ from it only in letter case."""

@@ -90,6 +90,8 @@ class Progress:
     # Format version 1 kept approvals in the workspace, and these have yet to be taken over.
     has_tickets: bool = False
     is_closed: bool = False
+    # For one that was removed: the workspace that was later added with its folder or its name.
+    successor: str | None = None
     paused_at: float | None = None
     # Who last paused or resumed it, while that has yet to become an entry.
     pause_to_log: Person | None = None
@@ -201,6 +203,8 @@ class Approval:
     state: State | None = None
     event: Event | None = None
     since: float | None = None
+    # A restore lost this plan, or one that had taken its place.
+    is_lost: bool = False
 
     @property
     def counted(self) -> Decimal | None:

@@ -1,7 +1,7 @@
 """Files as the owner was sent them, each kept once under its hash."""
 
 import os
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -9,7 +9,7 @@ from typing import BinaryIO
 from gatebot.core.content import Content, File
 from gatebot.core.errors import PacketError
 from gatebot.core.fields import MANIFEST
-from gatebot.core.secrets import keep_secret, mask
+from gatebot.core.secrets import mask
 from gatebot.core.secrets.file_names import is_secret_name
 from gatebot.core.text import as_text
 from gatebot.folder import EXECUTABLE, SHARED, Folder, copy_bytes
@@ -25,9 +25,6 @@ class Snapshots:
         self._root = root
         # Only for this run, as the bot's own secrets may be others in the next.
         self._scanned: set[str] = set()
-
-    def keep_secret(self, own: Sequence[str]) -> None:
-        keep_secret(own)
 
     def path(self, file: File) -> Path:
         return self._root / file.sha256

@@ -11,7 +11,7 @@ from gatebot.core.content import Content, Reading
 from gatebot.core.evidence import Evidence, as_of_now
 from gatebot.core.packet import Packet, PacketKey, Report, State
 from gatebot.service.briefing import briefed_packets, overview
-from gatebot.service.calls import note_waiting_caller
+from gatebot.service.calls import note_caller_gone, note_waiting_caller
 from gatebot.service.claim import LONGEST_WAIT, NotYet, obstacle
 from gatebot.service.reading import with_command
 from gatebot.service.report import take_report
@@ -99,6 +99,10 @@ class LiveView(View):
                 lambda unit: note_waiting_caller(unit, PacketKey(self._workspace.id, packet_id), seconds)
             )
             self._recorded.clear()
+
+    def note_caller_gone(self, packet_id: str) -> None:
+        self._in_unit(lambda unit: note_caller_gone(unit, PacketKey(self._workspace.id, packet_id)))
+        self._recorded.clear()
 
     def _in_unit(self, work: Callable[[Unit], Awaitable[T]]) -> T:
         async def run() -> T:

@@ -14,7 +14,7 @@ from gatebot.runtime.faults import EXPECTED, cause_of
 from gatebot.runtime.worker import LOOK_AGAIN, Worker
 from gatebot.service.briefing import overview
 from gatebot.service.outbox import post
-from gatebot.service.recovery import adopt
+from gatebot.service.replay import adopt
 from gatebot.service.unit import Service, Unit
 from gatebot.service.workspaces import Workspace
 from gatebot.store.database import Transaction

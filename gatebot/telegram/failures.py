@@ -10,6 +10,8 @@ import httpx
 from telegram import error as ptb
 
 from gatebot.core.errors import GateError
+from gatebot.core.secrets import mask
+from gatebot.core.text import one_line
 
 
 class Failure(Enum):
@@ -112,7 +114,7 @@ def classify(error: Exception) -> ChatError:
             # Its text may hold the token.
             return ChatError(Failure.TOKEN)
     # Less the page that PTB quotes, which may hold the token.
-    text = str(error).lower().partition(". parsing the server response")[0]
+    text = mask(str(error)).lower().partition(". parsing the server response")[0]
     detail = text.partition("\n")[0][:120] or type(error).__name__
     if isinstance(error, ptb.BadRequest | ptb.Forbidden) and _NO_RIGHTS.search(detail):
         return ChatError(Failure.NO_CHAT, detail, advice=_NO_RIGHTS_ADVICE)
@@ -124,7 +126,7 @@ def _not_sent(error: NotSent) -> ChatError:
         if isinstance(cause, ssl.SSLCertVerificationError):
             return ChatError(Failure.OFFLINE, cause.verify_message.rstrip("."), advice=_CERTIFICATE_ADVICE)
         if isinstance(cause, httpx.ProxyError):
-            return ChatError(Failure.OFFLINE, str(cause)[:120].rstrip("."), advice=_PROXY_ADVICE)
+            return ChatError(Failure.OFFLINE, one_line(str(cause), 120).rstrip("."), advice=_PROXY_ADVICE)
     return ChatError(Failure.OFFLINE, "no connection")
 
 

@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import date, datetime, tzinfo
 from typing import Any
@@ -15,7 +15,7 @@ from gatebot.core.message import Message
 from gatebot.core.money import amount_text, money_text
 from gatebot.core.packet import Packet
 from gatebot.core.plan import is_plan_topic
-from gatebot.core.secrets import keep_secret, mask
+from gatebot.core.secrets import mask
 from gatebot.core.status import classify
 from gatebot.core.text import clip, one_line, visible
 from gatebot.core.times import DAY, span_text
@@ -98,13 +98,6 @@ class Wording:
             "counted": _counted,
             "status_class": lambda status: classify(status).name,
         }
-
-    def keep_secret(self, own: Sequence[str]) -> None:
-        keep_secret(own)
-
-    def mask(self, text: str) -> str:
-        """For text that goes round the templates, as a button's label does."""
-        return mask(text)
 
     def html(self, name: str, /, **values: Any) -> str:
         """Renders "file.macro"."""

@@ -1,5 +1,6 @@
 """The view that a command has while the bot is stopped: state.json, and the reports that wait."""
 
+import os
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
@@ -49,7 +50,15 @@ class PublishedView(View):
         instructions = (
             replace(one, is_open=one.is_open and one.id not in reported) for one in overview.instructions
         )
-        return replace(overview, instructions=tuple(instructions))
+        is_served = overview.is_served and not self._is_a_copy()
+        return replace(overview, instructions=tuple(instructions), is_served=is_served)
+
+    def _is_a_copy(self) -> bool:
+        """That is known only where the original can be seen too."""
+        original = self._published.overview.path
+        if not original or not os.path.exists(f"{original}/{STATE}"):
+            return False
+        return not os.path.samefile(original, self.folder.location)
 
     def is_paused(self) -> bool:
         return self._published.overview.paused_at is not None
@@ -94,7 +103,8 @@ class PublishedView(View):
 
     def with_command(self, packet: Packet, reading: Reading) -> Reading:
         if self._published.overview.capped_currencies and not is_answered(packet, reading):
-            return under_caps(packet.id, reading)
+            # The agent is not told the limits, so the bot checks against those when it starts.
+            return under_caps(packet.id, reading, limits={})
         return reading
 
     def can_claim(self, packet: Packet) -> bool:

@@ -1,5 +1,6 @@
 import json
 import re
+import shutil
 
 import pytest
 
@@ -214,3 +215,10 @@ async def test_where_no_bot_serves_each_command_says_only_that(stopped_world, ga
         output = (await gatebot(*command.split(), *as_json)).out
         assert "nothing here reaches the owner" in output
         assert not re.search(r"\bsent\b|sends|later run|Filed", output)
+
+
+async def test_a_copy_of_a_served_folder_is_not_served(world, gatebot, tmp_path):
+    await world.stop()
+    copy = shutil.copytree(world.workspace, tmp_path / "copy")
+    assert "nothing here reaches the owner" in (await gatebot("notify", "News", "--workspace", copy)).out
+    assert (await gatebot("notify", "News", "--json")).json["served"]

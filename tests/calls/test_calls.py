@@ -1,6 +1,7 @@
 """The life of a call, through the Python API."""
 
 import asyncio
+import shutil
 import subprocess
 import sys
 import threading
@@ -149,17 +150,132 @@ async def test_a_pause_holds_an_approved_call(world):
     assert await attempt(world) == "paused"
 
 
-async def test_a_call_can_be_approved_for_an_hour(world):
+async def for_an_hour(world):
     await attempt(world)
     await world.tap(PUSH.id, "for a while")
     assert "once a day" not in world.last.text.lower()
     await world.tap(world.last, "1 h")
+
+
+async def test_a_call_can_be_approved_for_an_hour(world):
+    await for_an_hour(world)
+    began = world.now
+    await finish(world, await attempt(world))
+    assert world.now - began >= world.settings.undo_window
     began = world.now
     for _ in range(3):
         await finish(world, await attempt(world))
     assert world.now - began < world.settings.undo_window
     await world.live_through(HOUR)
     assert await attempt(world) == "waiting"
+
+
+async def test_undo_and_then_a_plain_approval_give_one_run(world):
+    await for_an_hour(world)
+    await world.tap(PUSH.id, "Undo")
+    await world.tap(PUSH.id, "Approve")
+    await finish(world, await attempt(world))
+    assert await attempt(world) == "waiting"
+
+
+@pytest.mark.parametrize(("label", "runs"), [(None, False), ("End it", False), ("Keep it", True)])
+async def test_stop_just_after_a_run_holds_the_standing_approval(world, label, runs):
+    await for_an_hour(world)
+    await finish(world, await attempt(world))
+    await world.say("stop")
+    assert "End the standing approval?" in world.last.text
+    if label:
+        await world.tap(world.last, label)
+    assert isinstance(await attempt(world), gatebot.Claim) == runs
+
+
+@pytest.mark.parametrize("is_typed", [False, True])
+async def test_an_undo_that_comes_too_late_still_ends_the_standing_approval(world, is_typed):
+    await for_an_hour(world)
+    card = world.card(PUSH.id)
+    undo = card.buttons[0][0].data
+    await finish(world, await attempt(world))
+    if is_typed:
+        await world.say("undo", reply_to=card)
+    else:
+        world.tg.tap_data(OWNER, card, undo)
+        await world.settle()
+    assert await attempt(world) == "waiting"
+
+
+class Killed(BaseException):
+    pass
+
+
+async def killed_while_it_waits(world, can_say_so):
+    timer = world.command_timer()
+    client, sleep = gatebot.Client(world.workspace, timer=timer), timer.sleep
+
+    def die_once_the_card_is_there(seconds):
+        sleep(seconds)
+        if world.cards(PUSH.id):
+            timer.sleep = sleep if can_say_so else die
+            die()
+
+    def die(*_):
+        raise Killed
+
+    timer.sleep = die_once_the_card_is_there
+    with pytest.raises(Killed):
+        await asyncio.to_thread(client.claim_call, PUSH, wait=2 * HOUR)
+
+
+@pytest.mark.parametrize(("can_say_so", "before", "after"), [(True, 0, 0), (False, 6, 0), (False, 0, 5)])
+async def test_a_caller_that_was_interrupted_leaves_the_undo_window(world, can_say_so, before, after):
+    await killed_while_it_waits(world, can_say_so)
+    await world.wait(before)
+    assert ("no Undo" in world.card(PUSH.id).text) == bool(after)
+    await world.tap(PUSH.id, "Approve")
+    approved_at = world.now
+    await world.wait(after)
+    await attempt(world)
+    assert world.now - approved_at >= world.settings.undo_window
+
+
+async def test_a_wait_lasts_through_a_restart_of_the_bot(world):
+    outage = iter(range(20))
+
+    async def be_down_for_a_while():
+        if not world.cards(PUSH.id):
+            await world.settle(patience=0, seconds=0)
+        elif next(outage, None) is not None:
+            await world.stop()
+        else:
+            await world.start()
+            del world.let_bot_run
+            world.tg.tap(OWNER, world.card(PUSH.id), "Approve")
+
+    world.let_bot_run = be_down_for_a_while
+    assert (await attempt(world, wait=2 * HOUR)).id == PUSH.id
+
+
+async def test_try_again_on_a_failed_call_lets_the_next_one_through(world):
+    await approved(world)
+    await finish(world, await attempt(world), "failed")
+    await world.tap(PUSH.id, "Try again")
+    assert (await attempt(world)).id == PUSH.id
+
+
+async def test_a_refusal_that_the_agent_has_seen_can_be_reopened(world):
+    await attempt(world)
+    await world.tap(PUSH.id, "Shelve")
+    assert await attempt(world) == "shelved"
+    await world.tap(PUSH.id, "Reopen")
+    await world.tap(PUSH.id, "Approve")
+    assert (await attempt(world)).id == PUSH.id
+
+
+async def test_a_card_offers_nothing_that_needs_a_folder_which_has_gone(world):
+    await approved(world)
+    await finish(world, await attempt(world), "failed")
+    shutil.rmtree(world.workspace / "packets" / PUSH.id)
+    await world.settle()
+    assert labels(world.card(PUSH.id)) == ["✔️ It happened", "🗑 Drop"]
 
 
 async def test_a_harmless_packet_under_a_calls_id_does_not_cover_it(world):

@@ -35,7 +35,7 @@ async def test_input_output_and_the_exit_code_pass_through_and_the_token_does_no
     assert f"gatebot exec --id {call}" in await until(lambda: "exec --id" in bot.gate_md and bot.gate_md)
     assert await run(bot, "--id", call, given=b"hello\n") == (3, "hello\n[] a; b\n")
     await bot.card_of(call, "It exited with 3.")
-    assert (await run(bot, "--id", call))[0] == 69
+    assert (await run(bot, "--id", "call-" + "0" * 24))[0] == 69
     assert (await run(bot, *command))[0] == 75
 
     await answer(bot, "Shelve")

@@ -44,6 +44,7 @@ async def test_an_approval_is_signed_and_names_what_it_covers(world):
         "packet_id": "ad",
         "revision": 1,
         "title": "Title of ad",
+        "agent": None,
         "topic": "launch",
         "decision": "approved",
         "owner_words": "",

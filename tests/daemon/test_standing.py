@@ -136,3 +136,51 @@ async def test_it_never_answers_a_packet_that_the_owner_undid(world):
     for status in ("draft", "awaiting_owner"):
         await world.drop("third", TOP_UP | {"status": status})
     assert world.decisions("third") == ["approved", "reopened"]
+
+
+@pytest.mark.parametrize("answers", [["Undo"], ["Undo", "Shelve"], ["Undo", "Approve"]], ids=" ".join)
+async def test_a_no_to_one_of_its_uses_ends_it_and_says_so(world, answers):
+    await give(world, TOP_UP)
+    await world.live_through(DAY)
+    await world.drop("third", TOP_UP)
+    for label in answers:
+        await world.tap("third", label)
+    assert "standing approval has ended" in world.last.text
+    await finish(world, "third")
+    await world.command("withdraw", "third")
+    await world.live_through(2 * DAY)
+    await world.drop("fourth", TOP_UP)
+    assert world.state("fourth") == "waiting"
+
+
+async def test_shelving_what_it_would_have_approved_ends_it_and_a_larger_amount_does_not(world):
+    await give(world, PAY)
+    await world.tap(await world.drop("larger", PAY | {"amount": "25 USD"}), "Shelve")
+    await world.say("/rules")
+    assert "Standing approvals" in world.last.text
+    await world.tap(await world.drop("twice-today", PAY), "Shelve")
+    await world.say("/rules")
+    assert "Standing approvals" not in world.last.text
+
+
+async def test_undo_takes_back_all_that_it_gave_and_is_unspent(world):
+    await give(world, PAY)
+    await world.start(undo_window="3d")
+    for day in ("third", "fourth"):
+        await world.live_through(DAY)
+        await world.drop(day, PAY | {"title": day})
+    await world.tap("third", "Undo")
+    assert [world.decisions(day) for day in ("third", "fourth")] == [["approved", "reopened"]] * 2
+
+
+@pytest.mark.parametrize(("label", "state"), [(None, "waiting"), ("Keep", "approved"), ("Undo", "waiting")])
+async def test_stop_after_a_use_holds_the_next_too(world, label, state):
+    await give(world, PAY)
+    await world.live_through(DAY)
+    await world.drop("third", PAY)
+    await world.say("stop")
+    if label:
+        await world.tap(world.last, label)
+    await world.live_through(DAY)
+    await world.drop("fourth", PAY | {"title": "Again"})
+    assert world.decisions("fourth") == ([] if state == "waiting" else [state])

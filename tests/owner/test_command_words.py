@@ -77,8 +77,10 @@ async def test_a_word_that_is_not_used_is_answered(world, shop, trader):
 
 async def test_export_takes_a_workspace_beside_a_month(world, shop, trader):
     await shop.approve("candles")
+    await trader.approve("bonds")
     await world.say("/export shop 2027-01")
-    assert "covers every workspace" in world.messages[-2].text
+    assert world.last.text == "🧾 1 approval for shop in 2027-01"
+    assert b"candles" in world.last.attachment.data
     assert world.last.attachment.name == "approvals-2027-01.csv"
 
 

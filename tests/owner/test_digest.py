@@ -12,7 +12,7 @@ import pytest
 from PIL import ImageColor
 
 from gatebot.core.caps import Budget
-from gatebot.core.digest import Day, Digest, Review, Shortlist, Work
+from gatebot.core.digest import Backlog, Day, Digest, Review, Shortlist, Work
 from gatebot.core.errors import GateError
 from gatebot.core.instruction import Instruction
 from gatebot.core.names import MAX_NAME
@@ -225,8 +225,7 @@ def test_the_fullest_digest_fits_one_message():
         dict.fromkeys((*names, "answered"), 1000),
         400 * DAY,
         [replace(today, answers=None)] * 31,
-        *[packets] * 5,
-        1000,
+        Backlog(*[packets] * 9),
         {f"{number:X>10}": most for number in range(1000)},
         [Budget("lifetime", "X" * 10, most, Decimal(0), name)] * 1000,
         [("", Plan("p", 1, START, "", "", "agent" * 20))] * 10,

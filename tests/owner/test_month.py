@@ -73,7 +73,7 @@ async def busy_week(world, at, charts):
         "• Title of ad · 120.00 USD",
         "🟡 Still waiting, oldest first: 1",
         "• Title of mail · 3 d",
-        "⚙️ Approved, not carried out: 1",
+        "✅ Approved, not yet picked up: 1",
         "• Title of flyer · 60.50 EUR · 3 d",
     ]
     answers = {1: {"approved": 1}, 2: {"modify": 1, "approved": 1}, 3: {"shelved": 1}, 4: {"approved": 1}}

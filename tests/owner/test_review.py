@@ -60,7 +60,7 @@ async def test_an_approval_on_hold_is_listed_apart(world):
     await use(world, hold)
     await world.say("/digest")
     assert "On hold, waiting for your tap: 1\n• Title of held" in world.last.text
-    assert "Approved, not carried out: 1\n• Title of free" in world.last.text
+    assert "Approved, not yet picked up: 1\n• Title of free" in world.last.text
 
 
 async def test_history_shows_each_kind_of_entry_and_what_became_of_an_approval(world):

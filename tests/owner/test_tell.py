@@ -162,7 +162,7 @@ async def test_rules_ends_a_standing_approval(world):
     assert world.state("third") == "waiting"
 
 
-async def test_a_restore_brings_back_rules_and_instructions_and_ends_standing_approvals(world):
+async def test_a_restore_brings_back_rules_and_ends_standing_approvals(world):
     await give_standing_approval(world)
     await keep(world, "an old rule")
     backup = back_up(world)
@@ -175,8 +175,6 @@ async def test_a_restore_brings_back_rules_and_instructions_and_ends_standing_ap
     assert [line.split(" · ")[0] for line in world.last.text.split("\n") if line] == [
         "📌 Rules",
         "1. never on Sundays",
-        "📨 Not yet dealt with",
-        "2. fix the footer",
         "A rule approves nothing.",
     ]
 

@@ -22,11 +22,10 @@ _MARKUP = r"<!--[^<>]{0,500}+>|</?[A-Za-z][^<>]{0,500}+>|[*`]"
 _GOES_ON = rf"{re.escape(MASK)}(?:{_MARKUP})++\w{{4}}"
 
 
-def mask(text: str, own: Iterable[str] = ()) -> str:
-    """`own` is secret too, besides what `keep_secret` was given."""
+def mask(text: str) -> str:
     kept = []
     position = 0
-    for start, end in sorted(_find(text, tuple(own))):
+    for start, end in sorted(_find(text)):
         if start >= position:
             kept += [text[position:start], MASK]
         position = max(position, end)
@@ -52,7 +51,7 @@ def holds_secret(pieces: Iterable[bytes]) -> bool:
         text = data.decode(errors="replace")
         if b"\0" in data:
             # Of a picture or a video, only the little that is readable needs the whole search.
-            if any(own_secrets_in(text, ())):
+            if any(own_secrets_in(text)):
                 return True
             text = b"\n".join(re.findall(_READABLE, data)).decode()
         if any(_find(text)) or _holds_divided_secret(text):
@@ -66,9 +65,9 @@ def _holds_divided_secret(text: str) -> bool:
     return words != text and any(_find(words))
 
 
-def _find(text: str, own: tuple[str, ...] = ()) -> Iterator[Span]:
+def _find(text: str) -> Iterator[Span]:
     for reading in encodings.readings(text):
-        for span in (*own_secrets_in(reading.text, own), *keys.private_keys(reading.text)):
+        for span in (*own_secrets_in(reading.text), *keys.private_keys(reading.text)):
             yield reading.source_of(span)
         # These are guesses, so a command could be dressed up as one.
         for search in (keys.api_keys, named.values, named.columns, commands.addresses, commands.options):

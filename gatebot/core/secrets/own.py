@@ -30,8 +30,8 @@ def spellings(secret: str) -> set[str]:
     return {secret, quote(secret, safe="", errors="replace"), json.dumps(secret)[1:-1], *secret.splitlines()}
 
 
-def own_secrets_in(text: str, others: tuple[str, ...]) -> Iterator[Span]:
-    for secret in _telling((*_kept, *others)):
+def own_secrets_in(text: str) -> Iterator[Span]:
+    for secret in _telling(tuple(_kept)):
         start = text.find(secret)
         while start >= 0:
             yield start, start + len(secret)

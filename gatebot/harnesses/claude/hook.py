@@ -4,6 +4,7 @@ import os
 import sys
 
 from gatebot.client.hook import ToolCall
+from gatebot.core.text import clip
 from gatebot.harnesses.command_hook import AFTER_FAILURE, Adapter, Event, plain_call, run_hook, text_of
 
 SETTINGS = "settings.json"
@@ -42,7 +43,7 @@ def outcome(event: Event) -> tuple[str, str]:
         return "unknown", "It was interrupted."
     if event["hook_event_name"] == AFTER_FAILURE:
         # What follows the first line is the command's output, which may hold secrets.
-        return "failed", str(event.get("error", "")).partition("\n")[0][:200]
+        return "failed", clip(str(event.get("error", "")).partition("\n")[0], 200)
     if details.get("backgroundTaskId") or event.get("tool_name") == "Monitor":
         return "let_through", ""
     return "done", ""

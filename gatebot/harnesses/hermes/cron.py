@@ -6,7 +6,7 @@ import subprocess
 from collections.abc import Callable
 
 from gatebot.core.errors import GateError
-from gatebot.core.text import one_line
+from gatebot.core.text import one_line, tail
 from gatebot.harnesses.hermes.home import Hermes
 from gatebot.settings import environment_without_settings
 
@@ -37,5 +37,5 @@ def run_cron(hermes: Hermes, command: list[str], took_effect: Callable[[], bool]
     if not took_effect():
         raise GateError(
             f"Hermes did not save the change to its job. Mend the cause and run this again. "
-            f"It said: {one_line(output[-600:], 600) or 'nothing'}"
+            f"It said: {one_line(tail(output, 599), 600) or 'nothing'}"
         )

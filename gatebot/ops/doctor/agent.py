@@ -5,7 +5,6 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from gatebot.core.secrets import mask
 from gatebot.core.text import one_line
 from gatebot.core.times import DAY, span_text
 from gatebot.folder import Folder
@@ -100,7 +99,7 @@ def _check_job(hermes: Hermes, job: Job, workspace: Path) -> list[Finding]:
         problems.append(f"{job.name} is paused. Run: {hermes.program} cron resume {job.id}")
     if job.failure:
         problems.append(
-            f"Its last run failed: {one_line(mask(job.failure), 600)}. "
+            f"Its last run failed: {one_line(job.failure, 600)}. "
             f"Mend that, then run: {hermes.program} cron run {job.id}"
         )
     if problems:

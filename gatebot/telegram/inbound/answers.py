@@ -1,5 +1,6 @@
 """Hands an owner's answer to the service, and tells them what came of it."""
 
+from gatebot.core.lifecycle import allows
 from gatebot.core.packet import Answer, Event, Packet, State, Words
 from gatebot.service import decide as use_case
 from gatebot.service.decide import Reason, Refusal, options_of
@@ -36,8 +37,21 @@ async def take_back(exchange: Exchange, packet: Packet, words: Words = NO_WORDS)
     if is_own_undo(exchange, packet):
         await exchange.confirm(packet, Event.UNDO)
         return packet
-    event = Event.UNDO if packet.state is State.APPROVED else Event.REOPEN
-    return await decide(exchange, packet, event, words)
+    if packet.state is State.APPROVED:
+        return await decide(exchange, packet, Event.UNDO, words)
+    if allows(packet, Event.REOPEN):
+        return await decide(exchange, packet, Event.REOPEN, words)
+    await undo_too_late(exchange, packet)
+    return None
+
+
+async def undo_too_late(exchange: Exchange, packet: Packet) -> None:
+    """That approval has moved on, but a standing approval would give the next."""
+    if await use_case.end_standing_for(exchange.unit, packet, exchange.intent.by):
+        packet = await exchange.packet(packet.key)
+        await exchange.refuse("only_standing_ended", packet, packet=packet)
+    else:
+        await exchange.refuse_as_it_stands(packet)
 
 
 def is_own_undo(exchange: Exchange, packet: Packet) -> bool:

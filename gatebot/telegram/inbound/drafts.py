@@ -106,4 +106,4 @@ async def _text_changes(exchange: Exchange, packet: Packet, edits: Edits) -> str
     def read_text(file: File) -> str | None:
         return service.snapshots.text(file) if file in shown.original.files else texts[file.path]
 
-    return describe_changes(shown.original, shown.content, read_text, service.own_secrets)
+    return describe_changes(shown.original, shown.content, read_text)

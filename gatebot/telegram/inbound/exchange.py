@@ -50,7 +50,7 @@ class Exchange:
 
     def label(self, text: str, limit: int = 40) -> str:
         """An agent's text, fit for a button."""
-        return one_line(self.chat.wording.mask(text), limit)
+        return one_line(text, limit)
 
     async def option_labels(self, packet: Packet) -> list[str]:
         return [self.label(option) for option in await options_of(self.unit, packet)]

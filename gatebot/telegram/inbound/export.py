@@ -18,7 +18,7 @@ async def on_export(exchange: Exchange, argument: str) -> None:
         example = Month(today.year, today.month)
         await exchange.say(exchange.message("export.no_month", typed=scope.rest, example=example))
         return
-    if scope.only:
-        await exchange.say(exchange.message("export.covers_all"))
-    await post(exchange.tx, Message(""), place=exchange.intent.place, export=ExportRequest(month))
+    await post(
+        exchange.tx, Message(""), place=exchange.intent.place, export=ExportRequest(month, scope.workspace_id)
+    )
     await exchange.link_message(None)

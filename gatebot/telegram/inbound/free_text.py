@@ -10,7 +10,7 @@ from gatebot.telegram.inbound.context import Context, had_card
 from gatebot.telegram.inbound.exchange import Exchange
 from gatebot.telegram.inbound.grammar import leaning, misspelt_verb
 from gatebot.telegram.inbound.prompts import ask_for_change, close_prompts, prompted
-from gatebot.telegram.inbound.questions import ask_meaning, offer_to_take_back
+from gatebot.telegram.inbound.questions import ask_meaning, can_be_stopped, offer_to_take_back
 from gatebot.telegram.inbound.tone import may_be_consent
 
 # The answers that take further words.
@@ -76,7 +76,7 @@ async def refuse_as_outdated(exchange: Exchange, packet: Packet, words: Words) -
     """The agent may revise while the owner is still typing, so their words are offered to the new card."""
     if words and packet.state is State.WAITING:
         await ask_meaning(exchange, packet, words, may_approve=False, is_newer=True)
-    elif words and packet.state is State.APPROVED:
+    elif await can_be_stopped(exchange, packet):
         await offer_to_take_back(exchange, packet, words)
     else:
         await exchange.refuse("old_card", packet=packet)

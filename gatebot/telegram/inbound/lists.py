@@ -5,7 +5,6 @@ from math import ceil
 
 from gatebot.core.packet import OPEN
 from gatebot.service.fate import fate
-from gatebot.store.history import History
 from gatebot.telegram.buttons import ButtonData, Verb, pager
 from gatebot.telegram.inbound.exchange import Exchange
 from gatebot.telegram.inbound.rules import show_rules
@@ -15,8 +14,8 @@ _PAGE = 8
 
 
 async def pending(exchange: Exchange, scope: Scope, page: int = 0) -> None:
-    count = await exchange.tx.packets.count_in_state(*OPEN, workspace=scope.workspace_id)
-    pages = max(ceil(count / _PAGE), 1)
+    counts = await exchange.tx.packets.counts(scope.workspace_id, *OPEN)
+    pages = max(ceil(sum(counts.values()) / _PAGE), 1)
     page = min(page, pages - 1)
     first = page * _PAGE
     shown = await exchange.tx.packets.open_page(first, _PAGE, scope.workspace_id)
@@ -32,7 +31,7 @@ async def pending(exchange: Exchange, scope: Scope, page: int = 0) -> None:
         rows,
         packets=shown,
         first=first,
-        count=count,
+        counts=counts,
         page=page,
         pages=pages,
         only=scope.only,
@@ -40,11 +39,10 @@ async def pending(exchange: Exchange, scope: Scope, page: int = 0) -> None:
 
 
 async def history(exchange: Exchange, scope: Scope, page: int = 0) -> None:
-    log = History(exchange.tx, scope.workspace_id)
-    pages = max(ceil(await log.length() / _PAGE), 1)
+    pages = max(ceil(await exchange.tx.entries.count_own(scope.workspace_id) / _PAGE), 1)
     page = min(page, pages - 1)
     entries = []
-    for logged in await log.newest(page * _PAGE, _PAGE):
+    for logged in await exchange.tx.entries.page(scope.workspace_id, page * _PAGE, _PAGE):
         entry = json.loads(logged.text)
         approval = await exchange.tx.approvals.get(entry["id"])
         entries.append((logged, entry, approval, fate(approval) if approval else ""))

@@ -69,7 +69,7 @@ async def _on_nothing_to_take(exchange: Exchange, context: Context) -> None:
     incoming, packet = context.incoming, context.packet
     if not incoming.loss:
         await exchange.refuse("no_content")
-    if packet and packet.state is State.APPROVED and not is_assent(incoming.sticker):
+    if packet and await questions.can_be_stopped(exchange, packet) and not is_assent(incoming.sticker):
         await questions.offer_to_take_back(exchange, packet)
 
 

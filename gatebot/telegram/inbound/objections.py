@@ -9,7 +9,7 @@ from gatebot.telegram.inbound.context import context_of, earlier_link
 from gatebot.telegram.inbound.exchange import Exchange
 from gatebot.telegram.inbound.grammar import parse_verb
 from gatebot.telegram.inbound.prompts import CLOCK_SLACK
-from gatebot.telegram.inbound.questions import offer_to_take_back
+from gatebot.telegram.inbound.questions import can_be_stopped, offer_to_take_back
 from gatebot.telegram.inbound.tone import is_assent, may_be_an_objection
 from gatebot.telegram.inbound.updates import OwnerMessage, Reaction
 
@@ -18,14 +18,20 @@ async def objected_to(exchange: Exchange, incoming: OwnerMessage) -> list[Packet
     """The approvals that this owner gave just before a "wait" or a "stop" that replies to no card."""
     if incoming.is_edit or not may_be_an_objection(incoming.text):
         return []
-    recently = max(exchange.unit.settings.undo_window, MINUTE)
-    packets = []
+    unit = exchange.unit
+    recently = max(unit.settings.undo_window, MINUTE)
+    keys = []
     for packet in await exchange.tx.packets.in_state(State.APPROVED):
         is_own = packet.answer is not None and packet.answer.by.id == incoming.by.id
         shown_at = packet.undo_shown_at or exchange.now
         if is_own and packet.is_work and packet.since - CLOCK_SLACK <= incoming.date <= shown_at + recently:
-            packets.append(await exchange.packet(packet.key))
-    return packets
+            keys.append(packet.key)
+    # What it last let through may be over already, but it would let the next through too.
+    for standing in await exchange.tx.standing.in_force(exchange.now):
+        is_recent = standing.given_at - CLOCK_SLACK <= incoming.date <= standing.last_used_at + recently
+        if is_recent and (last := await exchange.tx.approvals.last_under(standing.id)):
+            keys.append(last.packet_key)
+    return [await exchange.packet(key) for key in dict.fromkeys(keys)]
 
 
 async def hold_while_fetching(exchange: Exchange, incoming: OwnerMessage) -> None:
@@ -52,7 +58,7 @@ async def on_reaction(exchange: Exchange, reacted: Reaction) -> None:
         return
     card = await exchange.tx.cards.get(link.card) if link else None
     packet = await exchange.packet(card.packet_key) if card else None
-    if packet and packet.state is State.APPROVED and not is_assent(reacted.emoji):
+    if packet and await can_be_stopped(exchange, packet) and not is_assent(reacted.emoji):
         await offer_to_take_back(exchange, packet)
     else:
         await exchange.refuse("reaction", packet)

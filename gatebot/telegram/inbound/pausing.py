@@ -3,13 +3,13 @@
 from dataclasses import replace
 
 from gatebot.core.content import digest_of
-from gatebot.core.packet import State, Words
+from gatebot.core.packet import Words
 from gatebot.service.pause import last_pause_asked, pause, paused_workspaces, resume, work_in_hand
 from gatebot.service.workspaces import Workspace
 from gatebot.telegram.buttons import ButtonData, Verb
 from gatebot.telegram.inbound.context import context_of
 from gatebot.telegram.inbound.exchange import Exchange
-from gatebot.telegram.inbound.questions import offer_to_take_back
+from gatebot.telegram.inbound.questions import can_be_stopped, offer_to_take_back
 from gatebot.telegram.inbound.scope import read_scope
 from gatebot.telegram.inbound.telling import button_number, offer_to_tell, workspace_of_button
 from gatebot.telegram.inbound.updates import OwnerMessage
@@ -27,7 +27,7 @@ async def on_pause(exchange: Exchange, incoming: OwnerMessage, words: Words, com
     if words.files or scope.rest:
         await offer_to_tell(exchange, replace(words, text=f"{command} {words.text}".strip()), only)
     packet = (await context_of(exchange, incoming, None)).packet
-    if packet and packet.state is State.APPROVED:
+    if packet and await can_be_stopped(exchange, packet):
         # In a reply it also objects to that approval, which a Resume alone must not release.
         await offer_to_take_back(exchange, packet)
 

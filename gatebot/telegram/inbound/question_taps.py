@@ -7,7 +7,7 @@ from gatebot.service.shelve_all import shelve_batch
 from gatebot.store.conversation import Question, Shelving, Topic
 from gatebot.telegram.buttons import STEP_VERBS, ButtonData, Verb
 from gatebot.telegram.inbound import amending, answering, free_text, questions
-from gatebot.telegram.inbound.answers import approve, take_back
+from gatebot.telegram.inbound.answers import approve, take_back, undo_too_late
 from gatebot.telegram.inbound.context import had_revision
 from gatebot.telegram.inbound.draft_taps import on_draft_tap
 from gatebot.telegram.inbound.exchange import Exchange
@@ -60,14 +60,17 @@ async def _choose(exchange: Exchange, question: Question, data: ButtonData) -> N
     target = question.targets[0 if data.verb is Verb.CANCEL else data.number]
     packet, turn = await exchange.packet(target.key), target.turn
     if data.verb is Verb.CANCEL:
-        if packet.turn == turn:
-            packet = await release_after_question(exchange.unit, packet, exchange.intent.by)
-        await exchange.refuse("left_as_it_is", packet, packet=packet)
+        packet = await release_after_question(exchange.unit, packet, target, exchange.intent.by)
+        standing = await exchange.unit.standing_for(packet)
+        await exchange.refuse("left_as_it_is", packet, packet=packet, standing=standing)
     elif question.topic is Topic.SHELVE_ALL:
         tap = exchange.intent
         await shelve_batch(exchange.unit, question, Shelving(tap.by, tap.place, tap.message_id))
     elif packet.turn != turn and not _follows_own_answer(question, packet, turn):
-        await exchange.refuse_as_it_stands(packet)
+        if question.topic is Topic.UNDO:
+            await undo_too_late(exchange, packet)
+        else:
+            await exchange.refuse_as_it_stands(packet)
     elif question.topic is Topic.UNDO:
         await _change_of_mind(exchange, question, data, packet)
     elif data.verb in _ANSWERS:

@@ -50,6 +50,11 @@ async def ask_meaning(
     await exchange.say(replace(message, buttons=buttons), about=packet, question=ref)
 
 
+async def can_be_stopped(exchange: Exchange, packet: Packet) -> bool:
+    """Whether an objection to it would hold anything."""
+    return packet.state is State.APPROVED or await exchange.unit.standing_for(packet) is not None
+
+
 async def offer_to_take_back(
     exchange: Exchange,
     packet: Packet,
@@ -59,6 +64,10 @@ async def offer_to_take_back(
     is_loose: bool = False,
 ) -> None:
     """`instead` is the other answer that the owner has now given, if it is clear."""
+    is_objection = bool(instead or words.files or words.quote or not is_assent(words.text))
+    if is_objection and packet.state not in ANSWERED and await exchange.unit.standing_for(packet):
+        await _offer_to_end_standing(exchange, packet, words)
+        return
     if words and packet.state not in (*ANSWERED, State.WAITING):
         await offer_to_tell(exchange, words, packet)
         return
@@ -66,7 +75,7 @@ async def offer_to_take_back(
         await exchange.refuse_as_it_stands(packet)
         return
     is_approved = packet.state is State.APPROVED
-    holds = is_approved and bool(instead or words.files or words.quote or not is_assent(words.text))
+    holds = is_approved and is_objection
     if holds:
         packet = await hold_for_question(exchange.unit, packet, exchange.intent.by)
     ref = await exchange.open_question(Topic.UNDO, [packet], words, holds=holds)
@@ -83,7 +92,19 @@ async def offer_to_take_back(
     if is_loose:
         buttons.append(_tell(ref))
     buttons.append(ButtonData(Verb.CANCEL, ref).button("Keep it approved" if is_approved else "Leave it"))
-    message = exchange.message("replies.offer_undo", packet=packet)
+    standing = await exchange.unit.standing_for(packet)
+    message = exchange.message("replies.offer_undo", packet=packet, standing=standing)
+    await exchange.say(replace(message, buttons=column(buttons)), about=packet, question=ref)
+
+
+async def _offer_to_end_standing(exchange: Exchange, packet: Packet, words: Words) -> None:
+    await hold_for_question(exchange.unit, packet, exchange.intent.by)
+    ref = await exchange.open_question(Topic.UNDO, [packet], words, holds=True)
+    buttons = [ButtonData(Verb.YES, ref).button("↩️ End it")]
+    if words:
+        buttons.append(_tell(ref))
+    buttons.append(ButtonData(Verb.CANCEL, ref).button("Keep it approved"))
+    message = exchange.message("for_a_while.offer_to_end", packet=packet)
     await exchange.say(replace(message, buttons=column(buttons)), about=packet, question=ref)
 
 

@@ -1,5 +1,7 @@
 """/rules, and the buttons that keep a rule or end what the owner has said for a while to come."""
 
+import math
+from collections import Counter
 from typing import NamedTuple
 
 from gatebot.core.instruction import Instruction
@@ -38,6 +40,7 @@ async def show_rules(
         "instructions.rules",
         (*rows, *pager(Verb.RULES, scope.number, page, len(pages))),
         items=pages[page],
+        uses=Counter(use.standing for use in await exchange.tx.approvals.standing_uses(0, math.inf)),
         only=scope.only,
         page=page,
         pages=len(pages),

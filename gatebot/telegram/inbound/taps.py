@@ -17,7 +17,7 @@ from gatebot.telegram.buttons import (
     Verb,
 )
 from gatebot.telegram.inbound.answering import on_answer_tap
-from gatebot.telegram.inbound.answers import approve, decide, is_own_undo
+from gatebot.telegram.inbound.answers import approve, decide, is_own_undo, undo_too_late
 from gatebot.telegram.inbound.control import on_control_tap
 from gatebot.telegram.inbound.exchange import Exchange
 from gatebot.telegram.inbound.for_a_while import offer_spans
@@ -68,10 +68,12 @@ async def _on_card(exchange: Exchange, tap: Tap, data: ButtonData, card: Card) -
         # This copy arrived, though the reply to its send did not.
         await mark_posted(tx, Link(tap.place.chat_id, tap.message_id, Role.CARD, card.ref), exchange.now)
     packet = await exchange.packet(card.packet_key)
-    if card.revision != packet.revision:
-        await exchange.refuse("old_card", packet, packet=packet)
-    elif (data.verb, data.number + 1) == (Verb.UNDO, packet.turn) and is_own_undo(exchange, packet):
+    if (data.verb, data.number + 1) == (Verb.UNDO, packet.turn) and is_own_undo(exchange, packet):
         await exchange.confirm(packet, Event.UNDO)
+    elif data.verb is Verb.UNDO and data.number != packet.turn:
+        await undo_too_late(exchange, packet)
+    elif card.revision != packet.revision:
+        await exchange.refuse("old_card", packet, packet=packet)
     elif data.number != packet.turn:
         await exchange.refuse_as_it_stands(packet)
     elif data.verb is Verb.MODIFY:

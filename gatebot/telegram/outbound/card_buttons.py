@@ -29,9 +29,15 @@ def card_buttons(
     if packet.state is State.APPROVED:
         undo = button(Verb.UNDO, "↩️ Undo")
         return ((button(Verb.GO_AHEAD, "▶️ Go ahead"), undo),) if packet.hold else ((undo,),)
-    if packet.state in _REOPENS and not packet.past_deadline(now):
+    can_go_on = packet.present and not packet.past_deadline(now)
+    if packet.state in _REOPENS and can_go_on:
         return ((button(Verb.REOPEN, "↩️ Reopen"),),)
     if packet.state in (State.UNCONFIRMED, State.FAILED):
-        drop = () if packet.event is Event.DROP else (button(Verb.DROP, "🗑 Drop"),)
-        return ((button(Verb.CONFIRM, "✔️ It happened"),), (*drop, button(Verb.RETRY, "🔁 Try again")))
+        row = []
+        if packet.event is not Event.DROP:
+            row.append(button(Verb.DROP, "🗑 Drop"))
+        if can_go_on and not packet.unsent:
+            row.append(button(Verb.RETRY, "🔁 Try again"))
+        happened = (button(Verb.CONFIRM, "✔️ It happened"),)
+        return (happened, tuple(row)) if row else (happened,)
     return ()

@@ -20,14 +20,16 @@ async def view_of(unit: Unit, card: Card) -> CardView:
     revision = await tx.revisions.require(*card.packet_key, card.revision)
     is_open = card.is_current and packet.state is State.WAITING
     too_large_or_empty = (file.path for file in revision.files if not can_deliver(file))
-    amended = packet.amendment and await tx.amendments.get(
-        *packet.key, card.revision, packet.amendment.fingerprint
-    )
+    command = revision.command
+    if packet.amendment:
+        # A restore may have lost it, and the agent's command is not the one that was approved.
+        amended = await tx.amendments.get(*packet.key, card.revision, packet.amendment.fingerprint)
+        command = amended.command if amended else ()
     view = CardView(
         ref=card.ref,
         packet=packet,
         content=unit.content(revision),
-        command=(amended or revision).command,
+        command=command,
         asked=revision.asked,
         after_shelving=revision.after_shelving,
         changes=revision.changes,

@@ -8,14 +8,13 @@ from functools import partial
 
 from gatebot.core.errors import GateError
 from gatebot.core.message import Place
-from gatebot.core.month import Month
 from gatebot.runtime.worker import IDLE
 from gatebot.service.export import build_export
 from gatebot.service.outbox import remove
 from gatebot.service.unit import Unit
 from gatebot.store.conversation import Link, Role, Topic
 from gatebot.store.home import Home
-from gatebot.store.outbox import OutboxMessage
+from gatebot.store.outbox import ExportRequest, OutboxMessage
 from gatebot.telegram.buttons import in_topic
 from gatebot.telegram.failures import ChatError, Failure
 from gatebot.telegram.outbound.sender import Sender
@@ -58,7 +57,7 @@ class MessageSender(Sender):
         if queued.deletes:
             await api.delete(place.chat_id, queued.deletes)
         elif queued.export:
-            await self._send_export(place, queued.export.month)
+            await self._send_export(place, queued.export)
         elif queued.picture_base64:
             await api.upload(
                 place, [Upload(Kind.PHOTO, "chart.png", base64.b64decode(queued.picture_base64))]
@@ -71,20 +70,27 @@ class MessageSender(Sender):
             return (await api.send(place, message, silent=silent, reply_to=queued.reply_to)).message_id
         return None
 
-    async def _send_export(self, place: Place, month: Month | None) -> None:
+    async def _send_export(self, place: Place, request: ExportRequest) -> None:
         """If there can be no file, the owner is told why."""
         api, wording, settings = self.chat.api, self.chat.wording, self.service.settings
+        month, name = request.month, ""
+        if request.workspace is not None:
+            name = self.service.workspaces[request.workspace].name
         try:
             export = await asyncio.to_thread(
-                build_export, Home(settings.home).database, month, settings.timezone, self.service.own_secrets
+                build_export,
+                Home(settings.home).database,
+                month,
+                settings.timezone,
+                request.workspace,
             )
         except GateError as error:
             await api.send(place, wording.message("export.failed", cause=str(error)))
             return
         if not export.count:
-            await api.send(place, wording.message("export.nothing", month=month))
+            await api.send(place, wording.message("export.nothing", month=month, name=name))
             return
-        caption = wording.html("export.caption", count=export.count, month=month)
+        caption = wording.html("export.caption", count=export.count, month=month, name=name)
         try:
             await api.upload(place, [Upload(Kind.DOCUMENT, export.name, export.data, caption)])
         except ChatError as error:

@@ -21,12 +21,15 @@ class CallRequest:
     command: Literal["call"]
     id: str
     waits: Annotated[float, Field(ge=0, le=30 * DAY)] = 0
+    has_gone: bool = False
 
 
 def call(view: View, request: CallRequest) -> dict[str, Any]:
     """`is_recorded` says that the bot has taken in what is filed, and so has tried any standing approval."""
     view.note_finished_editing(request.id)
-    if request.waits:
+    if request.has_gone:
+        view.note_caller_gone(request.id)
+    elif request.waits:
         view.note_waiting_caller(request.id, request.waits)
     recorded, packet = view.recorded(request.id), view.look(request.id)
     if packet.state is State.MISSING and packet.before_missing is State.MODIFY and packet.answer:

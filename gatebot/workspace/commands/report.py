@@ -9,7 +9,6 @@ from gatebot.core.evidence import UNSPENT, needs_a_claim_first
 from gatebot.core.instruction import PREFIX
 from gatebot.core.money import amount_text, parse_currency, parse_price, stands_for
 from gatebot.core.packet import Outcome, Packet, Report, State
-from gatebot.core.secrets import mask
 from gatebot.core.text import clip
 from gatebot.workspace.facts import packet_facts
 from gatebot.workspace.layout import CLAIMS
@@ -37,8 +36,8 @@ def report(view: View, request: ReportRequest) -> dict[str, Any]:
     if request.id.startswith(PREFIX) and packet.state is State.MISSING:
         # An instruction has no amount, so the owner is told the figure in the note.
         said = f"Spent: {request.spent}. {request.note}".strip() if request.spent else request.note
-        return _report_on_instruction(view, Report(request.id, request.outcome, clip(mask(said), MAX_NOTE)))
-    note = clip(mask(request.note), MAX_NOTE)
+        return _report_on_instruction(view, Report(request.id, request.outcome, clip(said, MAX_NOTE)))
+    note = clip(request.note, MAX_NOTE)
     candidates = _reportable(packet)
     if refusal := _refusal(packet, request, candidates):
         return packet_facts(packet) | {"refusal": refusal, "status": None}

@@ -1,0 +1,84 @@
+"""A workspace that is added again keeps what held it back, and nothing that let it act."""
+
+import shutil
+
+import pytest
+
+from tests.support.backups import back_up, go_back_to
+from tests.workspaces.common import add, remove, set_policy
+
+OWN_CAPS = "[workspaces.trader.caps]\nUSD.monthly = 100\n[workspaces.ads.caps]\nUSD.monthly = 100\n"
+SHARED_CAPS = "caps.USD.monthly = 100\n"
+
+
+async def spend_and_pause(world, trader):
+    await trader.approve("first", amount="60 USD")
+    assert await trader.is_granted("first")
+    await trader.done("first")
+    await world.say("/tell trader: never sell")
+    await world.tap(world.last, "Keep as a rule")
+    await world.say("/pause trader")
+
+
+async def assert_held_back(side):
+    assert "40.00 USD left" in (await side.drop("second", amount="5 USD")).text
+    inbox = await side.command("inbox")
+    assert inbox.paused
+    assert [rule["owner_words"] for rule in inbox.rules] == ["never sell"]
+    assert (inbox.to_do, inbox.owner_instructions) == ([], [])
+
+
+@pytest.mark.parametrize(("caps", "name"), [(OWN_CAPS, "trader"), (OWN_CAPS, "ads"), (SHARED_CAPS, "ads")])
+async def test_removed_moved_and_added_again(world, trader, caps, name):
+    await set_policy(world, caps)
+    await spend_and_pause(world, trader)
+    side = trader
+    for place in ("moved", "moved-again"):
+        await remove(world, side.name)
+        side = await add(world, side.workspace.rename(side.workspace.with_name(place)), name)
+    await assert_held_back(side)
+
+
+@pytest.mark.parametrize("caps", [OWN_CAPS, SHARED_CAPS])
+async def test_added_again_after_a_restore(world, shop, caps):
+    await set_policy(world, caps)
+    backup = back_up(world)
+    trader = await add(world, world.workspace.with_name("trader"))
+    await spend_and_pause(world, trader)
+    await go_back_to(world, backup)
+    await assert_held_back(await add(world, trader.workspace))
+
+
+async def test_moved_since_the_backup_that_is_restored(world, trader):
+    await set_policy(world, OWN_CAPS)
+    await trader.approve("early", amount="10 USD")
+    backup = back_up(world)
+    assert await trader.is_granted("early")
+    await trader.approve("late", amount="50 USD")
+    await world.stop()
+    moved = trader.workspace.rename(trader.workspace.with_name("moved"))
+    await go_back_to(world, backup)
+    await remove(world, "trader")
+    again = await add(world, moved, "trader")
+    assert "40.00 USD left" in (await again.drop("next", amount="5 USD")).text
+    assert not await again.is_granted("early")
+    assert not await again.is_granted("late")
+
+
+async def test_a_copy_of_a_served_workspace_counts_nothing_twice(world, trader):
+    await set_policy(world, SHARED_CAPS)
+    await trader.approve("first", amount="60 USD")
+    copy = await add(world, shutil.copytree(trader.workspace, trader.workspace.with_name("copy")))
+    assert "40.00 USD left" in (await copy.drop("second", amount="5 USD")).text
+    assert await trader.is_granted("first")
+
+
+async def test_an_old_resumption_does_not_end_a_pause_of_all(world, shop):
+    backup = back_up(world)
+    trader = await add(world, world.workspace.with_name("trader"))
+    await world.say("/pause trader")
+    await world.say("/resume trader")
+    await world.tap(world.last, "Resume")
+    await go_back_to(world, backup)
+    await world.say("/pause")
+    assert (await (await add(world, trader.workspace)).command("inbox")).paused
