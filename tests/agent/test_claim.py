@@ -219,7 +219,7 @@ async def test_a_copy_of_the_workspace_claims_nothing(approved, gatebot, tmp_pat
     copy = shutil.copytree(approved.workspace, tmp_path / "copy")
     result = await gatebot("claim", "ad", "--workspace", copy)
     assert result.code == 1
-    assert "this folder is a copy" in result.err
+    assert "No bot serves this folder" in result.err
     assert list(copy.glob(".gatebot/requests/*")) == []
     assert (await gatebot("claim", "ad")).code == 0
 
