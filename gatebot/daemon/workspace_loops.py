@@ -19,7 +19,6 @@ from gatebot.sync.heartbeat import Heartbeat
 from gatebot.sync.intake import Intake
 from gatebot.sync.publisher import Publisher
 from gatebot.sync.requests import RequestServer
-from gatebot.telegram.inbound.lost_instructions import ask_whether_to_tell_again
 from gatebot.workspace.layout import HEARTBEAT, PACKETS, PRIVATE, REQUESTS, require_packets
 from gatebot.workspace.version_1 import remove_tickets
 
@@ -69,8 +68,7 @@ class WorkspaceWorkers:
             workspace.is_open = True
             try:
                 await take_over_tickets(unit, workspace)
-                for instruction in await doubt_what_was_under_way(unit, workspace):
-                    await ask_whether_to_tell_again(unit, instruction)
+                await doubt_what_was_under_way(unit, workspace)
                 await catch_up_with_pause(unit, workspace, is_new)
                 await expect_callers(unit, workspace.id)
             finally:

@@ -204,7 +204,10 @@ def _prepare(folder: Folder) -> None:
             if not folder.stat(PACKETS):
                 folder.make(PACKETS)
     except BlockingIOError:
-        raise GateError(f"Another gatebot is running on {folder.root}. Stop that one first.") from None
+        raise GateError(
+            f"A gatebot is running on {folder.root}. If this is a workspace that has moved, remove it "
+            "first. Otherwise stop that gatebot."
+        ) from None
     require_packets(folder)
 
 

@@ -66,6 +66,7 @@ async def counted_under(unit: Unit, workspace: Workspace) -> Workspace:
 
 async def _budgets(unit: Unit, workspace: Workspace, leaving_out: str = "") -> list[Budget]:
     policy = unit.service.policy
+    workspace = await counted_under(unit, workspace)
     caps = policy.caps_for(workspace.name)
     if not caps:
         return []

@@ -33,9 +33,7 @@ def build_export(database: Path, month: Month | None, zone: tzinfo, only: str | 
     start, end = 0.0, float("inf")
     if month:
         start, end = month.start(zone), month.plus(1).start(zone)
-    approvals = [
-        row for row in read_approvals(database, start, end) if only in (None, row.approval.workspace)
-    ]
+    approvals = [row for row in read_approvals(database, start, end) if only in (None, row.counted_under)]
 
     @cache
     def text(written: str) -> str:
@@ -44,7 +42,7 @@ def build_export(database: Path, month: Month | None, zone: tzinfo, only: str | 
     output = io.StringIO()
     writer = csv.writer(output)
     writer.writerow(_COLUMNS)
-    for approval, workspace, is_standing_use in approvals:
+    for approval, workspace, _, is_standing_use in approvals:
         writer.writerow(
             (
                 f"{datetime.fromtimestamp(approval.at, zone):%Y-%m-%d %H:%M:%S}",

@@ -9,26 +9,26 @@ from contextlib import suppress
 from dataclasses import replace
 
 from gatebot.core.errors import GateError
-from gatebot.core.instruction import Instruction
 from gatebot.core.money import is_amount
 from gatebot.core.packet import Event, Packet, State
 from gatebot.service import ledger
 from gatebot.service.cards import follow
-from gatebot.service.outbox import post
+from gatebot.service.outbox import new_ref, post
 from gatebot.service.unit import Unit
 from gatebot.service.workspaces import Workspace
+from gatebot.store.conversation import Question, Topic
+from gatebot.store.packet_writer import save_packet
 from gatebot.store.records import Approval
 from gatebot.workspace.state import read_state
 
 
-async def doubt_what_was_under_way(unit: Unit, workspace: Workspace) -> list[Instruction]:
-    """Returns the instructions that may have been followed, which the owner has to be asked about."""
+async def doubt_what_was_under_way(unit: Unit, workspace: Workspace) -> None:
     tx = unit.tx
     for packet in await tx.packets.of_workspace(workspace.id, State.CLAIMED):
         if packet.action:
             await ledger.apply(unit, packet, Event.INTERRUPT)
     if not (await tx.progress.of(workspace.id)).is_from_backup and not await _is_behind(unit, workspace):
-        return []
+        return
     await tx.progress.note(workspace.id, is_from_backup=False)
     # The owner may since have used the pairing link, ended a standing approval, or moved a card on.
     await tx.remember(pairing_code="")
@@ -36,15 +36,32 @@ async def doubt_what_was_under_way(unit: Unit, workspace: Workspace) -> list[Ins
     await tx.cards.mark_open_stale()
     for packet in await tx.packets.of_workspace(workspace.id, State.FAILED):
         await follow(tx, packet)
-    for packet in await tx.packets.of_workspace(workspace.id, State.APPROVED):
-        await lose_track(unit, packet)
-    await _count_reported_spending(unit, workspace)
+    await doubt_approvals(unit, workspace)
+    await doubt_instructions(unit, workspace, workspace)
+    await count_reported_spending(unit, workspace)
     await _end_lost_plans(unit, workspace)
-    instructions = [one for one in await tx.instructions.in_force(workspace.id) if one.is_open]
-    for instruction in instructions:
-        await tx.instructions.put(replace(instruction, is_open=False))
     tx.changed_workspaces.add(workspace.id)
-    return instructions
+
+
+async def doubt_approvals(unit: Unit, workspace: Workspace) -> None:
+    for packet in await unit.tx.packets.of_workspace(workspace.id, State.APPROVED):
+        await lose_track(unit, packet)
+
+
+async def doubt_instructions(unit: Unit, given_in: Workspace, workspace: Workspace) -> None:
+    """A run may have followed them, so the owner is asked whether to give them to `workspace` again."""
+    owners = unit.tx.meta.owner_ids(unit.settings)
+    for instruction in await unit.tx.instructions.close_open(given_in.id):
+        asked = instruction.by.id
+        if owners and asked not in owners:
+            asked = owners[0]
+        question = Question(new_ref(), Topic.TELL, asked, unit.now, (), instruction.words)
+        await unit.tx.questions.put(question)
+        message = unit.message(
+            "restore.instruction_in_doubt", words=instruction.words, workspace=workspace.id
+        )
+        message = unit.service.notices.with_tell_again_buttons(message, question.ref, workspace.id)
+        await post(unit.tx, message, question=question.ref)
 
 
 async def lose_track(unit: Unit, packet: Packet) -> None:
@@ -63,7 +80,7 @@ async def _is_behind(unit: Unit, workspace: Workspace) -> bool:
     return False
 
 
-async def _count_reported_spending(unit: Unit, workspace: Workspace) -> None:
+async def count_reported_spending(unit: Unit, workspace: Workspace) -> None:
     """Reports leave no entry. state.json is not signed, so it is believed only where it raises a figure."""
     with suppress(GateError):
         published = read_state(workspace.folder)
@@ -75,14 +92,17 @@ async def _count_reported_spending(unit: Unit, workspace: Workspace) -> None:
 
 
 async def _count_spending(unit: Unit, workspace: Workspace, reported: Packet) -> None:
-    approval = await unit.tx.approvals.get(reported.approval)
-    if not approval or approval.workspace != workspace.id:
+    approval, spent = await unit.tx.approvals.get(reported.approval), reported.spent
+    came_from = (await unit.tx.progress.of(workspace.id)).came_from
+    if not approval or approval.workspace not in (workspace.id, *came_from):
         return
-    if reported.spent and is_amount(reported.spent) and reported.spent > (approval.spent or 0):
-        currency = approval.currency or reported.currency
-        await ledger.save_approval(
-            unit, replace(approval, spent=reported.spent, currency=currency, released_by=None)
-        )
+    if not spent or not is_amount(spent) or spent <= (approval.spent or 0):
+        return
+    currency = approval.currency or reported.currency
+    await ledger.save_approval(unit, replace(approval, spent=spent, currency=currency, released_by=None))
+    packet = await unit.tx.packets.require(*approval.packet_key)
+    if packet.approval == approval.id:
+        await follow(unit.tx, await save_packet(unit.tx, replace(packet, spent=spent, currency=currency)))
 
 
 async def _end_lost_plans(unit: Unit, workspace: Workspace) -> None:

@@ -4,19 +4,21 @@ from dataclasses import replace
 
 from gatebot.core.lifecycle import allows
 from gatebot.core.names import same_name
-from gatebot.core.packet import LIVE, Event
+from gatebot.core.packet import LIVE, Event, State
 from gatebot.service import ledger
 from gatebot.service.caps import counted_under
 from gatebot.service.cards import touch
-from gatebot.service.recovery import doubt_what_was_under_way
+from gatebot.service.recovery import doubt_approvals, doubt_instructions
 from gatebot.service.unit import Unit
 from gatebot.service.workspaces import Workspace
+from gatebot.store.packet_writer import save_packet
 
 
 async def void_and_close(unit: Unit, workspace: Workspace) -> None:
     """Voids its approvals, and closes its open cards."""
-    # One that could not be opened since a restore may have spent them.
-    await doubt_what_was_under_way(unit, workspace)
+    if (await unit.tx.progress.of(workspace.id)).is_from_backup:
+        # It could not be opened since a restore, so they may have been spent.
+        await doubt_approvals(unit, workspace)
     for packet in await unit.tx.packets.of_workspace(workspace.id, *LIVE):
         if allows(packet, Event.WITHDRAW):
             await ledger.apply(unit, packet, Event.WITHDRAW)
@@ -30,11 +32,15 @@ async def finish_removal(unit: Unit, workspace: Workspace) -> None:
     """Nothing more is written in its folder, so its cards no longer wait for that."""
     progress = await unit.tx.progress.of(workspace.id)
     await unit.tx.progress.note(workspace.id, is_closed=True, published=progress.position)
+    for other in unit.workspaces.served:
+        # Its folder may have been added at a new place before this.
+        if workspace.id in (await unit.tx.progress.of(other.id)).came_from:
+            await take_over_from_removed(unit, other)
 
 
-async def take_over_from_removed(unit: Unit, new: Workspace, came_from: set[str]) -> None:
-    """`came_from` are the workspaces whose entries the new one's folder holds."""
+async def take_over_from_removed(unit: Unit, new: Workspace) -> None:
     tx = unit.tx
+    came_from = (await tx.progress.of(new.id)).came_from
     for old in unit.workspaces.values():
         is_same_folder = old.id in came_from
         if not old.is_removed or not (is_same_folder or same_name(old.name, new.name)):
@@ -47,9 +53,17 @@ async def take_over_from_removed(unit: Unit, new: Workspace, came_from: set[str]
         for earlier in {old, last} - {new}:
             await _take_over_pause(unit, earlier, new)
             if is_same_folder:
-                await tx.instructions.move(earlier.id, new.id)
-                # A run may have followed an instruction while no bot took its report.
-                await tx.progress.note(new.id, is_from_backup=True)
+                await doubt_instructions(unit, earlier, new)
+                await tx.instructions.move_rules(earlier.id, new.id)
+                await _take_over_refusals(unit, earlier, new)
+                tx.changed_workspaces.add(new.id)
+
+
+async def _take_over_refusals(unit: Unit, old: Workspace, new: Workspace) -> None:
+    for packet in await unit.tx.packets.of_workspace(old.id, State.SHELVED):
+        if not await unit.tx.packets.get(new.id, packet.id):
+            await unit.tx.revisions.put(replace(await unit.latest_revision(packet), workspace=new.id))
+            await save_packet(unit.tx, replace(packet, workspace=new.id))
 
 
 async def _take_over_pause(unit: Unit, old: Workspace, new: Workspace) -> None:

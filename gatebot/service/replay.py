@@ -30,6 +30,7 @@ from gatebot.service.decide import end_of_refusal
 from gatebot.service.entries import store_entry
 from gatebot.service.pause import last_pause_asked, paused_workspaces
 from gatebot.service.reading import keep_snapshot, with_command
+from gatebot.service.recovery import count_reported_spending
 from gatebot.service.removal import take_over_from_removed
 from gatebot.service.tell import replay_instruction
 from gatebot.service.unit import Unit
@@ -65,8 +66,9 @@ async def adopt(unit: Unit, workspace: Workspace, texts: list[str]) -> None:
                 came_from.add(recorded_in[entry["id"]])
                 await _follow_pause(unit, workspace, entry)
     if is_new:
-        await take_over_from_removed(unit, workspace, came_from)
-        await tx.progress.note(workspace.id, met_at=unit.now)
+        await tx.progress.note(workspace.id, met_at=unit.now, came_from=tuple(sorted(came_from)))
+        await take_over_from_removed(unit, workspace)
+        await count_reported_spending(unit, workspace)
 
 
 def _is_own_later_entry(unit: Unit, entry: object, last_seq: int) -> bool:

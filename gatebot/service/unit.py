@@ -38,6 +38,8 @@ class Notices(Protocol):
 
     def with_open_cards_button(self, message: Message) -> Message: ...
 
+    def with_tell_again_buttons(self, message: Message, ref: str, workspace: str) -> Message: ...
+
 
 @dataclass(frozen=True)
 class Service:

@@ -15,6 +15,8 @@ from gatebot.store.records import Approval
 class ExportRow(NamedTuple):
     approval: Approval
     workspace_name: str
+    # The workspace whose caps it counts against now.
+    counted_under: str
     # A standing approval gave it unasked.
     is_standing_use: bool
 
@@ -29,10 +31,16 @@ def read_approvals(path: Path, start: float, end: float) -> list[ExportRow]:
             )
             rows = connection.execute(query, (start, end)).fetchall()
             names.update(connection.execute("SELECT id, json_extract(data, '$.name') FROM workspaces"))
+            successors = dict(
+                connection.execute("SELECT workspace, json_extract(data, '$.successor') FROM progress")
+            )
     except sqlite3.DatabaseError as error:
         raise GateError(f"Cannot read {path}: {error}.") from None
     found = []
     for data, is_standing_use in rows:
         approval = ApprovalTable.adapter.validate_json(data)
-        found.append(ExportRow(approval, names[approval.workspace], bool(is_standing_use)))
+        last = approval.workspace
+        while successors.get(last) is not None:
+            last = successors[last]
+        found.append(ExportRow(approval, names[approval.workspace], last, bool(is_standing_use)))
     return found

@@ -19,9 +19,16 @@ class InstructionTable(Table[Instruction]):
         clause = f"(is_open OR is_rule) AND {SERVED} AND workspace = coalesce(?, workspace) ORDER BY rowid"
         return await self._where(clause, workspace)
 
-    async def move(self, workspace: str, to: str) -> None:
-        for instruction in await self._where("(is_open OR is_rule) AND workspace = ?", workspace):
-            await self.put(replace(instruction, workspace=to))
+    async def move_rules(self, workspace: str, to: str) -> None:
+        for rule in await self._where("(is_open OR is_rule) AND is_rule AND workspace = ?", workspace):
+            await self.put(replace(rule, workspace=to, is_open=False))
+
+    async def close_open(self, workspace: str) -> list[Instruction]:
+        """Returns those that were open."""
+        found = await self._where("(is_open OR is_rule) AND is_open AND workspace = ?", workspace)
+        for instruction in found:
+            await self.put(replace(instruction, is_open=False))
+        return found
 
 
 class StandingTable(Table[Standing]):

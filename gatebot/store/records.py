@@ -92,6 +92,8 @@ class Progress:
     is_closed: bool = False
     # For one that was removed: the workspace that was later added with its folder or its name.
     successor: str | None = None
+    # The workspaces whose entries its folder held when it was added.
+    came_from: tuple[str, ...] = ()
     paused_at: float | None = None
     # Who last paused or resumed it, while that has yet to become an entry.
     pause_to_log: Person | None = None

@@ -1,6 +1,7 @@
 """What a button carries. Telegram hands it back unchecked, so it is only ever a claim to look up."""
 
 import re
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum, auto
@@ -100,6 +101,11 @@ def in_topic(buttons: Keyboard, topic: int | None) -> Keyboard:
     return tuple(
         tuple(replace(button, data=f"{button.data}:{topic or 0}") for button in row) for row in buttons
     )
+
+
+def workspace_number(workspace: str) -> int:
+    """Never 0. A place in the list would mean another workspace once one is removed."""
+    return zlib.crc32(workspace.encode()) + 1
 
 
 def option_rows(data: ButtonData, options: list[str]) -> Keyboard:

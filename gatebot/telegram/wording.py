@@ -19,7 +19,7 @@ from gatebot.core.secrets import mask
 from gatebot.core.status import classify
 from gatebot.core.text import clip, one_line, visible
 from gatebot.core.times import DAY, span_text
-from gatebot.telegram.buttons import BRING_BACK
+from gatebot.telegram.buttons import BRING_BACK, ButtonData, Verb, workspace_number
 
 # Telegram's dates are 32-bit.
 _LAST_TIME = 2**31 - 1
@@ -110,6 +110,10 @@ class Wording:
 
     def with_open_cards_button(self, message: Message) -> Message:
         return replace(message, buttons=BRING_BACK)
+
+    def with_tell_again_buttons(self, message: Message, ref: str, workspace: str) -> Message:
+        again = ButtonData(Verb.TELL, ref, workspace_number(workspace)).button("💬 Tell it again")
+        return replace(message, buttons=((again, ButtonData(Verb.CANCEL, ref).button("Leave it")),))
 
     def qualified(self, workspace: str, name: str) -> str:
         """As the owner would type it: `trader/budget` once there are several workspaces."""

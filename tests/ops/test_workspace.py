@@ -68,7 +68,7 @@ async def test_a_refusal_names_its_cause_and_changes_nothing(cli, trader, tmp_pa
 async def test_a_folder_around_a_workspace_or_with_another_bot_is_refused(cli, home, tmp_path):
     (tmp_path / "outer/inner").mkdir(parents=True)
     with Folder(tmp_path / "outer/inner").locked("", wait=False):
-        assert "Another gatebot" in (await cli("workspace", "add", "outer/inner")).error
+        assert "gatebot is running" in (await cli("workspace", "add", "outer/inner")).error
     await cli("workspace", "add", "outer/inner")
     assert "overlaps the workspace inner" in (await cli("workspace", "add", "outer")).error
 

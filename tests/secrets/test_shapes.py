@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import shlex
 
 import pytest
 
@@ -141,3 +142,19 @@ def test_settings_in_env_are_not_secrets():
 
 def test_a_log_has_neither_a_known_shape_nor_a_short_secret():
     assert redact(f"{API_KEY} pin 4821", ["4821"]) == "[secret] pin [secret]"
+
+
+@pytest.mark.parametrize(
+    "argv",
+    [
+        ["env", "DB_PASSWORD=Zq8x'k2LmP7", "true"],
+        ["psql", "--password", "Zq8x'k2LmP7", "true"],
+        ["mysql", "-pZq8x'k2LmP7", "true"],
+        ["login", "--password", "Zq8x horse k2LmP7!", "true"],
+        ["deploy", "--token", "Zq8x k2LmP7", "true"],
+    ],
+    ids=" ".join,
+)
+def test_the_quoting_of_an_argument_does_not_divide_its_secret(argv):
+    shown = mask(shlex.join(argv))
+    assert ("Zq8x" in shown, "k2LmP7" in shown, shown.endswith(" true")) == (False, False, True)

@@ -82,3 +82,36 @@ async def test_an_old_resumption_does_not_end_a_pause_of_all(world, shop):
     await go_back_to(world, backup)
     await world.say("/pause")
     assert (await (await add(world, trader.workspace)).command("inbox")).paused
+
+
+@pytest.mark.parametrize("is_added_first", [False, True])
+async def test_rules_and_overspending_survive_a_restore_with_a_move(world, trader, is_added_first):
+    await set_policy(world, OWN_CAPS)
+    await world.say("/tell trader: never sell")
+    await world.tap(world.last, "Keep as a rule")
+    await trader.approve("first", amount="10 USD")
+    backup = back_up(world)
+    assert await trader.is_granted("first")
+    await trader.done("first", spent="60")
+    await world.say("/pause trader")
+    await world.stop()
+    moved = trader.workspace.rename(trader.workspace.with_name("moved"))
+    await go_back_to(world, backup)
+    if not is_added_first:
+        await remove(world, "trader")
+    again = await add(world, moved, "ads")
+    if is_added_first:
+        await remove(world, "trader")
+    await assert_held_back(again)
+
+
+async def test_what_was_shelved_is_not_asked_again(world, trader):
+    await trader.drop("bet")
+    await world.say("shelve bet: never")
+    await remove(world, "trader")
+    again = await add(world, trader.workspace)
+    status = await again.command("check", "bet")
+    assert (status.state, status.owner_words, len(again.cards("bet"))) == ("shelved", "never", 1)
+    await world.say("reopen bet")
+    await world.tap(again.card("bet"), "Approve")
+    assert await again.is_granted("bet")

@@ -102,9 +102,10 @@ def _secret_length(text: str, start: int, link: re.Match[str], value: str) -> in
     starts_line = bool(compiled(_LINE_START).search(text, max(start - 60, 0), start))
 
     if is_password or is_token:
-        # Inside a command, several words in quotes could be a command of their own.
+        # Elsewhere in a command, several words in quotes could be a command of their own.
+        takes_phrase = is_option or (is_password and starts_line)
         phrase = compiled(_PHRASE).match(text, link.end())
-        if phrase and is_password and link["quote"] and starts_line and is_literal(phrase[0]):
+        if phrase and takes_phrase and link["quote"] and is_literal(phrase[0]):
             return len(phrase[0])
         is_long = len(value) >= (_SHORTEST_PASSWORD if is_password else _SHORTEST_TOKEN)
         if is_long and is_literal(value) and _is_surely_a_value(text, name, link, value, starts_line):

@@ -6,8 +6,10 @@ from functools import cache
 
 Span = tuple[int, int]
 
+# How a shell's single quotes hold an apostrophe.
+_APOSTROPHE = r"(?<=[^\s\"'])'(?:\"'\"|\\')'(?=\w)"
 # It ends at a space, a quote, an escape, a tag, or the next name of a list or a query.
-VALUE = r"(?:(?![\"'`\\]|</|<br|\]\]>|[,;&|(][\w;-]{1,40}+[:=])[!-~\xa1-\u024f])++"
+VALUE = rf"(?:{_APOSTROPHE}|(?![\"'`\\]|</|<br|\]\]>|[,;&|(][\w;-]{{1,40}}+[:=])[!-~\xa1-\u024f])++"
 # A command inside a command has its quotes quoted.
 QUOTES = r"[\\\"']{0,8}+"
 

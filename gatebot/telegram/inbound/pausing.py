@@ -6,12 +6,12 @@ from gatebot.core.content import digest_of
 from gatebot.core.packet import Words
 from gatebot.service.pause import last_pause_asked, pause, paused_workspaces, resume, work_in_hand
 from gatebot.service.workspaces import Workspace
-from gatebot.telegram.buttons import ButtonData, Verb
+from gatebot.telegram.buttons import ButtonData, Verb, workspace_number
 from gatebot.telegram.inbound.context import context_of
 from gatebot.telegram.inbound.exchange import Exchange
 from gatebot.telegram.inbound.questions import can_be_stopped, offer_to_take_back
 from gatebot.telegram.inbound.scope import read_scope
-from gatebot.telegram.inbound.telling import button_number, offer_to_tell, workspace_of_button
+from gatebot.telegram.inbound.telling import offer_to_tell, workspace_of_button
 from gatebot.telegram.inbound.updates import OwnerMessage
 
 
@@ -62,7 +62,7 @@ async def _offer_to_resume(exchange: Exchange, only: Workspace | None, *, is_out
     unspent = (await work_in_hand(exchange.unit, list(paused))).unspent
     ids = {workspace.id for workspace in paused}
     standing = [one for one in await exchange.tx.standing.in_force(exchange.now) if one.workspace in ids]
-    data = ButtonData(Verb.RESUME, await _seal(exchange, paused), button_number(only) if only else 0)
+    data = ButtonData(Verb.RESUME, await _seal(exchange, paused), workspace_number(only.id) if only else 0)
     await exchange.offer(
         "pause.offer",
         ((data.button("▶️ Resume"),),),

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from gatebot.service.workspaces import Workspace, Workspaces
-from gatebot.telegram.inbound.telling import button_number
+from gatebot.telegram.buttons import workspace_number
 
 # A command means the same with these as without them.
 _FILLERS = ("all", "everything", "now", "please")
@@ -23,7 +23,7 @@ class Scope:
     @property
     def number(self) -> int:
         """What a button carries."""
-        return button_number(self.only) if self.only else 0
+        return workspace_number(self.only.id) if self.only else 0
 
     def covers(self, workspace_id: str) -> bool:
         return self.workspace_id in (None, workspace_id)

@@ -1,6 +1,5 @@
 """/tell, and the taps that give words to a workspace's agent."""
 
-import zlib
 from dataclasses import replace
 
 from gatebot.core.message import Keyboard
@@ -8,21 +7,16 @@ from gatebot.core.packet import Packet, Words
 from gatebot.service.tell import tell
 from gatebot.service.workspaces import Workspace
 from gatebot.store.conversation import Question, Topic
-from gatebot.telegram.buttons import ButtonData, Verb
+from gatebot.telegram.buttons import ButtonData, Verb, workspace_number
 from gatebot.telegram.inbound.context import context_of, earlier_link
 from gatebot.telegram.inbound.exchange import Exchange
 from gatebot.telegram.inbound.free_text import with_files_of
 from gatebot.telegram.inbound.updates import OwnerMessage
 
 
-def button_number(workspace: Workspace) -> int:
-    """Never 0. A place in the list would mean another workspace once one is removed."""
-    return zlib.crc32(workspace.id.encode()) + 1
-
-
 def workspace_of_button(exchange: Exchange, data: ButtonData) -> Workspace | None:
     served = exchange.unit.workspaces.served
-    return next((workspace for workspace in served if button_number(workspace) == data.number), None)
+    return next((workspace for workspace in served if workspace_number(workspace.id) == data.number), None)
 
 
 async def on_tell(exchange: Exchange, incoming: OwnerMessage, words: Words) -> None:
@@ -103,7 +97,7 @@ async def _ask(exchange: Exchange, ref: str, words: Words, workspaces: list[Work
     rows = []
     for workspace in workspaces:
         name = exchange.unit.workspaces.shown_name(workspace.id) or "the agent"
-        rows.append((ButtonData(Verb.TELL, ref, button_number(workspace)).button(f"💬 Tell {name}"),))
+        rows.append((ButtonData(Verb.TELL, ref, workspace_number(workspace.id)).button(f"💬 Tell {name}"),))
     rows.append((ButtonData(Verb.CANCEL, ref).button("Cancel"),))
     message = exchange.message("instructions.offer", words=words, is_a_choice=len(workspaces) > 1)
     await exchange.say(replace(message, buttons=tuple(rows)), question=ref)
