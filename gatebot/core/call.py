@@ -21,6 +21,7 @@ class Call(NamedTuple):
     """`via` is who files it. A shell's arguments have a "command", and those of exec an "argv".
 
     `files` binds files where they lie: each full path, with its SHA-256.
+    `may_go_unreported` says that its front does not always learn the outcome, so silence is no sign of a fault.
     """
 
     via: str
@@ -28,27 +29,44 @@ class Call(NamedTuple):
     arguments: dict[str, Any]
     folder: str
     files: tuple[tuple[str, str], ...] = ()
+    may_go_unreported: bool = False
 
     @classmethod
     def parse(cls, value: object) -> "Call | None":
         """None unless the value has exactly a call's shape."""
         kinds = {"via": str, "tool": str, "arguments": dict, "folder": str, "files": dict}
-        if not isinstance(value, dict) or value.keys() != kinds.keys():
+        if not isinstance(value, dict) or value.keys() - {"may_go_unreported"} != kinds.keys():
+            return None
+        may_go_unreported = value.get("may_go_unreported", False)
+        if not isinstance(may_go_unreported, bool):
             return None
         if not all(isinstance(value[name], kind) for name, kind in kinds.items()):
             return None
         if not all(isinstance(digest, str) for digest in value["files"].values()):
             return None
         files = tuple(sorted(value["files"].items()))
-        return cls(value["via"], value["tool"], value["arguments"], value["folder"], files)
+        return cls(value["via"], value["tool"], value["arguments"], value["folder"], files, may_go_unreported)
 
     def as_field(self) -> dict[str, Any]:
-        return self._asdict() | {"files": dict(self.files)}
+        field = self._identity()
+        if self.may_go_unreported:
+            field["may_go_unreported"] = True
+        return field
+
+    def _identity(self) -> dict[str, Any]:
+        """What is to be done, as against how it is reported."""
+        return {
+            "via": self.via,
+            "tool": self.tool,
+            "arguments": self.arguments,
+            "folder": self.folder,
+            "files": dict(self.files),
+        }
 
     @property
     def id(self) -> str:
         """It follows from all of the call, so a retry finds the same card, and no other call can."""
-        as_stored = parse_object(dumps({"call": self.as_field()}))
+        as_stored = parse_object(dumps({"call": self._identity()}))
         return PREFIX + hashlib.sha256(canonical(as_stored).encode()).hexdigest()[:24]
 
     @property
