@@ -1,6 +1,8 @@
 """A Telegram approval gate for agents that run on a schedule."""
 
-TYPE_CHECKING = False
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 if TYPE_CHECKING:
     from gatebot.client.client import Client
     from gatebot.client.results import Claim, Inbox, NotApproved, Reported, Status, Submitted
@@ -24,4 +26,5 @@ def __getattr__(name: str) -> object:
     """Imported on first use, so that `import gatebot` costs nothing."""
     if name not in __all__:
         raise AttributeError(f"module 'gatebot' has no attribute {name!r}")
-    return getattr(__import__(f"gatebot.{_MODULES.get(name, 'client.results')}", fromlist=[name]), name)
+    module = _MODULES.get(name, "client.results")
+    return getattr(import_module(f"gatebot.{module}"), name)

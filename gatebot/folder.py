@@ -4,20 +4,15 @@ No symlink is followed. Every path is opened one part at a time from its parent'
 swapped in midway fails instead of leading somewhere else.
 """
 
-from __future__ import annotations
-
 import errno
 import fcntl
 import os
+import shutil
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import cached_property
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from pathlib import Path
-    from typing import BinaryIO
+from pathlib import Path
+from typing import BinaryIO, Self
 
 _DIRECTORY = os.O_RDONLY | os.O_DIRECTORY
 TEMPORARY = ".gatebot-tmp-"
@@ -60,20 +55,17 @@ class Folder:
         self.location = str(root)
         self._allowed = allowed
 
-    def private(self, *, with_group: bool) -> Folder:
+    def private(self, *, with_group: bool) -> Self:
         """The same folder, in which what is created is only for this user, and perhaps the root's group."""
-        return Folder(self.location, allowed=0o2770 if with_group else 0o2700)
+        return type(self)(self.location, allowed=0o2770 if with_group else 0o2700)
 
     def is_private(self, path: str) -> bool:
         """Whether a file has fewer readers than the root."""
         info = self.stat(path)
         return info is not None and bool(os.stat(self.location).st_mode & 0o044 & ~info.st_mode)
 
-    @cached_property
+    @property
     def root(self) -> Path:
-        # Slow to import, and the agent's commands do without it.
-        from pathlib import Path
-
         return Path(self.location)
 
     @contextmanager
@@ -232,16 +224,10 @@ class Folder:
 
     def remove(self, path: str) -> None:
         with suppress(FileNotFoundError), self._parent(path) as (parent, name):
-            if not stat.S_ISDIR(os.lstat(name, dir_fd=parent).st_mode):
-                os.unlink(name, dir_fd=parent)
-                return
-            try:
-                os.rmdir(name, dir_fd=parent)
-            except OSError:
-                # Slow to import, and most commands remove only an empty folder.
-                import shutil
-
+            if stat.S_ISDIR(os.lstat(name, dir_fd=parent).st_mode):
                 shutil.rmtree(name, dir_fd=parent)
+            else:
+                os.unlink(name, dir_fd=parent)
 
     def unlink(self, path: str) -> bool:
         """Removes a file, and says whether it was there. Of two who try at once, one gets True."""

@@ -7,7 +7,9 @@ It is imported when it is called.
 import gc
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 
+from gatebot.cli.parser import Parser, UsageError
 from gatebot.core.errors import GateError, PacketError
 
 _SECTIONS = {
@@ -52,8 +54,6 @@ def main(argv: Sequence[str] | None = None) -> None:
         print(f"gatebot, version {version('gatebot')}")
         sys.exit(0)
     if not any(name in section for section in _SECTIONS.values()):
-        from gatebot.cli.parser import Parser
-
         Parser("gatebot", usage="gatebot COMMAND [OPTIONS]").error(f"there is no command {name!r}")
     # Imports make no garbage to speak of, and most commands end soon after them.
     gc.set_threshold(50_000)
@@ -65,10 +65,7 @@ def main(argv: Sequence[str] | None = None) -> None:
 
 def _run(name: str, arguments: list[str]) -> int | str:
     """The exit code, or the message to exit 1 with."""
-    # Only now, so that no search for garbage interrupts the import.
-    from gatebot.cli.parser import Parser, UsageError
-
-    command = __import__(f"{__name__}.{name}", fromlist=["add_arguments"])
+    command = import_module(f"{__name__}.{name}")
     parser = Parser(f"gatebot {name}", description=command.__doc__)
     parser.set_defaults(run=getattr(command, "run", None))
     command.add_arguments(parser)

@@ -1,17 +1,12 @@
 """What the agent's commands share: their options, exit codes and the way a packet is printed."""
 
-from __future__ import annotations
-
 import json
+from typing import Any
 
 from gatebot.cli.parser import Parser, checked
 from gatebot.client.results import Result, Status
 from gatebot.core.text import prefixed, quoted, visible
 from gatebot.workspace.layout import NOT_SERVED, PACKETS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 REFUSED = 4
 _BOT_DOWN = "The bot is not running. Packets reach the owner, and approvals can be claimed, once it is."

@@ -11,11 +11,12 @@ from contextlib import suppress
 
 from gatebot.cli.agent import add_wait, packet_id
 from gatebot.cli.parser import Arguments, Parser, UsageError
-from gatebot.client.calls import refusal_text, stored_call
+from gatebot.client.call_rules import Verdict, load_rules
+from gatebot.client.calls import refusal_text
 from gatebot.client.client import Client
 from gatebot.client.command import FileChanged, command_call, run_approved
+from gatebot.client.connect import connect
 from gatebot.client.results import NotApproved
-from gatebot.client.rules import Verdict, load_rules
 from gatebot.core.call import EXEC, Call
 from gatebot.core.errors import GateError
 
@@ -71,7 +72,7 @@ def run(arguments: Arguments) -> int:
 def _run(arguments: Arguments) -> int:
     client = Client(arguments.workspace)
     if arguments.id:
-        call = stored_call(client.requester.folder, arguments.id)
+        call = connect(client.workspace).filed_call(arguments.id)
     else:
         call = command_call(arguments.command, arguments.file)
     if not call.argv:

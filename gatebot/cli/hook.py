@@ -9,7 +9,7 @@ from pathlib import Path
 from gatebot.cli.agent import add_wait
 from gatebot.cli.installing import add_install_options, existing_workspace
 from gatebot.cli.parser import Arguments, Parser
-from gatebot.client.rules import RULES_FILE, default_rules
+from gatebot.client.call_rules import RULES_FILE, default_rules
 from gatebot.folder import READABLE, Folder
 from gatebot.harnesses.steps import HARNESSES, Step, take_steps
 

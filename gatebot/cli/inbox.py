@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from pathlib import Path
 
 from gatebot.cli.agent import add_agent_options, print_json, word_on_the_bot
 from gatebot.cli.parser import Arguments, Parser
@@ -66,9 +67,7 @@ def _print_wake(client: Client, arguments: Arguments) -> None:
 def _last_error(hermes_home: str | None, client: Client) -> str:
     if not hermes_home:
         return ""
-    # Slow to import, and only Hermes's script needs them.
-    from pathlib import Path
-
+    # Slow to import, and only Hermes's script needs it.
     from gatebot.harnesses.hermes.home import hermes_at
 
     try:

@@ -1,26 +1,12 @@
 """The one argument parser, and the options that several commands share."""
 
-from __future__ import annotations
-
+import argparse
 import sys
 from collections.abc import Callable, Sequence
-from types import SimpleNamespace
+from pathlib import Path
+from typing import Any, NoReturn, TypeVar
 
-# gatebot speaks only English. Loading gettext, and its search for a translation, would slow every command.
-if "gettext" not in sys.modules:
-    english = SimpleNamespace(gettext=str, ngettext=lambda one, many, count: one if count == 1 else many)
-    sys.modules["gettext"] = english  # type: ignore[assignment]
-    import argparse
-
-    del sys.modules["gettext"]
-import argparse
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any, NoReturn, TypeVar
-
-    T = TypeVar("T")
-
+T = TypeVar("T")
 Arguments = argparse.Namespace
 
 
@@ -30,8 +16,7 @@ class UsageError(Exception):
 
 class _Formatter(argparse.RawDescriptionHelpFormatter):
     def __init__(self, prog: str) -> None:
-        # A fixed width, since finding the terminal's would import shutil for every command.
-        super().__init__(prog, width=110, max_help_position=30)
+        super().__init__(prog, max_help_position=30)
 
 
 class Parser(argparse.ArgumentParser):
@@ -58,8 +43,6 @@ class Parser(argparse.ArgumentParser):
         self.add_argument(name, action="store_true", help=help, **options)
 
     def add_env_file(self) -> None:
-        from pathlib import Path
-
         self.add_argument(
             "--env-file", type=Path, metavar="FILE", help="Read settings from this file, ahead of HOME/.env."
         )
@@ -71,7 +54,7 @@ class Parser(argparse.ArgumentParser):
             help="The folder that holds packets/. Default: $GATEBOT_WORKSPACE, then this one.",
         )
 
-    def add_subcommands(self) -> Callable[[str, Callable[[Arguments], int | None]], Parser]:
+    def add_subcommands(self) -> Callable[[str, Callable[[Arguments], int | None]], "Parser"]:
         """Returns a function that adds one, given its name and its `run`, whose docstring is its help."""
         group = self.add_subparsers(required=True, metavar="COMMAND", parser_class=Parser)
 

@@ -1,1 +1,1 @@
-"""The agent's side. It needs only the workspace, and imports little, as each command pays for that."""
+"""The agent's side: the fronts, the operations that they use, and what carries those out."""

@@ -8,7 +8,6 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 
-from gatebot.client.calls import finish_call
 from gatebot.client.client import Client
 from gatebot.core.call import EXEC, Call
 from gatebot.core.errors import GateError
@@ -40,7 +39,7 @@ def run_approved(client: Client, call: Call, wait: float, title: str) -> int:
     def report(outcome: str, note: str) -> None:
         # The command has run, so its own exit code matters more than a report that cannot be left.
         with suppress(GateError, OSError):
-            finish_call(client, claim.id, claim.approval, outcome, note)
+            claim.done(outcome=outcome, note=note)
 
     try:
         _require_same_files(call)
@@ -54,8 +53,10 @@ def run_approved(client: Client, call: Call, wait: float, title: str) -> int:
         return _NOT_FOUND if isinstance(error, FileNotFoundError) else _NOT_RUNNABLE
     if code < 0:
         report("unknown", f"It was killed by signal {-code}.")
+    elif code:
+        report("failed", f"It exited with {code}.")
     else:
-        report("failed" if code else "done", f"It exited with {code}." if code else "")
+        report("done", "")
     return code
 
 
@@ -85,9 +86,8 @@ def _run(argv: list[str], folder: str) -> int:
 
 
 def _environment(folder: str) -> dict[str, str]:
-    return {name: value for name, value in os.environ.items() if name.upper() != "GATEBOT_TOKEN"} | {
-        "PWD": folder
-    }
+    variables = {name: value for name, value in os.environ.items() if name.upper() != "GATEBOT_TOKEN"}
+    return variables | {"PWD": folder}
 
 
 def _is_in_the_foreground() -> bool:

@@ -11,10 +11,11 @@ from typing import Any
 
 from pydantic_core import PydanticSerializationError, to_jsonable_python
 
-from gatebot.client.calls import refusal_text, remove_if_ended
+from gatebot.client.calls import claim_call, refusal_text
 from gatebot.client.cancellable import run_cancellably
-from gatebot.client.client import Client
+from gatebot.client.operations import Operations
 from gatebot.client.results import Claim, NotApproved
+from gatebot.client.timer import Timer
 from gatebot.core.call import PYTHON, Call
 from gatebot.core.errors import GateError
 
@@ -22,16 +23,19 @@ from gatebot.core.errors import GateError
 _MASKED = "*" * 10
 
 
-def guarded(client: Client, wait: float, function: Callable[..., Any]) -> Callable[..., Any]:
+def guarded(
+    connect: Callable[[Timer], Operations], timer: Timer, wait: float, function: Callable[..., Any]
+) -> Callable[..., Any]:
     """The refusal is returned, not raised: agent frameworks end the run on an exception, or hide its text."""
     if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
         raise TypeError(
             "guard cannot tell when a generator's work is done; guard a function that does the work"
         )
 
-    def claim(client: Client, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Claim | str:
+    def claim(timer: Timer, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Claim | str:
         try:
-            return client.claim_call(_call_of(function, args, kwargs), wait=wait, title=function.__name__)
+            call = _call_of(function, args, kwargs)
+            return claim_call(connect(timer), timer, call, (), function.__name__, wait)
         except NotApproved as refusal:
             return refusal_text(refusal.status)
         except (GateError, OSError) as error:
@@ -39,40 +43,37 @@ def guarded(client: Client, wait: float, function: Callable[..., Any]) -> Callab
 
     @functools.wraps(function)
     def plain(*args: Any, **kwargs: Any) -> Any:
-        claimed = claim(client, args, kwargs)
+        claimed = claim(timer, args, kwargs)
         if isinstance(claimed, str):
             return claimed
         try:
             result = function(*args, **kwargs)
         except BaseException as error:
-            _report(client, claimed, error)
+            _report(claimed, error)
             raise
-        _report(client, claimed, None)
+        _report(claimed, None)
         return result
 
     @functools.wraps(function)
     async def awaited(*args: Any, **kwargs: Any) -> Any:
-        claimed = await run_cancellably(
-            client.workspace, client.requester.timer, lambda own: claim(own, args, kwargs)
-        )
+        claimed = await run_cancellably(timer, lambda own: claim(own, args, kwargs))
         if isinstance(claimed, str):
             return claimed
         try:
             result = await function(*args, **kwargs)
         except BaseException as error:
-            await asyncio.to_thread(_report, client, claimed, error)
+            await asyncio.to_thread(_report, claimed, error)
             raise
-        await asyncio.to_thread(_report, client, claimed, None)
+        await asyncio.to_thread(_report, claimed, None)
         return result
 
     return awaited if inspect.iscoroutinefunction(function) else plain
 
 
-def _report(client: Client, claim: Claim, error: BaseException | None) -> None:
+def _report(claim: Claim, error: BaseException | None) -> None:
     # The function has run, so its own result matters more than a report that cannot be left.
     with suppress(GateError, OSError):
         claim.__exit__(type(error) if error else None, error, None)
-        remove_if_ended(client.requester, claim.id)
 
 
 def _call_of(function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Call:

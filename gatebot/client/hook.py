@@ -4,15 +4,14 @@ It runs before each tool call, so it imports the rest of the client only once a 
 """
 
 import os
-import zlib
 from collections.abc import Sequence
 from contextlib import suppress
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
-from gatebot.client.rules import Verdict, load_rules
+from gatebot.client.call_rules import Verdict, load_rules
 from gatebot.core.errors import GateError
-from gatebot.workspace.layout import CALLS
+from gatebot.workspace.markers import marker_path
 
 
 class ToolCall(NamedTuple):
@@ -20,7 +19,7 @@ class ToolCall(NamedTuple):
 
     `arguments` leave out what varies between retries, such as a description. `command` is the shell's
     text, if it is a shell call, and `paths` are the files that it writes. `is_dangerous` is the harness's
-    own judgement, which asks as a rule does.
+    own judgement, which asks as a rule does. `may_go_unreported` is as in a Call.
     """
 
     harness: str
@@ -31,6 +30,7 @@ class ToolCall(NamedTuple):
     command: str | None = None
     paths: Sequence[str] = ()
     is_dangerous: bool = False
+    may_go_unreported: bool = False
 
 
 class Ruling(Enum):
@@ -79,18 +79,15 @@ def before_call(
 
 def after_call(workspace: str | os.PathLike[str], call_id: str, outcome: str, note: str = "") -> None:
     """`outcome` is "done", "failed", "unknown" or "let_through". A call that was never claimed is ignored."""
-    path = _marker(call_id)
-    if not os.path.lexists(os.path.join(workspace, path)):
+    if not os.path.lexists(os.path.join(workspace, marker_path(call_id))):
         return
-    from gatebot.client.calls import finish_call
     from gatebot.client.client import Client
+    from gatebot.client.markers import Markers
 
-    client = Client(workspace)
-    folder = client.requester.folder
-    packet_id, approval, marked_id = folder.read(path, 4096).decode().split("\n", 2)
-    if marked_id == call_id:
-        finish_call(client, packet_id, approval, outcome, note)
-        folder.unlink(path)
+    markers = Markers(workspace)
+    if marker := markers.find(call_id):
+        Client(workspace).done(marker.packet_id, outcome=outcome, note=note, approval=marker.approval)
+        markers.remove(call_id)
 
 
 def fault(error: BaseException) -> HookReply:
@@ -102,26 +99,30 @@ def fault(error: BaseException) -> HookReply:
 
 
 def _ask(workspace: str | os.PathLike[str], tool_call: ToolCall, wait: float, run_stored: bool) -> HookReply:
-    from gatebot.client.calls import refusal_text, wait_for_approval
+    from gatebot.client.calls import refusal_text
     from gatebot.client.client import Client
+    from gatebot.client.connect import connect
+    from gatebot.client.markers import Marker, Markers
     from gatebot.client.results import NotApproved
     from gatebot.core.call import Call
 
-    client = Client(workspace)
-    call = Call(tool_call.harness, tool_call.tool, tool_call.arguments, os.path.realpath(tool_call.folder))
+    call = Call(
+        tool_call.harness,
+        tool_call.tool,
+        tool_call.arguments,
+        os.path.realpath(tool_call.folder),
+        may_go_unreported=tool_call.may_go_unreported,
+    )
+    if run_stored and call.argv:
+        status = connect(workspace).call(call, wait=wait)
+        if status.state != "approved":
+            return HookReply(Ruling.REFUSE, refusal_text(status), call.id)
+        return HookReply(Ruling.RUN_STORED, packet_id=call.id)
     try:
-        if run_stored and call.argv:
-            wait_for_approval(client, call, wait)
-            return HookReply(Ruling.RUN_STORED, packet_id=call.id)
-        claim = client.claim_call(call, wait=wait)
+        claim = Client(workspace).claim_call(call, wait=wait)
     except NotApproved as refusal:
         return HookReply(Ruling.REFUSE, refusal_text(refusal.status), call.id)
     # Without this, the card only ends later.
     with suppress(OSError):
-        marker = f"{claim.id}\n{claim.approval}\n{tool_call.call_id}"
-        client.requester.folder.write(_marker(tool_call.call_id), marker.encode(), durable=False)
+        Markers(workspace).leave(Marker(claim.id, str(claim.approval), tool_call.call_id))
     return HookReply(Ruling.ALLOW, "The owner approved exactly this call.", claim.id)
-
-
-def _marker(call_id: str) -> str:
-    return f"{CALLS}/{zlib.crc32(call_id.encode()):08x}"

@@ -1,23 +1,15 @@
 """What the client returns. Each has the fields of the command's `--json`, which `as_dict` gives."""
 
-from __future__ import annotations
-
+from collections.abc import Callable
+from decimal import Decimal, InvalidOperation
 from types import TracebackType
+from typing import Any, Self
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from decimal import Decimal
-    from typing import Any, Self
-
-    from gatebot.client.client import Client
-else:
-    # These are slow to import, and a program may still ask for the types.
-    Any = object
-    Decimal = float
+from gatebot.core.errors import PacketError
 
 
 class Result:
-    """Not a dataclass, as importing that module would slow every command."""
+    """It keeps every field of the reply, as some come only in certain states."""
 
     def __init__(self, facts: dict[str, Any]) -> None:
         self.__dict__.update(facts)
@@ -69,19 +61,20 @@ class Reported(Status):
     refusal: str | None
 
 
-class Claim(Status):
-    """`path` is the folder with the approved copy, and `files` are the paths inside it.
-
-    In a `with` block it reports for you: done at the end, or unknown if the block raises.
-    """
+class Grant(Status):
+    """`path` is a local folder with the approved copy, and `files` are the paths inside it."""
 
     path: str
     files: list[str]
     not_authorized: list[str]
 
-    def __init__(self, facts: dict[str, Any], client: Client) -> None:
-        super().__init__(facts)
-        self._client = client
+
+class Claim(Grant):
+    """A grant to report on. In a `with` block it does so for you: done, or unknown if the block raises."""
+
+    def __init__(self, grant: Grant, report: Callable[..., Reported]) -> None:
+        super().__init__(grant.as_dict())
+        self._report = report
         self._is_reported = False
         # The outcome and the note of a report that was refused, and what that raised.
         self._refused: tuple[str, str, Exception] | None = None
@@ -91,13 +84,15 @@ class Claim(Status):
     ) -> Reported:
         """Reports on exactly this approval. A report that is refused can be made again."""
         try:
-            report = self._client.done(
-                self.id, outcome=outcome, note=note, approval=self.approval, spent=spent
+            report = self._report(
+                self.id, outcome=outcome, note=note, approval=self.approval, spent=figure(spent)
             )
         except Exception as error:
             if spent is not None:
                 note = f"Not counted, as the figure was refused: spent {spent}. {note}".strip()
-            self._refused = (outcome if outcome in ("done", "failed") else "unknown", note, error)
+            if outcome not in ("done", "failed"):
+                outcome = "unknown"
+            self._refused = (outcome, note, error)
             raise
         self._is_reported = True
         return report
@@ -165,3 +160,14 @@ class NotApproved(Exception):
     def __init__(self, status: Status) -> None:
         super().__init__(f"{status.id}: {status.state}. {status.next}")
         self.status = status
+
+
+def figure(spent: str | float | Decimal | None) -> str | None:
+    """A number as text that reads one way: "12.345" could be twelve thousand, and "12.3450" cannot."""
+    if spent is None or isinstance(spent, str):
+        return spent
+    try:
+        text = format(Decimal(str(spent)), "f")
+    except InvalidOperation:
+        raise PacketError("spent: give a number, such as 142.50") from None
+    return f"{text}0" if "." in text else text

@@ -8,6 +8,7 @@ from gatebot.core.json_writing import dumps, inline
 from gatebot.core.jsontext import canonical, parse_object
 
 PREFIX = "call-"
+ID_PATTERN = rf"{PREFIX}[0-9a-f]{{24}}"
 # Who files a call, other than a harness's hook.
 EXEC = "exec"
 PYTHON = "python"
@@ -21,7 +22,7 @@ class Call(NamedTuple):
     """`via` is who files it. A shell's arguments have a "command", and those of exec an "argv".
 
     `files` binds files where they lie: each full path, with its SHA-256.
-    `may_go_unreported` says that its front does not always learn the outcome, so silence is no sign of a fault.
+    `may_go_unreported` says that its front does not always learn the outcome.
     """
 
     via: str

@@ -1,12 +1,7 @@
 """Failures that reach a person as one plain message, never as a traceback."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from typing import Any
 
 _PLAINER = {
     "bool_parsing": "write true or false",

@@ -1,16 +1,11 @@
 """A manifest's field names: how they may be spelled, and which the fingerprint leaves out."""
 
-from __future__ import annotations
-
 import re
+from typing import Any
 
 from gatebot.core.errors import PacketError
 from gatebot.core.json_writing import outline
 from gatebot.core.text import one_line
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 MANIFEST = "manifest.json"
 # Those that have a meaning to gatebot, in the order in which `gatebot submit` writes them.

@@ -1,12 +1,8 @@
 """JSON written with its numbers as they were read, and outlined for a person."""
 
-from __future__ import annotations
-
 import json
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from decimal import Decimal
+from typing import Any
 
 
 def dumps(value: Any) -> str:
@@ -21,12 +17,8 @@ def inline(value: Any) -> str:
         return "{" + ", ".join(f"{inline(name)}: {inline(field)}" for name, field in value.items()) + "}"
     if isinstance(value, list | tuple):
         return "[" + ", ".join(map(inline, value)) + "]"
-    if not isinstance(value, str | int):
-        # Slow to import, and `gatebot submit` gives only text and flags.
-        from decimal import Decimal
-
-        if isinstance(value, Decimal):
-            return str(value)
+    if isinstance(value, Decimal):
+        return str(value)
     return json.dumps(value, ensure_ascii=False)
 
 

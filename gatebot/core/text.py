@@ -5,6 +5,7 @@ Text is cut only here, and masked first, since a part of a secret is not known f
 
 import json
 import re
+import unicodedata
 from itertools import chain
 
 from gatebot.core.secrets import mask
@@ -41,9 +42,6 @@ def visible(text: str) -> str:
     """The text with each hidden character spelled out as its code point."""
     if text.isascii() and text.replace("\n", "").isprintable():
         return text
-    # Only now, as most commands meet nothing but ASCII.
-    import unicodedata
-
     text = re.sub(_RINGED, lambda found: unicodedata.normalize("NFC", found[0]), text.replace("\r\n", "\n"))
     return re.sub(_INVISIBLE, lambda found: found[1] or f"‹U+{ord(found[0]):04X}›", text)
 

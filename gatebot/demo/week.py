@@ -6,8 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from gatebot.client.channel import Timer
 from gatebot.client.client import Client
+from gatebot.client.timer import Timer
 from gatebot.core.errors import GateError
 from gatebot.core.times import DAY
 from gatebot.daemon.serve import Bot, open_bot

@@ -54,7 +54,9 @@ def plain_call(harness: str, event: Event) -> ToolCall:
         raise GateError("The harness's event has no tool_input.")
     if not os.path.isabs(folder):
         raise GateError("The harness's event has no full path as its cwd.")
-    return ToolCall(harness, text_of(event, "tool_use_id"), text_of(event, "tool_name"), arguments, folder)
+    call_id, tool = text_of(event, "tool_use_id"), text_of(event, "tool_name")
+    # These harnesses send no event for some of the ways in which a call can end.
+    return ToolCall(harness, call_id, tool, arguments, folder, may_go_unreported=True)
 
 
 def text_of(fields: Event, name: str) -> str:

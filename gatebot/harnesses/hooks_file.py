@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from gatebot.client.rules import load_rules
+from gatebot.client.call_rules import load_rules
 from gatebot.core.errors import GateError
 from gatebot.harnesses.command_hook import BEFORE
 from gatebot.harnesses.json_edit import with_value

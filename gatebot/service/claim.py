@@ -7,11 +7,15 @@ from gatebot.core.evidence import from_folder
 from gatebot.core.packet import Event, Packet, PacketKey, State
 from gatebot.service import ledger
 from gatebot.service.current import current
+from gatebot.service.pause import last_pause_asked
 from gatebot.service.reading import read_for_approval
 from gatebot.service.unit import Unit
+from gatebot.store.records import Approval
 
 # A command waits this long for the end of the undo window, and no longer.
 LONGEST_WAIT = 30
+# For this long, a caller whose reply was lost can get its grant again.
+REPEAT_WINDOW = 120
 
 
 @dataclass(frozen=True)
@@ -74,6 +78,19 @@ async def spend(
     if not await unit.tx.approvals.spend(approval, claimant):
         return Refused(replace(packet, state=State.UNCONFIRMED))
     return Granted(await ledger.apply(unit, packet, Event.CLAIM))
+
+
+async def may_repeat(unit: Unit, packet: Packet, spent: Approval, accepts_edits: bool) -> bool:
+    """Whether the claimant that spent this approval may be given its grant again, as a claim of `packet`."""
+    if spent.packet_key != packet.key or spent.id != packet.approval or packet.action:
+        return False
+    if packet.state is not State.CLAIMED or packet.claimed_at is None or spent.outcome:
+        return False
+    if packet.hold or (packet.amendment and not accepts_edits):
+        return False
+    if await unit.is_paused(packet.workspace) or last_pause_asked(unit) >= packet.claimed_at:
+        return False
+    return unit.now < packet.claimed_at + REPEAT_WINDOW
 
 
 async def finish_action(unit: Unit, key: PacketKey, event: Event, note: str) -> None:

@@ -1,8 +1,9 @@
-"""Answers the agent's commands. A request is untrusted, and a slow or bad one holds up no other."""
+"""Replies to the agent's commands. A request is untrusted, and a slow or bad one holds up no other."""
 
 import asyncio
 import json
 import logging
+import os
 import time
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Executor
@@ -18,17 +19,26 @@ from gatebot.runtime.worker import IDLE, Worker
 from gatebot.service.report import take_report
 from gatebot.service.unit import Service
 from gatebot.service.workspaces import Workspace
-from gatebot.sync.claims import Answer, Claims
+from gatebot.sync.claims import Caller, Claims
 from gatebot.sync.intake import Intake
 from gatebot.sync.live_view import LiveView
 from gatebot.sync.publisher import Publisher
 from gatebot.sync.request_folder import MAX_LISTED, Waiting, list_waiting, remove_junk
 from gatebot.workspace.commands.check import CheckRequest, ClaimRequest
-from gatebot.workspace.commands.dispatch import answer, parse_request
+from gatebot.workspace.commands.dispatch import Request, parse_request, reply_to
 from gatebot.workspace.commands.submit import SubmitRequest
 from gatebot.workspace.layout import REQUESTS
 from gatebot.workspace.reports import read_report
-from gatebot.workspace.requests import ANSWER, MAX_REQUEST_BYTES, REPORT, REQUEST, SEEN, TAKEN, request_path
+from gatebot.workspace.requests import (
+    MAX_REQUEST_BYTES,
+    REPLY,
+    REPORT,
+    REQUEST,
+    SEEN,
+    TAKEN,
+    Reply,
+    request_path,
+)
 
 log = logging.getLogger(__name__)
 
@@ -70,7 +80,7 @@ class RequestServer(Worker):
         if waiting.reports and self._service.clock.is_trusted:
             await self._take_reports(waiting.reports[:_BATCH])
         for name in waiting.taken[:_BATCH]:
-            await self._start(name, self._answer_taken(name))
+            await self._start(name, self._reply_to_taken(name))
         for name in waiting.requests[: min(_BATCH, _MAX_IN_HAND - len(self._in_hand))]:
             await self._start(name, self._serve(name))
         self._show_life()
@@ -80,8 +90,8 @@ class RequestServer(Worker):
         return 0 if has_more_reports or max(len(waiting.taken), len(waiting.requests)) > _BATCH else IDLE
 
     def is_news(self, file_name: str) -> bool:
-        """Of an entry that changed. The bot's own answers are not, and nor is a file that has gone."""
-        is_own = file_name.endswith((ANSWER, SEEN))
+        """Of an entry that changed. The bot's own replies are not, and nor is a file that has gone."""
+        is_own = file_name.endswith((REPLY, SEEN))
         return not is_own and bool(self._folder.hint(f"{REQUESTS}/{file_name}"))
 
     async def close(self) -> None:
@@ -137,27 +147,43 @@ class RequestServer(Worker):
                 log.exception("Could not serve a request")
             reply = {"fault": redact(f"{cause_of(error)}.", self._service.secrets)}
             if self._folder.stat(request_path(name, TAKEN)):
-                # The commit may have gone through, so only the record can give the answer.
+                # The commit may have gone through, so only the record can give the reply.
                 self.wake()
                 return
         await self._send(name, reply)
 
-    async def _reply_to(self, name: str) -> Answer | None:
+    def _read(self, name: str, ending: str) -> Request | None:
         try:
-            fields = json.loads(self._folder.read(request_path(name, REQUEST), MAX_REQUEST_BYTES))
+            fields = json.loads(self._folder.read(request_path(name, ending), MAX_REQUEST_BYTES))
         except FileNotFoundError:
             return None
         except (ValueError, RecursionError):
             raise GateError("The request is not JSON") from None
-        request = parse_request(fields)
+        return parse_request(fields)
+
+    def _caller(self, name: str) -> Caller:
+        def take() -> bool:
+            try:
+                self._folder.rename(request_path(name, REQUEST), request_path(name, TAKEN), durable=False)
+            except FileNotFoundError:
+                return False
+            return True
+
+        info = self._folder.stat(request_path(name, REQUEST))
+        return Caller(take, is_another_user=info is not None and info.st_uid != os.geteuid())
+
+    async def _reply_to(self, name: str) -> Reply | None:
+        request = self._read(name, REQUEST)
+        if request is None:
+            return None
         if isinstance(request, ClaimRequest):
-            reply = await self._claims.serve(name, request)
+            reply = await self._claims.serve(request, self._caller(name))
             has_written = bool(reply and "path" in reply)
         else:
             view = LiveView(self._service, self._workspace, self._intake)
             if isinstance(request, SubmitRequest | CheckRequest):
                 await view.load(request.id)
-            reply = await self._in_thread(lambda: answer(view, request))
+            reply = await self._in_thread(lambda: reply_to(view, request))
             has_written = view.has_written
         if has_written:
             # So that the command's next step finds this in state.json, should the bot stop now.
@@ -165,15 +191,20 @@ class RequestServer(Worker):
                 await self._publisher.publish()
         return reply
 
-    async def _answer_taken(self, name: str) -> None:
-        await self._send(name, await self._claims.answer_taken(name))
+    async def _reply_to_taken(self, name: str) -> None:
+        request = None
+        with suppress(GateError, OSError):
+            request = self._read(name, TAKEN)
+        # A claim that an earlier version took has no key, and was recorded under its request's name.
+        key = request.key if isinstance(request, ClaimRequest) else name
+        await self._send(name, await self._claims.recorded_reply(key))
 
-    async def _send(self, name: str, reply: Answer | None) -> None:
-        """The answer comes first, so that a command never finds both it and its request missing."""
+    async def _send(self, name: str, reply: Reply | None) -> None:
+        """The reply comes first, so that a command never finds both it and its request missing."""
         if reply is not None:
             data = json.dumps(reply).encode()
             with suppress(IsADirectoryError):
-                self._folder.write(request_path(name, ANSWER), data, durable=False)
+                self._folder.write(request_path(name, REPLY), data, durable=False)
         for ending in (REQUEST, TAKEN, SEEN):
             with suppress(IsADirectoryError):
                 self._folder.unlink(request_path(name, ending))

@@ -1,10 +1,12 @@
 """Where things are in the workspace."""
 
+import shutil
 import stat
 
 from gatebot.core.errors import GateError
 from gatebot.core.text import visible
-from gatebot.folder import Folder, copy_bytes
+from gatebot.folder import Folder
+from gatebot.workspace import markers
 
 PACKETS = "packets"
 STAGING = f"{PACKETS}/.staging"
@@ -17,7 +19,7 @@ REQUESTS = f"{PRIVATE}/requests"
 REPLIES = f"{PRIVATE}/replies"
 CLAIMS = f"{PRIVATE}/claims"
 # For each call that a hook let through and has yet to report on: its packet and its approval.
-CALLS = f"{PRIVATE}/calls"
+CALLS = markers.CALLS
 CHECK_INS = f"{PRIVATE}/check-ins"
 WAKES = f"{PRIVATE}/wakes"
 SET_ASIDE = f"{PRIVATE}/set-aside"
@@ -72,7 +74,7 @@ def set_aside(folder: Folder, path: str, label: str) -> str:
         return target
     # Copied where it can be, so that a reader never finds the file missing.
     with source, folder.replacing(target) as copy:
-        copy_bytes(source, copy)
+        shutil.copyfileobj(source, copy)
     return target
 
 

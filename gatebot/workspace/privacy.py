@@ -3,6 +3,7 @@
 import os
 import stat
 from contextlib import suppress
+from pathlib import Path
 
 from gatebot.folder import Folder
 from gatebot.workspace.layout import PACKETS, STATE
@@ -25,12 +26,12 @@ def rewrite(folder: Folder, path: str, data: bytes, *, durable: bool = True) -> 
     writer.write(path, data, durable=durable)
 
 
-def is_private_source(folder: Folder, path: str) -> bool:
+def is_private_source(workspace: Path, path: str) -> bool:
     """Whether its own mode, or a folder that is not also above the workspace, keeps other users from it."""
     if not os.stat(path).st_mode & stat.S_IROTH:
         return True
     above = os.path.dirname(os.path.realpath(path))
-    while os.path.commonpath([above, folder.location]) != above:
+    while os.path.commonpath([above, workspace]) != above:
         if not os.stat(above).st_mode & stat.S_IXOTH:
             return True
         above = os.path.dirname(above)

@@ -3,6 +3,7 @@
 import os
 import re
 import time
+from typing import Any
 
 from gatebot.workspace.layout import REQUESTS
 
@@ -12,14 +13,16 @@ REQUEST = "request"
 TAKEN = "taken"
 # The bot writes this again each second while it works on a slow request.
 SEEN = "seen"
-ANSWER = "answer"
+REPLY = "answer"
 # A report that waits for the bot, however long that takes.
 REPORT = "report"
 
-PROTOCOL = 2
+Reply = dict[str, Any]
+
+PROTOCOL = 3
 MAX_REQUEST_BYTES = 2**16
 MAX_NOTE = 2000
-_FILE = rf"([0-9a-f]{{32}})\.({REQUEST}|{TAKEN}|{SEEN}|{ANSWER}|{REPORT})"
+_FILE = rf"([0-9a-f]{{32}})\.({REQUEST}|{TAKEN}|{SEEN}|{REPLY}|{REPORT})"
 
 
 def new_name() -> str:

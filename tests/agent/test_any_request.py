@@ -11,7 +11,7 @@ COMMANDS = ["call", "check", "claim", "inbox", "done", "submit", "tidy", "wake"]
 TEXTS = ["", "ad", "..", "../ad", "a/b", "\0", "\ud800", "<b>", "a" * 5000, "1e999", "-1", "done"]
 FLAGS = ["accept_edits", "is_call", "has_files", "revise", "again", "as_text"]
 FIELDS = {
-    **dict.fromkeys(["id", "agent", "last_error", "note", "approval", "spent", "outcome"], TEXTS),
+    **dict.fromkeys(["id", "key", "agent", "last_error", "note", "approval", "spent", "outcome"], TEXTS),
     **dict.fromkeys(FLAGS, (True, False)),
     "waits": [0, 5, -1, 10**30, float("nan")],
 }
@@ -19,7 +19,7 @@ JUNK = [None, 7, 1.5, [], {}, [["ad"]]]
 
 
 def any_request(dice):
-    fields = {"protocol": PROTOCOL, "command": dice.choice(COMMANDS), "id": "ad"}
+    fields = {"protocol": PROTOCOL, "command": dice.choice(COMMANDS), "id": "ad", "key": "k"}
     for name in dice.sample(list(FIELDS), 4):
         fields[name] = dice.choice(FIELDS[name])
     if dice.random() < 0.2:

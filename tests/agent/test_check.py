@@ -1,7 +1,6 @@
 import pytest
 
 from gatebot.core.times import HOUR
-from tests.support.world import OWNER, START
 
 
 async def stand_still():
@@ -80,20 +79,6 @@ async def test_waiting_gives_up_as_waiting(world, gatebot):
     await world.drop("ad")
     assert (await gatebot("check", "ad", "--wait", "0.05")).code == 3
     assert (await gatebot("check", "ad", "--wait", "soon")).code == 2
-
-
-async def test_waiting_ends_with_the_answer(world, gatebot):
-    card = await world.drop("ad")
-    let_bot_run = world.let_bot_run
-
-    async def approve_meanwhile():
-        if world.now == START + 5 and not world.entries():
-            world.tg.tap(OWNER, card, "Approve")
-        await let_bot_run()
-
-    world.let_bot_run = approve_meanwhile
-    assert (await gatebot("check", "ad", "--wait", "10m")).code == 0
-    assert world.now == START + 5
 
 
 async def test_the_schema_lists_the_manifests_fields(gatebot):

@@ -67,20 +67,6 @@ async def test_a_command_imports_nothing_of_the_bots(running, command):
     assert not imported & {"telegram", "aiosqlite", "jinja2", "gatebot.settings"}
 
 
-async def test_with_the_bot_running_submit_and_check_skip_the_slow_standard_modules(running):
-    await running.start()
-    await until((running.workspace / ".gatebot/heartbeat").exists)
-    code = (
-        "import sys; before = set(sys.modules); from gatebot.cli import main\n"
-        "try: main(sys.argv[1:])\n"
-        "finally: print(*set(sys.modules) - before)"
-    )
-    for command in ("submit ad --title T --amount 5 --currency USD", "check ad"):
-        imported = set((await run(running, sys.executable, "-c", code, *command.split())).split())
-        assert "gatebot.client.channel" in imported
-        assert not imported & {"pathlib", "typing", "decimal", "shutil", "locale", "gettext", "pydantic"}
-
-
 def printed(words):
     """The one script in the docs that holds these words."""
     [script] = (block for block in SCRIPTS if words in block)

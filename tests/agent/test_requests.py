@@ -18,7 +18,7 @@ from tests.faults.stepped import serving
 from tests.support.process import until
 from tests.support.world import OWNER, STRANGER
 
-CLAIM = json.dumps({"protocol": PROTOCOL, "command": "claim", "id": "ad"})
+CLAIM = json.dumps({"protocol": PROTOCOL, "command": "claim", "id": "ad", "key": "by-hand"})
 CHECK = json.dumps({"protocol": PROTOCOL, "command": "check", "id": "ad"})
 
 
@@ -42,7 +42,7 @@ def left(scene):
         "x" * 2**20,
         CLAIM.replace('"ad"', "7"),
         CLAIM.replace("claim", "approve"),
-        CLAIM.replace("2", "3"),
+        CLAIM.replace(str(PROTOCOL), str(PROTOCOL + 1)),
     ],
     ids=["empty", "null", "deep", "huge", "wrong type", "no such command", "newer"],
 )

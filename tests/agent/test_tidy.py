@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from gatebot.client.requester import Requester
+from gatebot.client.folder.requester import Requester
 from gatebot.core.times import DAY, HOUR, utc_text
 from tests.support.world import OWNER, labels
 

@@ -1,6 +1,7 @@
 """The life of a call, through the Python API."""
 
 import asyncio
+import inspect
 import shutil
 import subprocess
 import sys
@@ -11,12 +12,11 @@ import pytest
 from pydantic import SecretStr
 
 import gatebot
-from gatebot.client.calls import finish_call
 from gatebot.core.call import Call
 from gatebot.core.times import DAY, HOUR
 from tests.support.world import OWNER, labels
 
-PUSH = Call("claude", "Bash", {"command": "git push origin <main>"}, "/srv/app")
+PUSH = Call("claude", "Bash", {"command": "git push origin <main>"}, "/srv/app", may_go_unreported=True)
 
 
 async def attempt(world, call=PUSH, **options):
@@ -37,7 +37,7 @@ async def approved(world, call=PUSH):
 
 async def finish(world, claim, outcome="done"):
     client = gatebot.Client(world.workspace, timer=world.command_timer())
-    await asyncio.to_thread(finish_call, client, claim.id, claim.approval, outcome)
+    await asyncio.to_thread(client.done, claim.id, approval=claim.approval, outcome=outcome)
     await world.settle()
 
 
@@ -68,27 +68,6 @@ async def test_a_late_answer_releases_exactly_that_call_once(world):
     assert not (world.workspace / "packets" / PUSH.id).exists()
     assert await attempt(world) == "waiting"
     assert len(world.cards(PUSH.id)) == 2
-
-
-async def test_a_caller_that_waits_goes_ahead_with_no_undo_window(world):
-    caller = asyncio.create_task(world.command("claim_call", PUSH, wait=45))
-    while not world.cards(PUSH.id):
-        await asyncio.sleep(0)
-    card, began = world.card(PUSH.id), world.now
-    assert "no Undo" in card.text
-    world.tg.tap(OWNER, card, "Approve")
-    assert (await caller).id == PUSH.id
-    assert world.now - began < world.settings.undo_window
-
-
-async def test_once_the_caller_has_gone_the_undo_window_is_back(world):
-    assert await attempt(world, wait=5) == "waiting"
-    await world.wait(10)
-    await world.tap(PUSH.id, "Approve")
-    assert "Undo" in labels(world.card(PUSH.id))[0]
-    began = world.now
-    await attempt(world)
-    assert world.now - began >= world.settings.undo_window
 
 
 async def test_a_waiting_caller_passes_the_hourly_cap(world):
@@ -237,23 +216,6 @@ async def test_a_caller_that_was_interrupted_leaves_the_undo_window(world, can_s
     assert world.now - approved_at >= world.settings.undo_window
 
 
-async def test_a_wait_lasts_through_a_restart_of_the_bot(world):
-    outage = iter(range(20))
-
-    async def be_down_for_a_while():
-        if not world.cards(PUSH.id):
-            await world.settle(patience=0, seconds=0)
-        elif next(outage, None) is not None:
-            await world.stop()
-        else:
-            await world.start()
-            del world.let_bot_run
-            world.tg.tap(OWNER, world.card(PUSH.id), "Approve")
-
-    world.let_bot_run = be_down_for_a_while
-    assert (await attempt(world, wait=2 * HOUR)).id == PUSH.id
-
-
 async def test_try_again_on_a_failed_call_lets_the_next_one_through(world):
     await approved(world)
     await finish(world, await attempt(world), "failed")
@@ -381,7 +343,7 @@ async def test_a_guarded_function_that_is_cancelled_while_it_waits_claims_nothin
 
 
 def test_a_framework_can_read_the_types_of_the_public_methods():
-    for name in ("submit", "ask", "notify", "withdraw", "inbox", "check", "claim", "done"):
-        assert "return" in get_type_hints(getattr(gatebot.Client, name))
+    for _, method in inspect.getmembers(gatebot.Client, inspect.isfunction):
+        assert "return" in get_type_hints(method)
     for result in (gatebot.Status, gatebot.Inbox, gatebot.Claim):
         assert get_type_hints(result)["bot_running"] is bool

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gatebot.client.rules import Verdict, default_rules, load_rules
+from gatebot.client.call_rules import Verdict, default_rules, load_rules
 from gatebot.core.errors import GateError
 
 ORDINARY = [

@@ -2,7 +2,6 @@
 
 import asyncio
 
-from gatebot.client.calls import finish_call
 from gatebot.client.client import Client
 from gatebot.client.results import Claim, NotApproved
 from gatebot.core.call import EXEC, Call
@@ -86,7 +85,7 @@ class Caller(Cycles):
 
         def report():
             client = Client(self.scene.workspace, timer=timer)
-            finish_call(client, claim.id, claim.approval, "done")
+            client.done(claim.id, approval=claim.approval)
             return True
 
         timer = self.scene.command_timer()

@@ -43,7 +43,7 @@ def read(path, text):
     return bool(preview(path, text, mask))
 """
 RULES = """
-from gatebot.client.rules.file import load_rules
+from gatebot.client.call_rules.file import load_rules
 from gatebot.core.errors import GateError
 def read(text):
     (root / "calls.toml").write_text(text)
@@ -53,7 +53,7 @@ def read(text):
         return str(error)
 """
 COMMANDS = """
-from gatebot.client.rules.file import load_rules
+from gatebot.client.call_rules.file import load_rules
 def read(text):
     return load_rules(root).judge_command(text, "/").verdict.name
 """

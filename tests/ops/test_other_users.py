@@ -154,7 +154,7 @@ async def test_nothing_written_in_the_workspace_runs_an_unapproved_action(image,
         await write(".gatebot/state.json", json.dumps(state))
         await write("decisions.json", json.dumps([*entries, invented]))
         await write(f".gatebot/tickets/{real['id']}.open", "")
-        claim = {"protocol": PROTOCOL, "command": "claim", "id": "unasked"}
+        claim = {"protocol": PROTOCOL, "command": "claim", "id": "unasked", "key": "by-hand"}
         await write(request_path(new_name(), REQUEST), json.dumps(claim))
         await write("actions.toml", '[actions.publish]\ncommand = ["true"]')
         await write(".env", f"GATEBOT_OWNER_IDS={AGENT}")

@@ -7,9 +7,9 @@ from contextvars import Context
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from gatebot.client.channel import Timer
 from gatebot.client.client import Client
 from gatebot.client.results import NotApproved
+from gatebot.client.timer import Timer
 from gatebot.daemon.serve import open_bot
 from gatebot.daemon.startup import Record
 from gatebot.demo.botapi import BotApiServer, LocalTelegram, Person

@@ -1,6 +1,7 @@
 """The ways in which a text can be read: as it is, without its escapes, and with its base64 decoded."""
 
 import binascii
+import html
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
@@ -61,9 +62,6 @@ def _unescaped(escape: str) -> str:
     if escape[0] in "\\%":
         return chr(int(escape[-2:], 16))
     if escape[0] == "&":
-        # Slow to import, and seldom needed.
-        import html
-
         return html.unescape(escape)
     return ""
 

@@ -1,31 +1,21 @@
 """Text files given and returned inline, as an MCP client may share no disk with the server."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
+from gatebot.client.files import File, not_a_file_name
 from gatebot.client.results import Claim
-from gatebot.core.errors import PacketError
 from gatebot.folder import Folder
 
 MAX_RETURNED = 2**21
 
 
-@contextmanager
-def on_disk(files: Mapping[str, str] | None) -> Iterator[Sequence[Path] | None]:
-    if files is None:
-        yield None
-        return
-    with TemporaryDirectory() as outer, TemporaryDirectory(dir=outer) as folder:
-        # Hidden by a name that no one can list. Closed folders would make these count as private files.
-        for path in (outer, folder):
-            Path(path).chmod(0o711)
-        for name, text in files.items():
-            if name in ("", ".", "..") or "/" in name or not name.isprintable():
-                raise PacketError(f"files: {name!r} must be a plain file name, such as post.md")
-            Path(folder, name).write_bytes(text.encode(errors="replace"))
-        yield [Path(folder, name) for name in files]
+def as_files(texts: Mapping[str, str]) -> list[File]:
+    for name in texts:
+        if not name.isprintable():
+            raise not_a_file_name(name)
+    return [File.of_bytes(name, text.encode(errors="replace")) for name, text in texts.items()]
 
 
 def texts_of(claim: Claim) -> dict[str, str]:

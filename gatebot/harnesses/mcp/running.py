@@ -8,8 +8,8 @@ from typing import TypeVar
 from mcp.server.mcpserver.exceptions import ToolError
 
 from gatebot.client.cancellable import run_cancellably
-from gatebot.client.channel import Timer
 from gatebot.client.client import Client
+from gatebot.client.timer import Timer
 from gatebot.core.errors import GateError
 from gatebot.harnesses.mcp.wording import for_tools
 
@@ -21,7 +21,7 @@ _LONGEST_CALL = 45
 async def run_operation(workspace: Path, operation: Callable[[Client], T]) -> T:
     try:
         async with asyncio.timeout(_LONGEST_CALL):
-            return await run_cancellably(workspace, Timer(), operation)
+            return await run_cancellably(Timer(), lambda timer: operation(Client(workspace, timer=timer)))
     except TimeoutError:
         raise ToolError("The bot did not answer in time. Do not act; a later run can try again.") from None
     except (GateError, OSError) as error:

@@ -13,7 +13,7 @@ from gatebot.client.client import Client
 from gatebot.client.results import Claim, NotApproved, Status, Submitted
 from gatebot.core.errors import GateError
 from gatebot.core.text import clip
-from gatebot.harnesses.mcp.files import on_disk, texts_of
+from gatebot.harnesses.mcp.files import as_files, texts_of
 from gatebot.harnesses.mcp.parts import Parts
 from gatebot.harnesses.mcp.results import Briefing, Claimed, Packet, Part, given
 from gatebot.harnesses.mcp.running import run_operation
@@ -100,8 +100,8 @@ class Tools:
         fields |= given(urgent=urgent or None, action=action, params=params)
 
         def submit(client: Client) -> Submitted:
-            with on_disk(files) as paths:
-                return client.submit(id, fields, paths, revise=revise, again=again)
+            by_value = None if files is None else as_files(files)
+            return client.submit(id, fields, by_value, revise=revise, again=again)
 
         return Packet(**self._facts(await run_operation(self._workspace, submit)))
 
@@ -173,8 +173,7 @@ class Tools:
         """Send the owner a report that needs no answer. The same one is sent once a day."""
 
         def notify(client: Client) -> Submitted:
-            with on_disk(files) as paths:
-                return client.notify(text, paths or (), agent=agent)
+            return client.notify(text, as_files(files or {}), agent=agent)
 
         return Packet(**self._facts(await run_operation(self._workspace, notify)))
 

@@ -1,7 +1,9 @@
 """A packet's state."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
 
 from gatebot.workspace.facts import packet_facts
 from gatebot.workspace.view import View
@@ -17,6 +19,8 @@ class CheckRequest:
 class ClaimRequest:
     command: Literal["claim"]
     id: str
+    # The caller makes a new one for each claim, and repeats it only if the reply was lost.
+    key: Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[!-~]+$")]
     accept_edits: bool = False
     # Only a caller that is about to make the call may spend its approval, and it may spend no other.
     is_call: bool = False

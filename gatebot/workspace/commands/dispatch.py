@@ -1,4 +1,4 @@
-"""From a request's JSON to its answer."""
+"""From a request's JSON to its reply."""
 
 from collections.abc import Callable
 from typing import Annotated, Any
@@ -13,7 +13,7 @@ from gatebot.workspace.commands.report import ReportRequest, report
 from gatebot.workspace.commands.submit import SubmitRequest, submit
 from gatebot.workspace.commands.tidy import TidyRequest, tidy
 from gatebot.workspace.commands.wake import WakeRequest, wake
-from gatebot.workspace.requests import PROTOCOL
+from gatebot.workspace.requests import PROTOCOL, Reply
 from gatebot.workspace.view import View
 
 Request = (
@@ -27,7 +27,7 @@ Request = (
     | WakeRequest
 )
 _REQUEST: TypeAdapter[Request] = TypeAdapter(Annotated[Request, Field(discriminator="command")])
-_COMMANDS: dict[str, Callable[[View, Any], dict[str, Any]]] = {
+_COMMANDS: dict[str, Callable[[View, Any], Reply]] = {
     "call": call,
     "check": check,
     "inbox": inbox,
@@ -49,6 +49,6 @@ def parse_request(fields: object) -> Request:
         raise GateError(f"Not a request that gatebot knows: {where}: {validation_cause(problem)}") from None
 
 
-def answer(view: View, request: Request) -> dict[str, Any]:
+def reply_to(view: View, request: Request) -> Reply:
     """Any request but a claim, which only the bot can grant."""
     return _COMMANDS[request.command](view, request)

@@ -6,8 +6,8 @@ Any program may start another, as `env`, `xargs` and `ssh` do, unless it is know
 import re
 from collections.abc import Sequence, Set
 
-from gatebot.client.rules.syntax import SimpleCommand, parse
-from gatebot.client.rules.words import ANY_WORDS, git_subcommand, is_known, names_in, program_of
+from gatebot.client.call_rules.syntax import SimpleCommand, parse
+from gatebot.client.call_rules.words import ANY_WORDS, git_subcommand, is_known, names_in, program_of
 
 # Past these, a text that names a rule's program asks unread.
 MAX_TEXT = 50_000

@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterator, Sequence
 from itertools import permutations
 
-from gatebot.client.rules.script import READERS, Script
-from gatebot.client.rules.words import git_subcommand, is_known, program_of
+from gatebot.client.call_rules.script import READERS, Script
+from gatebot.client.call_rules.words import git_subcommand, is_known, program_of
 
 # A run reads approved files from the bot's folder with any program, so there only these count.
 _CHANGE_ALL = (

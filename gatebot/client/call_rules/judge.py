@@ -6,7 +6,7 @@ from enum import IntEnum
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from gatebot.client.rules.words import Match, match_rule, may_occur, names_in, program_of
+from gatebot.client.call_rules.words import Match, match_rule, may_occur, names_in, program_of
 
 # The agent must not take its own gate down.
 _ALWAYS_ASKED = ("gatebot hook install", "gatebot hook uninstall")
@@ -32,7 +32,7 @@ class RuleSet(NamedTuple):
 _PASS, _ASK = Judgement(Verdict.PASS), Judgement(Verdict.ASK)
 
 
-class Rules(NamedTuple):
+class CallRules(NamedTuple):
     """`settings` are the files that set the gate up, and `bot_folder` is the workspace's .gatebot."""
 
     ask: RuleSet
@@ -58,8 +58,8 @@ class Rules(NamedTuple):
         own_names = names & {program_of(path) for path in (*self.settings, self.bot_folder)}
         if not (refuse or ask or own_names):
             return _PASS
-        from gatebot.client.rules.own_files import changes_own_files
-        from gatebot.client.rules.script import read_script
+        from gatebot.client.call_rules.own_files import changes_own_files
+        from gatebot.client.call_rules.script import read_script
 
         script = read_script(text, own_names | {program_of(rule.split()[0]) for rule in (*refuse, *ask)})
         judged = _PASS if script.is_understood else _ASK

@@ -6,7 +6,7 @@ import tomllib
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from gatebot.client.rules.judge import Rules, RuleSet
+from gatebot.client.call_rules.judge import CallRules, RuleSet
 from gatebot.core.errors import GateError
 
 RULES_FILE = "calls.toml"
@@ -20,7 +20,7 @@ def default_rules() -> str:
     return _read(_DEFAULT)
 
 
-def load_rules(workspace: str | os.PathLike[str], own_files: Sequence[str] = ()) -> Rules:
+def load_rules(workspace: str | os.PathLike[str], own_files: Sequence[str] = ()) -> CallRules:
     """Without the file, the default rules apply, so that deleting it does not open the gate."""
     path = os.path.join(workspace, RULES_FILE)
     try:
@@ -37,7 +37,7 @@ def load_rules(workspace: str | os.PathLike[str], own_files: Sequence[str] = ())
         raise GateError(f"{path}: it is nested too deeply.") from None
     except ValueError as error:
         raise GateError(f"{path}: {error}.") from None
-    return Rules(ask, refuse, [path, *own_files], os.path.join(workspace, ".gatebot"))
+    return CallRules(ask, refuse, [path, *own_files], os.path.join(workspace, ".gatebot"))
 
 
 def _read(path: str) -> str:

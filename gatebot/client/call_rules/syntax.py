@@ -7,7 +7,7 @@ from typing import NamedTuple
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
-from gatebot.client.rules.words import ANY_WORDS, SOME_TEXT
+from gatebot.client.call_rules.words import ANY_WORDS, SOME_TEXT
 
 _PARSER = Parser(Language(tree_sitter_bash.language()))
 _LITERAL = ("word", "number", "variable_name", "test_operator", "==", "=~", "$")

@@ -1,6 +1,0 @@
-"""calls.toml: which calls ask, and which are refused."""
-
-from gatebot.client.rules.file import RULES_FILE, default_rules, load_rules
-from gatebot.client.rules.judge import Verdict
-
-__all__ = ["RULES_FILE", "Verdict", "default_rules", "load_rules"]
