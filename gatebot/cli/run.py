@@ -17,7 +17,6 @@ from gatebot.cli.parser import Arguments, Parser
 from gatebot.core.errors import GateError
 from gatebot.daemon.serve import serve
 from gatebot.daemon.startup import Record, choose_workspace
-from gatebot.jobs.memory import prepare_memory
 from gatebot.ops.doctor.folders import check_caps
 from gatebot.ops.workspaces import served_workspaces
 from gatebot.runtime.logs import start_logging
@@ -58,7 +57,6 @@ def run(arguments: Arguments) -> None:
         settings = _first_run(settings, record)
     _mention_unenforced_caps(settings, record)
     start_logging(settings.secrets)
-    prepare_memory()
     try:
         asyncio.run(_run(settings, record))
     except sqlite3.Error as error:

@@ -12,8 +12,8 @@ from gatebot.core.plan import Plan, special_step
 from gatebot.core.status import OVER, Status, classify
 from gatebot.core.times import DAY, utc_text
 
-NOTICE_LIFE = 7 * DAY
-MAX_NOTICES = 6
+NEWS_LIFE = 7 * DAY
+MAX_NEWS = 6
 # GATE.md lists the latest of these, and counts the rest.
 COUNTED = {State.WAITING: 20, State.SHELVED: 8}
 _NOTICED = (State.EXPIRED, State.FAILED, State.DUPLICATE, State.IDLE)
@@ -75,8 +75,8 @@ class Briefing:
     to_do: list[Packet] = field(default_factory=list)
     leave_alone: list[Packet] = field(default_factory=list)
     shelved: list[Packet] = field(default_factory=list)
-    notices: list[Packet] = field(default_factory=list)
-    # Those that the notices have no room for, bar work that was carried out.
+    news: list[Packet] = field(default_factory=list)
+    # Those that the news has no room for, bar work that was carried out.
     other_ids: list[str] = field(default_factory=list)
     left_out: dict[State, int] = field(default_factory=dict)
 
@@ -85,12 +85,12 @@ def listed_for(state: State) -> float:
     """How long a packet in this state stays in a briefing."""
     if state in LIVE:
         return float("inf")
-    return SHELF_LIFE if state is State.SHELVED else NOTICE_LIFE
+    return SHELF_LIFE if state is State.SHELVED else NEWS_LIFE
 
 
 def brief(overview: Overview, packets: Iterable[Packet], now: float) -> Briefing:
     """Sorts packets, each as `as_of_now` gave it, into the sections of GATE.md."""
-    briefing = Briefing(overview, now - (overview.restored_at or 0) < NOTICE_LIFE)
+    briefing = Briefing(overview, now - (overview.restored_at or 0) < NEWS_LIFE)
     for packet in sorted(packets, key=lambda packet: (packet.noticed_at, packet.id)):
         if packet.call_via and packet.state in (State.DONE, State.FAILED, State.IDLE):
             continue
@@ -104,13 +104,13 @@ def brief(overview: Overview, packets: Iterable[Packet], now: float) -> Briefing
         elif packet.state is State.SHELVED:
             briefing.shelved.append(packet)
         elif packet.present and (packet.misplaced or not packet.is_group):
-            briefing.notices.append(packet)
+            briefing.news.append(packet)
     briefing.to_do.sort(key=lambda packet: (not packet.urgent, not packet.wants_claim))
     briefing.shelved.reverse()
     # Finished work is the least pressing news, so it gives way first.
-    notices = sorted(briefing.notices, key=lambda packet: (_is_finished(packet), -packet.noticed_at))
-    briefing.notices = notices[:MAX_NOTICES]
-    briefing.other_ids = [packet.id for packet in notices[MAX_NOTICES:] if packet.state is not State.DONE]
+    news = sorted(briefing.news, key=lambda packet: (_is_finished(packet), -packet.noticed_at))
+    briefing.news = news[:MAX_NEWS]
+    briefing.other_ids = [packet.id for packet in news[MAX_NEWS:] if packet.state is not State.DONE]
     return briefing
 
 

@@ -57,7 +57,9 @@ class Content:
     @cached_property
     def call(self) -> Call | None:
         """A field named "call" in any other shape is an ordinary one."""
-        return Call.parse(self.fields.get("call")) if self.version > 1 else None
+        if self.version > 1:
+            return Call.parse(self.fields.get("call"))
+        return None
 
     @cached_property
     def key(self) -> str:
@@ -117,7 +119,9 @@ class Reading:
 
     @property
     def command_hash(self) -> str | None:
-        return None if self.command is None else digest_of(list(self.command))
+        if self.command is None:
+            return None
+        return digest_of(list(self.command))
 
 
 ANY_CONTENT = "*"

@@ -7,7 +7,7 @@ copy, so both reach the same state whether or not the bot is running.
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
-from gatebot.core.call import EXEC, HERMES, PYTHON
+from gatebot.core.call import EXEC
 from gatebot.core.content import ANY_CONTENT, Content, Reading
 from gatebot.core.lifecycle import advance, allows, differs, with_content
 from gatebot.core.packet import Attempt, Event, Expects, Outcome, Packet, Report, State
@@ -63,7 +63,9 @@ def step(packet: Packet, event: Event, evidence: Evidence, now: float) -> Packet
     moved = advance(packet, event, now)
     if event is Event.ASK and evidence.reading:
         asked = replace(with_content(moved, evidence.reading), status=evidence.reading.status or "")
-        return replace(asked, deadline=now + CALL_LIFE) if asked.call_via not in ("", EXEC) else asked
+        if asked.call_via and asked.call_via != EXEC:
+            return replace(asked, deadline=now + CALL_LIFE)
+        return asked
     if event is Event.REPEAT:
         return replace(moved, duplicate_of=_original(packet, evidence, now))
     report = evidence.report or Report(packet.approval)
@@ -142,9 +144,8 @@ def next_due(packet: Packet) -> tuple[float, Event] | None:
     if packet.state is State.APPROVED and packet.lapses_at is not None:
         return packet.lapses_at, Event.LAPSE
     if packet.state is State.CLAIMED and not packet.action:
-        # A hook may never hear what became of the call that it let through.
-        is_hooked = packet.call_via not in ("", EXEC, PYTHON, HERMES)
-        return packet.since + SILENCE_LIMIT, Event.LET_THROUGH if is_hooked else Event.SILENCE
+        event = Event.LET_THROUGH if packet.may_go_unreported else Event.SILENCE
+        return packet.since + SILENCE_LIMIT, event
     if packet.state is State.MODIFY and packet.call_via and packet.answer:
         return packet.answer.at + CALL_LIFE, Event.DEADLINE
     return None
@@ -215,14 +216,18 @@ def from_folder(packet: Packet, reading: Reading, original: str = "") -> Event |
     if packet.before_missing and not original and not differs(packet, reading, by_command=True):
         return Event.RETURN
     if not asks:
-        return Event.WITHDRAW if state in (State.WAITING, State.DUPLICATE) else None
+        if state in (State.WAITING, State.DUPLICATE):
+            return Event.WITHDRAW
+        return None
     if not is_new and state not in (State.IDLE, State.DUPLICATE):
         return None
     if state in _ENDED and _only_unlisted_files_differ(packet, reading):
         return None
     if not original:
         return Event.ASK
-    return None if state is State.DUPLICATE and original == packet.duplicate_of else Event.REPEAT
+    if state is State.DUPLICATE and original == packet.duplicate_of:
+        return None
+    return Event.REPEAT
 
 
 def _from_new_status(packet: Packet, reading: Reading) -> Event | None:
@@ -238,7 +243,9 @@ def _from_new_status(packet: Packet, reading: Reading) -> Event | None:
     if packet.action or packet.state not in (State.APPROVED, State.CLAIMED, State.UNCONFIRMED):
         return None
     if status is Status.CLOSED or needs_a_claim_first(packet):
-        return Event.DOUBT if packet.is_work and allows(packet, Event.DOUBT) else None
+        if packet.is_work and allows(packet, Event.DOUBT):
+            return Event.DOUBT
+        return None
     return Event.SUCCEED if status is Status.FINISHED else Event.FAIL
 
 

@@ -96,7 +96,7 @@ def canonical(value: Any) -> str:
         return "[" + ",".join(map(canonical, value)) + "]"
     if isinstance(value, Decimal):
         digits, _, exponent = format(value, "e").partition("e")
-        return (
-            f"{digits.rstrip('0').rstrip('.') if '.' in digits else digits}e{int(exponent)}" if value else "0"
-        )
+        if value:
+            return f"{digits.rstrip('0').rstrip('.') if '.' in digits else digits}e{int(exponent)}"
+        return "0"
     return json.dumps(value)

@@ -163,7 +163,7 @@ def advance(packet: Packet, event: Event, now: float) -> Packet:
     if event is Event.CLAIM:
         moved = replace(moved, claimed_at=now, uses_claims=packet.uses_claims or not packet.action)
     if packet.state is State.APPROVED and event is not Event.UNDO:
-        moved = replace(moved, instructions=())
+        moved = replace(moved, change_requests=())
     match event:
         case Event.BREAK if packet.state is not State.APPROVED:
             return replace(moved, before_invalid=packet.state)
@@ -214,6 +214,7 @@ def with_content(packet: Packet, reading: Reading) -> Packet:
         expects=manifest.expects,
         call_via=call.via if call else "",
         call_text=_if_short(call),
+        may_go_unreported=call is not None and call.may_go_unreported,
         urgent=manifest.urgent,
         amount=manifest.amount,
         currency=manifest.currency,
@@ -242,13 +243,16 @@ def with_answer(packet: Packet, event: Event, answer: Answer) -> Packet:
     """The packet, already advanced, carrying the owner's answer and all of their words that still stand."""
     if event is Event.GO_AHEAD:
         return replace(packet, hold=None)
-    words, instructions, reasons = answer.words, packet.instructions, packet.reasons
+    words, change_requests, reasons = answer.words, packet.change_requests, packet.reasons
     if packet.state is State.MODIFY:
-        kept = (old for old in instructions if not words.replaces(old.words))
-        instructions = (*kept, ChangeRequest(packet.revision, words))
+        kept = (old for old in change_requests if not words.replaces(old.words))
+        change_requests = (*kept, ChangeRequest(packet.revision, words))
     elif packet.state is State.SHELVED and words:
         reasons = (*(old for old in reasons if not words.replaces(old)), words)
     elif event is Event.REOPEN:
-        instructions, reasons = tuple(old for old in instructions if old.revision != packet.revision), ()
+        change_requests, reasons = (
+            tuple(old for old in change_requests if old.revision != packet.revision),
+            (),
+        )
     first = packet.answer if event is Event.ADD_WORDS else answer
-    return replace(packet, answer=first, instructions=instructions, reasons=reasons)
+    return replace(packet, answer=first, change_requests=change_requests, reasons=reasons)

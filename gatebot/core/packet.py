@@ -5,6 +5,8 @@ from decimal import Decimal
 from enum import StrEnum, auto
 from typing import NamedTuple
 
+from gatebot.core.stored_names import stored_as
+
 # The id of the first workspace. The others get random ones, so that a name used again revives no approval.
 FIRST_WORKSPACE = ""
 
@@ -95,7 +97,7 @@ class Hold(StrEnum):
     """Why an approval waits for one more word from the owner."""
 
     OUTAGE = auto()
-    QUESTION = auto()
+    OBJECTION = "question"
 
 
 class PacketKey(NamedTuple):
@@ -216,8 +218,10 @@ class Report:
 
 @dataclass(frozen=True)
 class Packet:
+    __pydantic_config__ = stored_as(change_requests="instructions")
+
     id: str
-    workspace: str = FIRST_WORKSPACE
+    workspace: str
     _: KW_ONLY
     state: State = State.IDLE
     turn: int = 0
@@ -238,6 +242,8 @@ class Packet:
     # For a call: who filed it, and the call itself if it is short.
     call_via: str = ""
     call_text: str = ""
+    # Its front may never hear what became of it.
+    may_go_unreported: bool = False
     urgent: bool = False
     amount: Decimal | None = None
     currency: str | None = None
@@ -261,7 +267,7 @@ class Packet:
 
     # The owner's word, and the work that followed it.
     answer: Answer | None = None
-    instructions: tuple[ChangeRequest, ...] = ()
+    change_requests: tuple[ChangeRequest, ...] = ()
     reasons: tuple[Words, ...] = ()
     # Set if shelving refuses its content for less than the usual time.
     shelved_until: float | None = None

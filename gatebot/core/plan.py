@@ -1,4 +1,4 @@
-"""What sets the standing plan apart from other packets.
+"""What sets the approved plan apart from other packets.
 
 Its approval leaves nothing to carry out. Its text never lapses, and stands while its next revision waits.
 """
@@ -21,7 +21,7 @@ ENDED_BY = Event.UNDO
 
 @dataclass(frozen=True)
 class Plan:
-    """A standing plan, read from its snapshot. One with no `agent` is for all who have none of their own."""
+    """An approved plan, read from its snapshot. One with no `agent` is for all who have none of their own."""
 
     packet_id: str
     revision: int
@@ -49,7 +49,9 @@ def lapse_time(packet: Packet, claimable_until: float) -> float | None:
 
 
 def effect_of_revising(packet: Packet) -> str:
-    return "asks for a new plan" if packet.is_plan else "voids the approval"
+    if packet.is_plan:
+        return "asks for a new plan"
+    return "voids the approval"
 
 
 def special_step(packet: Packet) -> str | None:

@@ -11,7 +11,6 @@ from gatebot.daemon.workspace_manager import WorkspaceManager
 from gatebot.jobs.actions import ActionRunner
 from gatebot.jobs.deadlines import DeadlineKeeper
 from gatebot.jobs.digest import DigestSender
-from gatebot.jobs.memory import MemoryTrimmer
 from gatebot.jobs.pruning import Pruner
 from gatebot.jobs.reminders import ReminderSender
 from gatebot.jobs.shelving import ShelveAllRunner
@@ -34,7 +33,7 @@ from gatebot.telegram.inbound.poller import Poller
 from gatebot.telegram.inbound.router import Router
 from gatebot.telegram.outbound.card_editor import CardEditor
 from gatebot.telegram.outbound.card_sender import CardSender
-from gatebot.telegram.outbound.fault_notices import FaultNotifier
+from gatebot.telegram.outbound.fault_alerts import FaultAlerter
 from gatebot.telegram.outbound.message_sender import MessageSender
 from gatebot.telegram.outbound.tap_replies import TapReplySender
 from gatebot.telegram.wording import Wording
@@ -78,8 +77,7 @@ class Bot:
             ReminderSender(service),
             ShelveAllRunner(service, lambda: self.poller.is_taking or tap_replies.is_busy),
             Pruner(service),
-            MemoryTrimmer(),
-            FaultNotifier(chat, service.clock),
+            FaultAlerter(chat, service.clock),
         ]
         self.polling = self._loop(self.poller)
         self._others = [self._loop(worker) for worker in (self.events, self.workspaces, *self._shared)]
@@ -181,7 +179,6 @@ async def open_bot(
         clock.last_known = home.last_poll()
         workspaces = Workspaces()
         wording = Wording(settings.timezone, clock, workspaces.shown_name)
-        # First, so that the memory which compiling needs for a moment is used again by what follows.
         wording.prepare()
         gate_md_template()
         service = Service(
@@ -194,7 +191,7 @@ async def open_bot(
             snapshots=Snapshots(home.snapshots),
             attachments=Attachments(home.replies),
             workspaces=workspaces,
-            notices=wording,
+            messages=wording,
         )
         chat = Chat(Telegram(settings, clock.hear), wording, settings, store)
         stack.push_async_callback(chat.api.close)

@@ -60,7 +60,7 @@ class DigestSender(Worker):
             if digest.has_news or asked_in:
                 message = digest_message(digest, unit.message)
                 if digest.backlog.waiting or digest.backlog.unconfirmed:
-                    message = self._service.notices.with_open_cards_button(message)
+                    message = self._service.messages.with_open_cards_button(message)
                 await post(tx, message, place=asked_in)
             if asked_in:
                 await tx.remember(digest_requests=tx.meta.digest_requests[1:])

@@ -11,8 +11,8 @@ from gatebot.core.times import DAY, local_day
 from gatebot.folder import Folder
 from gatebot.runtime.worker import IDLE, Worker
 from gatebot.service.caps import refresh_under_new_caps
-from gatebot.service.forget import forget_blank_packets, forget_removed_subjects
 from gatebot.service.plan import plan_file_hashes
+from gatebot.service.take_in import forget_blank_packets, forget_removed_subjects
 from gatebot.service.unit import Service
 from gatebot.store.database import Transaction
 from gatebot.store.leftovers import DEAD_ROWS, WITH_FILES, Batch, Cutoff

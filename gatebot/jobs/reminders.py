@@ -14,7 +14,7 @@ from gatebot.service.pause import paused_workspaces
 from gatebot.service.unit import Service, Unit
 from gatebot.service.workspaces import Workspace
 from gatebot.workspace.check_ins import CheckIn
-from gatebot.workspace.wakes import Stall, stalls, standing
+from gatebot.workspace.wakes import Stall, stalls, still_stalled
 
 
 class ReminderSender(Worker):
@@ -52,7 +52,7 @@ class ReminderSender(Worker):
         if news and now - told_at >= HOUR:
             # If the bot's own files are damaged, it is about to write them again.
             with suppress(GateError, OSError):
-                left = await asyncio.to_thread(standing, workspace.folder, news, now)
+                left = await asyncio.to_thread(still_stalled, workspace.folder, news, now)
                 self._over |= set(news) - set(left)
                 return left
         return []
@@ -101,7 +101,9 @@ async def _remind(unit: Unit, now: float, after: float) -> None:
     is_listed = now - tx.meta.told_at.get("digest", 0) < DAY
 
     async def overdue(state: State) -> list[Packet]:
-        return [] if is_listed else await tx.packets.sent_before(state, now - after)
+        if is_listed:
+            return []
+        return await tx.packets.sent_before(state, now - after)
 
     waiting, unconfirmed = await overdue(State.WAITING), await overdue(State.UNCONFIRMED)
     approved = await overdue(State.APPROVED)
@@ -132,7 +134,7 @@ async def _remind(unit: Unit, now: float, after: float) -> None:
         instructions=instructions,
     )
     if waiting or unconfirmed:
-        message = unit.service.notices.with_open_cards_button(message)
+        message = unit.service.messages.with_open_cards_button(message)
     await post(tx, message, slot="reminder")
     for subject in ("reminder", *(_subject(*agent) for agent in silent)):
         await tx.note_told(subject, now)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from gatebot.runtime.worker import IDLE, Worker
 from gatebot.service.shelve_all import shelve_batch
 from gatebot.service.unit import Service, Unit
-from gatebot.store.conversation import Question
+from gatebot.store.conversation import Dialog
 
 
 class ShelveAllRunner(Worker):
@@ -18,21 +18,21 @@ class ShelveAllRunner(Worker):
         self._service = service
         self._is_owner_waiting = is_owner_waiting
         # Read once, as it may name thousands of packets.
-        self._question: Question | None = None
+        self._dialog: Dialog | None = None
 
     async def step(self) -> float:
         async with self._service.begin() as unit:
-            if not (found := await unit.tx.questions.being_shelved()):
-                self._question = None
+            if not (found := await unit.tx.dialogs.being_shelved()):
+                self._dialog = None
                 return IDLE
             if await _is_publishing(unit):
                 return IDLE
             if self._is_owner_waiting():
                 return self.lag
             ref, shelving = found
-            if not self._question or self._question.ref != ref:
-                self._question = await unit.tx.questions.require(ref)
-            await shelve_batch(unit, self._question, shelving, self._is_owner_waiting)
+            if not self._dialog or self._dialog.ref != ref:
+                self._dialog = await unit.tx.dialogs.require(ref)
+            await shelve_batch(unit, self._dialog, shelving, self._is_owner_waiting)
         return self.lag
 
 

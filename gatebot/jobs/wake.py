@@ -46,7 +46,9 @@ class AgentWaker(Worker):
             latest = await tx.entries.latest_answer_after(workspace.id, woke_for)
         if not latest or not service.hearing.has_heard((latest.at or 0) + service.settings.undo_window):
             return None
-        return latest.position if workspace.briefed_position >= latest.position else None
+        if workspace.briefed_position >= latest.position:
+            return latest.position
+        return None
 
     async def _wake(self, command: tuple[str, ...], workspace: Workspace, position: int) -> None:
         # Not in the workspace, where an agent could leave a file for the command to pick up.
@@ -58,13 +60,13 @@ class AgentWaker(Worker):
             await unit.tx.progress.note(workspace.id, woke_for=position)
             if outcome.code != 0:
                 log.warning("GATEBOT_ON_DECISION %s. %s", outcome.summary, outcome.output)
-                notice = unit.message(
-                    "notices.wake_failed",
+                message = unit.message(
+                    "announcements.wake_failed",
                     workspace=workspace.id,
                     outcome=outcome.summary,
                     output=outcome.output,
                 )
-                await post(unit.tx, notice, slot=f"wake {workspace.id}".strip())
+                await post(unit.tx, message, slot=f"wake {workspace.id}".strip())
 
     def _environment(self, workspace: Workspace) -> dict[str, str]:
         service = self._service

@@ -53,7 +53,9 @@ async def ask(unit: Unit, was: Packet, packet: Packet, reading: Reading) -> None
         if not last_seen and (earlier := await tx.entries.earlier_decision(packet.key)) in tuple(Decision):
             revision = replace(revision, earlier_decision=earlier)
         await tx.revisions.put(await _compared(unit, was, packet, revision, reading))
-    is_wanted = any(said.revision >= (last_seen.revision if last_seen else 0) for said in packet.instructions)
+    is_wanted = any(
+        said.revision >= (last_seen.revision if last_seen else 0) for said in packet.change_requests
+    )
     may_ring = is_wanted or not last_seen or not await tx.cards.rang_since(packet.key, unit.now - DAY)
     await replace_card(tx, was, packet, wanted=is_wanted, may_ring=may_ring)
     await send_ahead(unit, packet)
@@ -89,7 +91,7 @@ async def _with_history(unit: Unit, was: Packet, revision: Revision) -> Revision
     if answered < was.revision and last.after_shelving:
         return replace(revision, asked=last.asked, after_shelving=True)
     return replace(
-        revision, asked=tuple(said.words for said in was.instructions if said.revision >= answered)
+        revision, asked=tuple(said.words for said in was.change_requests if said.revision >= answered)
     )
 
 

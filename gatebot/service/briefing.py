@@ -2,7 +2,7 @@
 
 from gatebot.core.briefing import Offer, Overview, Scope
 from gatebot.core.packet import Packet
-from gatebot.service.plan import standing_plans
+from gatebot.service.plan import approved_plans
 from gatebot.service.unit import Unit
 from gatebot.service.workspaces import Workspace
 
@@ -13,7 +13,7 @@ async def overview(unit: Unit, workspace: Workspace) -> Overview:
     progress = await unit.tx.progress.of(workspace.id)
     return Overview(
         timezone=str(unit.zone),
-        plans=await standing_plans(unit, workspace.id),
+        plans=await approved_plans(unit, workspace.id),
         actions=tuple(Offer(name, action.description, action.needs) for name, action in actions.items()),
         capped_currencies=tuple(policy.caps_for(workspace.name)),
         restored_at=progress.restored_at,

@@ -38,7 +38,7 @@ async def replace_card(
     if old := await tx.cards.current(packet.key):
         await touch(tx, old, closed_as=was, moved=moved, queued=False)
     progress = await tx.progress.of(packet.workspace)
-    card = Card(new_ref(), packet.id, packet.revision, workspace=packet.workspace, **details)
+    card = Card(new_ref(), *packet.key, packet.revision, **details)
     await tx.cards.put(replace(card, urgent=packet.urgent, after=progress.position))
 
 
@@ -68,9 +68,7 @@ async def note_shown(unit: Unit, card: Card) -> None:
     latest = await unit.tx.cards.require(card.ref)
     if latest.version == card.version:
         latest = replace(latest, answered_at=0)
-    await unit.tx.cards.put(
-        replace(latest, shown=card.version, cap_standing=card.cap_standing, due_at=0, attempts=0)
-    )
+    await unit.tx.cards.put(replace(latest, shown=card.version, cap_fit=card.cap_fit, due_at=0, attempts=0))
     packet = await unit.tx.packets.require(*card.packet_key)
     is_up_to_date = latest.is_current and latest.version == card.version
     if is_up_to_date and packet.state is State.APPROVED and packet.undo_shown_at is None:

@@ -17,7 +17,7 @@ from gatebot.service import ledger
 from gatebot.service.amend import amendable, keep_amendment
 from gatebot.service.calls import is_awaited
 from gatebot.service.caps import check_caps
-from gatebot.service.current import current
+from gatebot.service.lookup import current
 from gatebot.service.outbox import post
 from gatebot.service.reading import read_for_approval
 from gatebot.service.unit import Unit

@@ -1,4 +1,4 @@
-"""The approvals as a CSV file, for the chat and the command line alike."""
+"""The approvals and what became of them, as a CSV file for the chat and the command line alike."""
 
 import csv
 import io
@@ -11,14 +11,31 @@ from pathlib import Path
 
 from gatebot.core.money import amount_text
 from gatebot.core.month import Month
+from gatebot.core.packet import Event, State
 from gatebot.core.secrets import mask
 from gatebot.core.text import visible
-from gatebot.service.fate import fate
 from gatebot.store.export import read_approvals
+from gatebot.store.records import Approval
 
 _COLUMNS = ("when", "workspace", "agent", "title", "who", "amount", "spent", "currency", "outcome")
 # In many countries a spreadsheet starts a new cell at each semicolon, quoted or not.
 _FORMULA_START = re.compile(r'(?:^|(?<=;))(?=[ "]*[-=+@\uff0d\uff1d\uff0b\uff20])')
+_RELEASES = {
+    Event.UNDO: "taken back",
+    Event.LAPSE: "lapsed",
+    Event.CHANGE: "changed by the agent",
+    Event.BREAK: "changed by the agent",
+    Event.WITHDRAW: "withdrawn",
+    Event.RETRY: "replaced by another try",
+    Event.SUCCEED: "an earlier try succeeded",
+}
+_STATES: dict[State | None, str] = {
+    State.APPROVED: "not carried out yet",
+    State.CLAIMED: "under way",
+    State.UNCONFIRMED: "unconfirmed",
+    State.DONE: "done",
+    State.FAILED: "failed",
+}
 
 
 @dataclass(frozen=True)
@@ -62,3 +79,17 @@ def build_export(database: Path, month: Month | None, zone: tzinfo, only: str | 
 
 def _number(amount: Decimal | None) -> str:
     return "" if amount is None else amount_text(amount)
+
+
+def fate(approval: Approval) -> str:
+    """It begins with "released" exactly when the caps no longer count the approval."""
+    if approval.released_by:
+        return f"released: {_RELEASES.get(approval.released_by, 'void')}"
+    if approval.is_plan:
+        return "plan approved"
+    if approval.event is Event.LET_THROUGH:
+        return "let through"
+    if approval.event is Event.DROP:
+        return "dropped"
+    # Format version 1 kept no outcome once a packet had moved on.
+    return _STATES.get(approval.state, "not recorded")

@@ -9,28 +9,28 @@ from gatebot.service.unit import Unit
 from gatebot.store.conversation import Target
 
 
-async def hold_for_question(unit: Unit, packet: Packet, by: Person) -> Packet:
+async def hold_for_dialog(unit: Unit, packet: Packet, by: Person) -> Packet:
     """Returns the packet, which is as it was if it has no approval to hold."""
     if not _may_act(unit, packet, by):
         return packet
     if standing := await unit.standing_for(packet):
         await unit.tx.standing.put(replace(standing, is_held=True))
     if packet.state is State.APPROVED and packet.is_work and not packet.hold:
-        return await ledger.apply(unit, packet, Event.HOLD, hold=Hold.QUESTION)
+        return await ledger.apply(unit, packet, Event.HOLD, hold=Hold.OBJECTION)
     return packet
 
 
-async def release_after_question(unit: Unit, packet: Packet, asked: Target, by: Person) -> Packet:
+async def release_after_dialog(unit: Unit, packet: Packet, asked: Target, by: Person) -> Packet:
     """An owner speaks only for their own doubts. Another's, or an outage, keeps the hold."""
     if not _may_act(unit, packet, by):
         return packet
-    for question in await unit.tx.questions.holding():
-        is_anothers = question.owner_id != by.id and is_owner(unit, question.owner_id)
-        if is_anothers and {asked, Target.of(packet)} & set(question.targets):
+    for dialog in await unit.tx.dialogs.holding():
+        is_anothers = dialog.owner_id != by.id and is_owner(unit, dialog.owner_id)
+        if is_anothers and {asked, Target.of(packet)} & set(dialog.targets):
             return packet
     if standing := await unit.standing_for(packet):
         await unit.tx.standing.put(replace(standing, is_held=False))
-    if packet.hold is Hold.QUESTION and packet.turn == asked.turn:
+    if packet.hold is Hold.OBJECTION and packet.turn == asked.turn:
         return await ledger.apply(unit, packet, Event.GO_AHEAD, hold=None)
     return packet
 

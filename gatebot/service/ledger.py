@@ -5,24 +5,28 @@ Nothing is checked here, so only the use cases may import this.
 
 import asyncio
 import logging
+import secrets
 from dataclasses import replace
 from typing import Any
 
 from gatebot.core.changes import describe_changes
 from gatebot.core.content import Reading
-from gatebot.core.decision import packet_fields
+from gatebot.core.decision import Entry, entry_id, entry_text, packet_fields
 from gatebot.core.evidence import Evidence, having_read, may_be_a_repeat, next_event, step
 from gatebot.core.lifecycle import NEED_THE_FOLDER, Decision, advance, decision_for
 from gatebot.core.packet import Answer, Event, Packet, Report, State
 from gatebot.core.plan import lapse_time
+from gatebot.core.signature import sign
+from gatebot.core.times import utc_text
 from gatebot.service.asking import ask
 from gatebot.service.caps import refresh_near_caps
 from gatebot.service.cards import bring_back, follow, replace_card, touch
-from gatebot.service.entries import append_entry, new_entry_id
 from gatebot.service.outbox import post
 from gatebot.service.unit import Unit
+from gatebot.service.workspaces import Workspace
 from gatebot.store.packet_writer import save_packet
 from gatebot.store.records import Approval, EntryRow
+from gatebot.workspace.layout import WorkspaceError
 
 log = logging.getLogger(__name__)
 
@@ -130,10 +134,9 @@ async def _add_entry(
     waited = None
     if event in _FIRST_ANSWERS and was.answer is None and was.sent_at is not None:
         waited = max(unit.now - was.sent_at, 0)
-    about = EntryRow(packet_id=packet.id, event=event, waited=waited, by_owner=answer is not None)
-    await append_entry(
-        unit, unit.workspace_of(packet), name, packet_fields(decision, packet, content, answer), about
-    )
+    fields = packet_fields(decision, packet, content, answer)
+    details = {"packet_id": packet.id, "event": event, "waited": waited, "by_owner": answer is not None}
+    await append_entry(unit, unit.workspace_of(packet), name, fields, **details)
     return packet
 
 
@@ -182,5 +185,26 @@ async def _note_straying(unit: Unit, packet: Packet, reading: Reading) -> Packet
     if not reading.content or reading.content.only_adds_to(approved):
         return packet
     changes = await asyncio.to_thread(describe_changes, approved, reading.content, lambda _: None)
-    await post(unit.tx, unit.message("notices.strayed", packet=packet, changes=changes))
+    await post(unit.tx, unit.message("announcements.strayed", packet=packet, changes=changes))
     return replace(packet, strayed=True)
+
+
+def new_entry_id(subject: str, decision: Decision, now: float) -> str:
+    return entry_id(subject, decision, now, secrets.token_hex(4))
+
+
+async def append_entry(unit: Unit, workspace: Workspace, name: str, fields: Entry, **details: Any) -> None:
+    """`details` are the other fields of an EntryRow."""
+    if not workspace.is_open and not workspace.is_removed:
+        raise WorkspaceError(f"the workspace {workspace.name} cannot be used just now; /status says why")
+    position = (await unit.tx.progress.of(workspace.id)).position + 1
+    heading = {"id": name, "seq": position, "at_utc": utc_text(unit.now), "workspace": workspace.name}
+    text = entry_text(sign(heading | fields, unit.service.key))
+    await store_entry(unit, EntryRow(workspace.id, position, text, at=unit.now, **details))
+
+
+async def store_entry(unit: Unit, logged: EntryRow) -> None:
+    await unit.tx.entries.put(logged)
+    await unit.tx.progress.note(logged.workspace, position=logged.position)
+    unit.tx.changed_workspaces.add(logged.workspace)
+    unit.tx.appended_to.add(logged.workspace)

@@ -1,6 +1,7 @@
-"""Finding the packet that an owner names."""
+"""Finding a packet: as it stands at this moment, or by the id that an owner typed."""
 
-from gatebot.core.packet import Packet
+from gatebot.core.packet import Packet, PacketKey
+from gatebot.service import ledger
 from gatebot.service.unit import Unit
 
 
@@ -15,3 +16,11 @@ async def packets_named(unit: Unit, typed: str) -> list[Packet]:
     for workspace in workspaces:
         packets += await unit.tx.packets.spelled_like(workspace.id, packet_id.strip())
     return packets
+
+
+async def current(unit: Unit, key: PacketKey) -> Packet:
+    """The packet as it stands now, with any deadline that has passed applied."""
+    packet = await unit.tx.packets.require(*key)
+    if unit.workspace_of(packet).is_open:
+        return await ledger.settle(unit, packet)
+    return packet

@@ -8,10 +8,9 @@ from gatebot.core.lifecycle import Decision
 from gatebot.core.packet import Answer, Packet, Person, State
 from gatebot.service.cards import follow
 from gatebot.service.decide import require_owner
-from gatebot.service.entries import append_entry, new_entry_id
+from gatebot.service.ledger import append_entry, new_entry_id
 from gatebot.service.unit import Unit
 from gatebot.service.workspaces import Workspace
-from gatebot.store.records import EntryRow
 
 _ASKED = "pause"
 
@@ -87,5 +86,5 @@ async def _log(unit: Unit, workspace: Workspace) -> None:
         fields = plain_fields(decision, Answer(progress.pause_to_log, unit.now))
         name = new_entry_id(workspace.name, decision, unit.now)
         # Only a resumption gives the agent anything to wake for.
-        await append_entry(unit, workspace, name, fields, EntryRow(by_owner=decision is Decision.RESUMED))
+        await append_entry(unit, workspace, name, fields, by_owner=decision is Decision.RESUMED)
         await unit.tx.progress.note(workspace.id, pause_to_log=None)

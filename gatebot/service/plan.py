@@ -1,4 +1,4 @@
-"""The standing plans of a workspace, read from their snapshots."""
+"""The approved plans of a workspace, read from their snapshots."""
 
 from gatebot.core.content import Content
 from gatebot.core.json_writing import outline
@@ -9,10 +9,10 @@ from gatebot.service.unit import Service, Unit
 from gatebot.store.records import Approval, Revision
 
 
-async def standing_plans(unit: Unit, workspace: str) -> tuple[Plan, ...]:
+async def approved_plans(unit: Unit, workspace: str) -> tuple[Plan, ...]:
     """One for each agent that has one, the latest first."""
     plans = []
-    for approval in await unit.tx.approvals.standing_plans(workspace):
+    for approval in await unit.tx.approvals.approved_plans(workspace):
         text = _text(unit.service, unit.content(await _revision(unit, approval)))
         plans.append(
             Plan(approval.packet_id, approval.revision, approval.at, text, approval.words, approval.agent)
@@ -24,25 +24,25 @@ async def all_plans(unit: Unit) -> list[tuple[str, Plan]]:
     """Those of every workspace, each with its workspace's id."""
     plans = []
     for workspace in unit.workspaces.served:
-        plans += [(workspace.id, plan) for plan in await standing_plans(unit, workspace.id)]
+        plans += [(workspace.id, plan) for plan in await approved_plans(unit, workspace.id)]
     return plans
 
 
 async def plan_to_compare_with(unit: Unit, packet: Packet) -> Revision | None:
-    """The standing plan that this packet would replace, if it is a plan."""
+    """The approved plan that this packet would replace, if it is a plan."""
     if not packet.is_plan:
         return None
-    for approval in await unit.tx.approvals.standing_plans(packet.workspace):
+    for approval in await unit.tx.approvals.approved_plans(packet.workspace):
         if approval.agent.casefold() == packet.agent.casefold():
             return await _revision(unit, approval)
     return None
 
 
 async def plan_file_hashes(unit: Unit) -> set[str]:
-    """The snapshots that the standing plans need, however old they are."""
+    """The snapshots that the approved plans need, however old they are."""
     hashes: set[str] = set()
     for workspace in unit.workspaces.served:
-        for approval in await unit.tx.approvals.standing_plans(workspace.id):
+        for approval in await unit.tx.approvals.approved_plans(workspace.id):
             hashes.update(file.sha256 for file in (await _revision(unit, approval)).files)
     return hashes
 

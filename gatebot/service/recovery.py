@@ -1,4 +1,4 @@
-"""What the bot cannot establish, after a crash or a restore.
+"""What the bot cannot establish, after a crash, an outage or a restore.
 
 There is one rule. Whatever holds work back stands: a no, a pause, a rule, an amount under the caps. Whatever
 would let work happen is put to the owner again: an approval, an instruction, a plan whose text is lost.
@@ -10,13 +10,14 @@ from dataclasses import replace
 
 from gatebot.core.errors import GateError
 from gatebot.core.money import is_amount
-from gatebot.core.packet import Event, Packet, State
+from gatebot.core.packet import OPEN, Event, Hold, Packet, State
 from gatebot.service import ledger
-from gatebot.service.cards import follow
+from gatebot.service.cards import bring_back, follow
 from gatebot.service.outbox import new_ref, post
 from gatebot.service.unit import Unit
 from gatebot.service.workspaces import Workspace
-from gatebot.store.conversation import Question, Topic
+from gatebot.store.conversation import Dialog, Topic
+from gatebot.store.home import TAP_LIFETIME
 from gatebot.store.packet_writer import save_packet
 from gatebot.store.records import Approval
 from gatebot.workspace.state import read_state
@@ -55,13 +56,13 @@ async def doubt_instructions(unit: Unit, given_in: Workspace, workspace: Workspa
         asked = instruction.by.id
         if owners and asked not in owners:
             asked = owners[0]
-        question = Question(new_ref(), Topic.TELL, asked, unit.now, (), instruction.words)
-        await unit.tx.questions.put(question)
+        dialog = Dialog(new_ref(), Topic.TELL, asked, unit.now, (), instruction.words)
+        await unit.tx.dialogs.put(dialog)
         message = unit.message(
             "restore.instruction_in_doubt", words=instruction.words, workspace=workspace.id
         )
-        message = unit.service.notices.with_tell_again_buttons(message, question.ref, workspace.id)
-        await post(unit.tx, message, question=question.ref)
+        message = unit.service.messages.with_tell_again_buttons(message, dialog.ref, workspace.id)
+        await post(unit.tx, message, dialog=dialog.ref)
 
 
 async def lose_track(unit: Unit, packet: Packet) -> None:
@@ -108,7 +109,7 @@ async def _count_spending(unit: Unit, workspace: Workspace, reported: Packet) ->
 async def _end_lost_plans(unit: Unit, workspace: Workspace) -> None:
     """No other plan takes the place of one that is lost, since the owner put that one in their place."""
     tx = unit.tx
-    plans, stood = await tx.approvals.plans(workspace.id), await tx.approvals.standing_plans(workspace.id)
+    plans, stood = await tx.approvals.plans(workspace.id), await tx.approvals.approved_plans(workspace.id)
     ended: dict[str, Approval] = {}
     for number, plan in enumerate(plans):
         if await _is_lost(unit, plan):
@@ -139,3 +140,24 @@ async def _ask_about_plan(unit: Unit, plan: Approval) -> None:
     if packet.state is State.APPROVED:
         await ledger.ask_afresh(unit, packet)
     await post(unit.tx, unit.message("restore.plan_lost", plan=plan), workspace=plan.workspace)
+
+
+async def after_outage(unit: Unit, began: float) -> None:
+    """It was long enough for Telegram to have dropped a tap."""
+    lost_before = unit.now - TAP_LIFETIME
+    if count := await unit.tx.packets.count_sent(lost_before, *OPEN):
+        message = unit.message("announcements.outage", seconds=unit.now - began, count=count)
+        await post(unit.tx, unit.service.messages.with_open_cards_button(message), slot="outage", silent=True)
+    for packet in await unit.tx.packets.in_state(State.APPROVED):
+        if packet.is_work and not packet.hold and _undo_may_be_lost(unit, packet, began, lost_before):
+            if packet.action:
+                await ledger.apply(unit, packet, Event.OUTAGE)
+            else:
+                held = await ledger.apply(unit, packet, Event.HOLD, hold=Hold.OUTAGE)
+                await bring_back(unit.tx, held, may_ring=True)
+
+
+def _undo_may_be_lost(unit: Unit, packet: Packet, began: float, lost_before: float) -> bool:
+    window = unit.undo_window_of(packet)
+    shown_at = packet.undo_shown_at or packet.since
+    return bool(window) and shown_at < lost_before and began < shown_at + window

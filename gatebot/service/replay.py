@@ -27,7 +27,7 @@ from gatebot.service.amend import keep_amendment
 from gatebot.service.asking import revision_of
 from gatebot.service.cards import follow, replace_card
 from gatebot.service.decide import end_of_refusal
-from gatebot.service.entries import store_entry
+from gatebot.service.ledger import store_entry
 from gatebot.service.pause import last_pause_asked, paused_workspaces
 from gatebot.service.reading import keep_snapshot, with_command
 from gatebot.service.recovery import count_reported_spending
@@ -56,12 +56,12 @@ async def adopt(unit: Unit, workspace: Workspace, texts: list[str]) -> None:
         if is_own and entry["id"] not in recorded_in and (is_new or not _is_anothers(unit, workspace, entry)):
             last_seq = entry["seq"]
             position = max(last_seq, position + 1)
-            await _take_own(unit, workspace, entry, EntryRow(position, text, workspace=workspace.id))
+            await _take_own(unit, workspace, entry, EntryRow(workspace.id, position, text))
         elif is_new:
             position += 1
             about = str(entry.get("packet_id")) if isinstance(entry, dict) else ""
-            logged = EntryRow(position, text, about=about if about.isprintable() else None)
-            await store_entry(unit, replace(logged, workspace=workspace.id))
+            logged = EntryRow(workspace.id, position, text, about=about if about.isprintable() else None)
+            await store_entry(unit, logged)
             if is_own:
                 came_from.add(recorded_in[entry["id"]])
                 await _follow_pause(unit, workspace, entry)
@@ -202,9 +202,7 @@ async def _at_revision(unit: Unit, workspace: Workspace, packet: Packet, entry: 
     lost = json.dumps(
         {"title": entry["title"], "summary": "(This text was lost when a backup was restored.)"}
     )
-    await unit.tx.revisions.put(
-        Revision(packet.id, entry["revision"], at, "", lost, title=entry["title"], workspace=workspace.id)
-    )
+    await unit.tx.revisions.put(Revision(*packet.key, entry["revision"], at, "", lost, title=entry["title"]))
     return replace(
         earlier,
         revision=entry["revision"],

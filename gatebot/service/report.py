@@ -66,7 +66,7 @@ async def _apply(unit: Unit, was: Packet, report: Report) -> None:
         await _add_details(unit, packet, report)
     elif packet.turn == was.turn:
         await save_packet(unit.tx, without_attempt(packet, report.approval))
-        await post(unit.tx, unit.message("notices.late_report", packet=packet, report=report))
+        await post(unit.tx, unit.message("announcements.late_report", packet=packet, report=report))
 
 
 def _agrees(packet: Packet, report: Report) -> bool:

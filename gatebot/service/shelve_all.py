@@ -8,18 +8,18 @@ from gatebot.core.packet import Answer, Event, Packet
 from gatebot.service.decide import decide
 from gatebot.service.outbox import post
 from gatebot.service.unit import Unit
-from gatebot.store.conversation import Question, Shelving
+from gatebot.store.conversation import Dialog, Shelving
 
 _BATCH = 50
 
 
 async def shelve_batch(
-    unit: Unit, question: Question, shelving: Shelving, is_owner_waiting: Callable[[], bool] = lambda: False
+    unit: Unit, dialog: Dialog, shelving: Shelving, is_owner_waiting: Callable[[], bool] = lambda: False
 ) -> None:
-    """The question is closed by now. Its message says that it is under way, and in the end how it went."""
-    tx, answer = unit.tx, Answer(shelving.by, unit.now, question.words)
-    tried, shelved, workspace = shelving.tried, shelving.shelved, question.targets[-1].workspace
-    for target in question.targets[tried : tried + _BATCH]:
+    """The dialog is closed by now. Its message says that it is under way, and in the end how it went."""
+    tx, answer = unit.tx, Answer(shelving.by, unit.now, dialog.words)
+    tried, shelved, workspace = shelving.tried, shelving.shelved, dialog.targets[-1].workspace
+    for target in dialog.targets[tried : tried + _BATCH]:
         tried += 1
         is_open = unit.workspaces[target.workspace].is_open
         if is_open and isinstance(await decide(unit, target.key, target.turn, Event.SHELVE, answer), Packet):
@@ -29,12 +29,12 @@ async def shelve_batch(
         if is_owner_waiting():
             break
     left = replace(shelving, tried=tried, shelved=shelved)
-    is_over = left.tried == len(question.targets)
-    await tx.questions.note_shelving(question.ref, None if is_over else left)
+    is_over = left.tried == len(dialog.targets)
+    await tx.dialogs.note_shelving(dialog.ref, None if is_over else left)
     if is_over:
         message = unit.message("replies.shelved_all", count=shelved, skipped=left.tried - shelved)
     elif not shelving.tried:
-        message = unit.message("replies.shelving_all", count=len(question.targets))
+        message = unit.message("replies.shelving_all", count=len(dialog.targets))
     else:
         return
     after = (await tx.progress.of(workspace)).position

@@ -6,8 +6,8 @@ from dataclasses import replace
 from gatebot.core.packet import Answer, Event, Packet, PacketKey, Person, State
 from gatebot.core.standing import SPANS, SPANS_FOR_CALLS, Standing
 from gatebot.service.cards import bring_back
-from gatebot.service.current import current
 from gatebot.service.decide import Reason, Refusal, decide, is_owner
+from gatebot.service.lookup import current
 from gatebot.service.unit import Unit
 
 
@@ -18,7 +18,9 @@ async def spans_on_offer(unit: Unit, packet: Packet) -> tuple[int, ...]:
     if packet.call_via:
         return SPANS_FOR_CALLS
     key = (await unit.latest_content(packet)).key
-    return SPANS if await unit.tx.approvals.was_approved(packet, key) else ()
+    if await unit.tx.approvals.was_approved(packet, key):
+        return SPANS
+    return ()
 
 
 async def approve_for_a_while(

@@ -1,4 +1,6 @@
-"""Taking in what a packet's folder holds, and what the clock brings."""
+"""Taking in what a packet's folder holds, and what the clock brings: deadlines, and forgetting."""
+
+from contextlib import suppress
 
 from gatebot.core.content import Reading
 from gatebot.core.evidence import keeps_duplicates, nested_ids, with_only_new
@@ -6,7 +8,8 @@ from gatebot.core.packet import Event, Packet, PacketKey, State
 from gatebot.service import ledger
 from gatebot.service.standing import use_standing_approval
 from gatebot.service.unit import Unit
-from gatebot.store.packet_writer import save_packet
+from gatebot.store.leftovers import Batch
+from gatebot.store.packet_writer import delete_packet, save_packet
 from gatebot.store.records import Watched
 from gatebot.workspace.packets import Watch
 
@@ -25,7 +28,7 @@ async def take_in(
     if is_new and packet and key not in unit.tx.changed:
         await save_packet(unit.tx, packet)
     if reading.present and watch:
-        await unit.tx.watches.put(Watched(key.id, watch.paths, watch.stamp, key.workspace))
+        await unit.tx.watches.put(Watched(*key, watch.paths, watch.stamp))
     else:
         await unit.tx.watches.delete(*key)
     if known and packet and packet.event is Event.ASK and packet.turn != known.turn:
@@ -48,3 +51,19 @@ async def release_duplicates(unit: Unit) -> None:
         for packet in duplicates:
             if not keeps_duplicates(originals[packet.duplicate_of], unit.now):
                 workspace.reread(packet.id)
+
+
+async def forget_blank_packets(unit: Unit, batch: Batch, before: float) -> None:
+    """One whose folder is there, or cannot be looked for, stays."""
+    for key in await unit.tx.leftovers.blank_packets(batch, before):
+        workspace = unit.workspaces[key.workspace]
+        with suppress(OSError):
+            if workspace.is_removed or (workspace.is_open and not workspace.packets.exists(key.id)):
+                await delete_packet(unit.tx, key)
+
+
+async def forget_removed_subjects(unit: Unit) -> None:
+    """A subject about one workspace ends in its id. The others mark what was told, however long ago."""
+    removed = tuple(f" {workspace.id}" for workspace in unit.workspaces.values() if workspace.is_removed)
+    told_at = {subject: at for subject, at in unit.tx.meta.told_at.items() if not subject.endswith(removed)}
+    await unit.tx.remember(told_at=told_at)

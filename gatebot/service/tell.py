@@ -9,11 +9,10 @@ from gatebot.core.lifecycle import Decision
 from gatebot.core.packet import Answer, Person, Report, Words
 from gatebot.core.times import from_utc_text
 from gatebot.service.decide import deliver_files, require_owner
-from gatebot.service.entries import append_entry, new_entry_id
+from gatebot.service.ledger import append_entry, new_entry_id
 from gatebot.service.outbox import post
 from gatebot.service.unit import Unit
 from gatebot.service.workspaces import Workspace
-from gatebot.store.records import EntryRow
 
 
 async def tell(unit: Unit, workspace: Workspace, by: Person, words: Words) -> Instruction:
@@ -26,10 +25,12 @@ async def tell(unit: Unit, workspace: Workspace, by: Person, words: Words) -> In
     instruction = Instruction(f"{PREFIX}{secrets.token_hex(4)}", workspace.id, unit.now, by, words)
     await deliver_files(unit, workspace, words)
     fields = plain_fields(Decision.INSTRUCTION, Answer(by, unit.now, words))
-    await append_entry(unit, workspace, instruction.id, fields, EntryRow(by_owner=True))
+    await append_entry(unit, workspace, instruction.id, fields, by_owner=True)
     await unit.tx.instructions.put(instruction)
     is_rule = any(earlier.is_rule for earlier in edited)
-    return await _change(unit, instruction, by, is_rule=True) if is_rule else instruction
+    if is_rule:
+        return await _change(unit, instruction, by, is_rule=True)
+    return instruction
 
 
 async def set_rule(unit: Unit, name: str, by: Person, is_rule: bool) -> Instruction | None:
@@ -47,7 +48,7 @@ async def _change(unit: Unit, instruction: Instruction, by: Person, is_rule: boo
     decision = Decision.RULE if is_rule else Decision.RULE_ENDED
     fields = plain_fields(decision, Answer(by, unit.now, instruction.words)) | {"instruction": instruction.id}
     workspace = unit.workspaces[instruction.workspace]
-    await append_entry(unit, workspace, new_entry_id(workspace.name, decision, unit.now), fields, EntryRow())
+    await append_entry(unit, workspace, new_entry_id(workspace.name, decision, unit.now), fields)
     return await unit.tx.instructions.put(_as_rule(instruction, is_rule))
 
 

@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
+from datetime import tzinfo
 from functools import cached_property
 from typing import Protocol
 
@@ -16,13 +17,16 @@ from gatebot.core.standing import Standing
 from gatebot.runtime.clock import Clock
 from gatebot.runtime.hearing import Hearing
 from gatebot.service.attachments import Attachments
-from gatebot.service.content_cache import ContentCache
 from gatebot.service.workspaces import Workspace, Workspaces
 from gatebot.settings import Settings
 from gatebot.store.database import Store, Transaction
 from gatebot.store.policy import Policy
 from gatebot.store.records import Revision
 from gatebot.store.snapshots import Snapshots
+
+_SIZE = 32
+# Past this many characters in all, the oldest go, since parsed JSON takes many times its own size.
+_ROOM = 2**20
 
 
 def own_secrets(settings: Settings, policy: Policy, key: SigningKey) -> tuple[str, ...]:
@@ -31,7 +35,7 @@ def own_secrets(settings: Settings, policy: Policy, key: SigningKey) -> tuple[st
     return (*settings.secrets, key.encode().hex(), *values)
 
 
-class Notices(Protocol):
+class Messages(Protocol):
     """Words a message for the owner. The chat's side of the bot provides this."""
 
     def message(self, template: str, /, **values: object) -> Message: ...
@@ -39,6 +43,34 @@ class Notices(Protocol):
     def with_open_cards_button(self, message: Message) -> Message: ...
 
     def with_tell_again_buttons(self, message: Message, ref: str, workspace: str) -> Message: ...
+
+
+class ContentCache:
+    """The latest revisions, so that a manifest is parsed once on its way to a card."""
+
+    def __init__(self) -> None:
+        self._kept: dict[tuple[str, str, int], tuple[Revision, Content]] = {}
+
+    def add(self, revision: Revision, content: Content) -> None:
+        self._kept[_key(revision)] = (revision, content)
+        while len(self._kept) > 1 and (len(self._kept) > _SIZE or self._size() > _ROOM):
+            del self._kept[next(iter(self._kept))]
+
+    def get(self, revision: Revision, zone: tzinfo) -> Content:
+        kept = self._kept.get(_key(revision))
+        # A transaction that was rolled back may have left other content under the same number.
+        if kept and kept[0].fingerprint == revision.fingerprint:
+            return kept[1]
+        content = revision.content(zone)
+        self.add(revision, content)
+        return content
+
+    def _size(self) -> int:
+        return sum(len(revision.manifest_text) for revision, _ in self._kept.values())
+
+
+def _key(revision: Revision) -> tuple[str, str, int]:
+    return revision.workspace, revision.packet_id, revision.number
 
 
 @dataclass(frozen=True)
@@ -52,7 +84,7 @@ class Service:
     snapshots: Snapshots
     attachments: Attachments
     workspaces: Workspaces
-    notices: Notices
+    messages: Messages
     contents: ContentCache = field(default_factory=ContentCache)
     # When the caller that waits for each call last asked. It asks too often for that to be stored.
     callers: dict[PacketKey, float] = field(default_factory=dict)
@@ -85,7 +117,7 @@ class Unit:
         self.settings = service.settings
         self.zone = service.settings.timezone
         self.workspaces = service.workspaces
-        self.message = service.notices.message
+        self.message = service.messages.message
 
     def undo_window_of(self, packet: Packet) -> float:
         return 0 if packet.is_immediate else self.settings.undo_window

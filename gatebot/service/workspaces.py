@@ -64,4 +64,6 @@ class Workspaces(dict[str, Workspace]):
     def shown_name(self, workspace_id: str) -> str:
         """The name that the owner is shown: none, while this is the only workspace."""
         workspace = self[workspace_id]
-        return workspace.name if workspace.is_removed or len(self.served) > 1 else ""
+        if workspace.is_removed or len(self.served) > 1:
+            return workspace.name
+        return ""

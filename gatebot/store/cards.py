@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from pydantic import TypeAdapter
 
-from gatebot.core.packet import FIRST_WORKSPACE, OPEN, Packet, PacketKey, State
+from gatebot.core.packet import OPEN, Packet, PacketKey, State
+from gatebot.core.stored_names import stored_as
 from gatebot.store.packet_tables import SERVED
 from gatebot.store.table import Table
 from gatebot.store.workspace_tables import is_published
@@ -26,7 +27,10 @@ class Card:
     the cap counts against a smaller one. A `missed` card expired unsent, and the owner has yet to hear so.
     """
 
+    __pydantic_config__ = stored_as(cap_fit="cap_standing")
+
     ref: str
+    workspace: str
     packet_id: str
     revision: int
     queued: bool = True
@@ -46,7 +50,6 @@ class Card:
     after: int = 0
     closed_as: Packet | None = None
     moved: bool = False
-    workspace: str = FIRST_WORKSPACE
     jumped: bool = False
     missed: bool = False
     # When the owner gave an answer that the chat does not show yet.
@@ -54,7 +57,7 @@ class Card:
     # The last version that changed more than what is left of the caps.
     needed: int = 0
     # How its amount stood against the caps when it was last shown.
-    cap_standing: str | None = None
+    cap_fit: str | None = None
 
     @property
     def packet_key(self) -> PacketKey:
@@ -116,7 +119,7 @@ class CardTable(Table[Card]):
         return [(self.adapter.validate_json(data), deadline, ahead) for data, deadline, ahead in rows]
 
     async def missed(self) -> list[Card]:
-        return self._few("missed")
+        return await self._where("missed")
 
     async def partly_sent(self) -> list[Card]:
         return await self._where("queued AND json_extract(data, '$.parts_sent')")
@@ -162,7 +165,7 @@ class CardTable(Table[Card]):
             " JOIN packets ON (packets.workspace, id) = (revisions.workspace, packet_id)"
             " WHERE revisions.workspace = ? AND resembles = ? AND +state = ?"
         )
-        return self._few(f"is_current AND (workspace, packet_id) IN ({alike})", *key, State.WAITING)
+        return await self._where(f"is_current AND (workspace, packet_id) IN ({alike})", *key, State.WAITING)
 
     async def queue_length(self) -> int:
         return int(await self._value("count(*)", "queued"))

@@ -8,26 +8,29 @@ from pydantic import TypeAdapter
 
 from gatebot.core.amending import Edits
 from gatebot.core.message import Place
-from gatebot.core.packet import FIRST_WORKSPACE, Packet, PacketKey, Person, Words
+from gatebot.core.packet import Packet, PacketKey, Person, Words
+from gatebot.core.stored_names import stored_as
 from gatebot.store.table import Table
 
 
 class Role(StrEnum):
     CARD = auto()
-    # Any other message of the bot's about a card or a question.
+    # Any other message of the bot's about a card or a dialog.
     NOTE = auto()
     OWNER = auto()
 
 
 @dataclass(frozen=True)
 class Link:
-    """Ties a message in the chat to the card or question that it concerns."""
+    """Ties a message in the chat to the card or dialog that it concerns."""
+
+    __pydantic_config__ = stored_as(dialog="question")
 
     chat_id: int
     message_id: int
     role: Role
     card: str = ""
-    question: str = ""
+    dialog: str = ""
     text: str = ""
     album: str = ""
     file: str = ""
@@ -62,7 +65,7 @@ class Target(NamedTuple):
 
     packet_id: str
     turn: int
-    workspace: str = FIRST_WORKSPACE
+    workspace: str
 
     @classmethod
     def of(cls, packet: Packet) -> "Target":
@@ -85,8 +88,8 @@ class Shelving:
 
 
 @dataclass(frozen=True)
-class Question:
-    """Something that the bot asked an owner."""
+class Dialog:
+    """Something that the bot itself asked an owner. A question is what an agent asks."""
 
     ref: str
     topic: Topic
@@ -124,41 +127,43 @@ class LinkTable(Table[Link]):
 
     async def copies_of(self, card: str) -> list[Link]:
         """More than one only if a send was repeated because its reply was lost."""
-        return self._few("card = ? AND role = ? ORDER BY message_id", card, Role.CARD)
+        return await self._where("card = ? AND role = ? ORDER BY message_id", card, Role.CARD)
 
-    async def asking(self, question: str) -> Link | None:
-        """The bot's message that puts this question."""
+    async def asking(self, dialog: str) -> Link | None:
+        """The bot's message that puts this dialog."""
         return await self._first(
-            "role = ? AND json_extract(data, '$.question') = ? ORDER BY rowid DESC", Role.NOTE, question
+            "role = ? AND json_extract(data, '$.question') = ? ORDER BY rowid DESC", Role.NOTE, dialog
         )
 
     async def in_album(self, album: str) -> Link | None:
         return await self._first("album = ? AND album != '' ORDER BY message_id", album)
 
 
-class QuestionTable(Table[Question]):
-    name, key, adapter = "questions", ("ref",), TypeAdapter(Question)
+class DialogTable(Table[Dialog]):
+    name, key, adapter = "questions", ("ref",), TypeAdapter(Dialog)
     columns = ("topic", "owner_id", "is_open")
 
-    async def open_prompts(self) -> list[Question]:
+    async def open_prompts(self) -> list[Dialog]:
         return await self._where("is_open AND topic = ? ORDER BY +rowid DESC", Topic.CHANGE)
 
-    async def holding(self) -> list[Question]:
+    async def holding(self) -> list[Dialog]:
         return await self._where("is_open AND json_extract(data, '$.holds')")
 
     async def being_shelved(self) -> tuple[str, Shelving] | None:
-        """A question's ref and how far it has got, without its targets, which may be thousands."""
+        """A dialog's ref and how far it has got, without its targets, which may be thousands."""
         shelving = "json_extract(data, '$.shelving')"
         query = f"SELECT ref, {shelving} FROM questions WHERE {shelving} IS NOT NULL ORDER BY ref LIMIT 1"
         rows = await self._sql(query)
-        return (rows[0][0], _SHELVING.validate_json(rows[0][1])) if rows else None
+        if rows:
+            return (rows[0][0], _SHELVING.validate_json(rows[0][1]))
+        return None
 
     async def note_shelving(self, ref: str, shelving: Shelving | None) -> None:
         statement = "UPDATE questions SET data = json_set(data, '$.shelving', json(?)) WHERE ref = ?"
         await self._sql(statement, _SHELVING.dump_json(shelving).decode(), ref)
 
-    async def latest(self, owner_id: int) -> Question | None:
-        return await self._first("+owner_id = ? ORDER BY rowid DESC", owner_id)
+    async def latest(self, owner_id: int) -> Dialog | None:
+        return await self._first("owner_id = ? ORDER BY rowid DESC", owner_id)
 
 
 class UpdateTable(Table[HandledUpdate]):

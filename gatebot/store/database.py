@@ -8,14 +8,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import aiosqlite
+from aiosqlite import Connection
 from pydantic import TypeAdapter
 
 from gatebot.core.errors import GateError
 from gatebot.core.names import default_name
 from gatebot.core.packet import FIRST_WORKSPACE, Packet, PacketKey
 from gatebot.store.cards import CardTable
-from gatebot.store.connection import Connection
-from gatebot.store.conversation import LinkTable, QuestionTable, UpdateTable
+from gatebot.store.conversation import DialogTable, LinkTable, UpdateTable
 from gatebot.store.decision_tables import ApprovalTable, EntryTable
 from gatebot.store.instructions import InstructionTable, StandingTable
 from gatebot.store.leftovers import Leftovers
@@ -52,7 +53,7 @@ class Transaction:
         self.days_up = DaysUp(connection)
         self.cards = CardTable(connection)
         self.links = LinkTable(connection)
-        self.questions = QuestionTable(connection)
+        self.dialogs = DialogTable(connection)
         self.outbox = OutboxTable(connection)
         self.updates = UpdateTable(connection)
         self.leftovers = Leftovers(connection)
@@ -112,8 +113,7 @@ class Store:
 @asynccontextmanager
 async def open_store(path: Path) -> AsyncIterator[Store]:
     path.touch(0o600)
-    connection = Connection(path)
-    async with connection:
+    async with aiosqlite.connect(path) as connection:
         try:
             await _prepare(connection, path)
             meta = await _meta(connection)
@@ -171,7 +171,9 @@ def read_workspaces(path: Path) -> list[Registration]:
     """Those that the bot serves, the first one first."""
     if read_version(path) < 2:
         first = read_meta(path).workspace
-        return [Registration(FIRST_WORKSPACE, default_name(first), first)] if first else []
+        if first:
+            return [Registration(FIRST_WORKSPACE, default_name(first), first)]
+        return []
     with read_only(path) as connection:
         rows = connection.execute("SELECT data FROM workspaces ORDER BY id != '', rowid").fetchall()
     registrations = (RegistrationTable.adapter.validate_json(data) for (data,) in rows)

@@ -82,7 +82,7 @@ class EntryTable(Table[EntryRow]):
         return int(await self._value(f"max({_from_entry('revision')})", clause, *key) or 0)
 
     async def latest_answer(self) -> EntryRow | None:
-        return await self._first(f"by_owner AND packet_id NOT NULL AND +{SERVED} ORDER BY rowid DESC")
+        return await self._first(f"by_owner = 1 AND packet_id NOT NULL AND +{SERVED} ORDER BY rowid DESC")
 
     async def latest_answer_after(self, workspace: str, position: int) -> EntryRow | None:
         clause = "workspace = ? AND position > ? AND by_owner ORDER BY position DESC"
@@ -118,7 +118,7 @@ class ApprovalTable(Table[Approval]):
                 AND released_by IS NOT ?4 AND {_from_entry("decision")} = 'approved' LIMIT 1
         """
         values = (packet.workspace, packet.fingerprint, content_key, Event.UNDO)
-        return bool(self._connection.run_directly(query, values))
+        return bool(await self._sql(query, *values))
 
     async def standing_uses(self, start: float, end: float) -> list[Approval]:
         """What standing approvals let through unasked, less what has been released."""
@@ -170,12 +170,12 @@ class ApprovalTable(Table[Approval]):
         clause = "is_plan AND workspace = ? AND released_by IS NOT ? ORDER BY at DESC, rowid DESC"
         return [one for one in await self._where(clause, workspace, plan.ENDED_BY) if not one.is_lost]
 
-    async def standing_plans(self, workspace: str) -> list[Approval]:
+    async def approved_plans(self, workspace: str) -> list[Approval]:
         """The latest for each agent."""
-        standing: dict[str, Approval] = {}
+        latest: dict[str, Approval] = {}
         for approval in await self.plans(workspace):
-            standing.setdefault(approval.agent.casefold(), approval)
-        return list(standing.values())
+            latest.setdefault(approval.agent.casefold(), approval)
+        return list(latest.values())
 
 
 def _totals(rows: Iterable[tuple[str | None, str, int]]) -> dict[str | None, Decimal]:

@@ -16,7 +16,7 @@ class InstructionTable(Table[Instruction]):
 
     async def in_force(self, workspace: str | None = None) -> list[Instruction]:
         """Those that are open, and the rules, oldest first. With no workspace, those of all."""
-        clause = f"(is_open OR is_rule) AND {SERVED} AND workspace = coalesce(?, workspace) ORDER BY rowid"
+        clause = f"(is_open OR is_rule) AND {SERVED} AND workspace = coalesce(?, workspace) ORDER BY +rowid"
         return await self._where(clause, workspace)
 
     async def move_rules(self, workspace: str, to: str) -> None:
@@ -36,10 +36,10 @@ class StandingTable(Table[Standing]):
     columns = ("workspace", "content_key", "until")
 
     async def in_force(self, now: float) -> list[Standing]:
-        return await self._where(f"until > ? AND {SERVED} ORDER BY rowid", now)
+        return await self._where(f"until > ? AND {SERVED} ORDER BY +rowid", now)
 
     async def for_content(self, workspace: str, content_key: str) -> list[Standing]:
-        return self._few("workspace = ? AND content_key = ?", workspace, content_key)
+        return await self._where("workspace = ? AND content_key = ?", workspace, content_key)
 
     async def end_all(self, workspace: str) -> None:
         await self._delete("workspace = ?", workspace)

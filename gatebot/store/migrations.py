@@ -167,4 +167,35 @@ MIGRATIONS = (
     ALTER TABLE letters RENAME TO outbox;
     ALTER TABLE outbox ADD workspace TEXT DEFAULT ''
     """,
+    # Version 3. Every row names its workspace, and a call says whether it may go unreported.
+    """
+    UPDATE packets SET data = json_set(data, '$.workspace', workspace);
+    UPDATE revisions SET data = json_set(data, '$.workspace', workspace);
+    UPDATE amendments SET data = json_set(data, '$.workspace', workspace);
+    UPDATE entries SET data = json_set(data, '$.workspace', workspace);
+    UPDATE approvals SET data = json_set(data, '$.workspace', workspace);
+    UPDATE watches SET data = json_set(data, '$.workspace', workspace);
+    UPDATE outbox SET data = json_set(data, '$.workspace', workspace);
+    UPDATE cards SET data = json_set(data, '$.workspace', workspace);
+    UPDATE cards SET data = json_set(data, '$.closed_as.workspace', workspace)
+        WHERE json_extract(data, '$.closed_as') NOT NULL;
+    UPDATE questions SET data = json_set(data, '$.targets', json((
+        SELECT json_group_array(json(json_insert(value, '$[2]', ''))) FROM json_each(data, '$.targets')
+    )));
+
+    UPDATE packets SET data = json_set(data, '$.may_go_unreported', json('true'))
+        WHERE json_extract(data, '$.call_via') NOT IN ('exec', 'python', 'hermes');
+    DELETE FROM standing
+        WHERE id IN (SELECT json_extract(data, '$.standing') FROM approvals WHERE released_by = 'undo');
+
+    CREATE INDEX standing_by_content ON standing (workspace, content_key);
+    CREATE INDEX approvals_by_standing ON approvals (json_extract(data, '$.standing'), at)
+        WHERE json_extract(data, '$.standing') NOT NULL;
+    CREATE INDEX links_by_question ON links (json_extract(data, '$.question'));
+    CREATE INDEX questions_by_owner ON questions (owner_id);
+    CREATE INDEX standing_by_end ON standing (until);
+    CREATE INDEX entries_by_owner ON entries (by_owner) WHERE packet_id NOT NULL;
+    CREATE INDEX outbox_by_due ON outbox (due_at);
+    CREATE INDEX outbox_by_slot ON outbox (slot)
+    """,
 )

@@ -6,7 +6,7 @@ from pydantic import TypeAdapter
 
 from gatebot.core.message import Message, Place
 from gatebot.core.month import Month
-from gatebot.core.packet import FIRST_WORKSPACE
+from gatebot.core.stored_names import stored_as
 from gatebot.store.table import Table
 from gatebot.store.workspace_tables import is_published
 
@@ -23,9 +23,11 @@ class ExportRequest:
 class OutboxMessage:
     """A message waiting to be sent. With no `place`, it goes where the cards go.
 
-    One with a `slot` takes the place of the last one sent with that slot. It waits until entry `after`
-    of its workspace is published.
+    One with a `slot` takes the place of the last one sent with that slot. One with a `workspace` waits
+    until that workspace's entry `after` is published.
     """
+
+    __pydantic_config__ = stored_as(dialog="question")
 
     ref: str
     message: Message
@@ -38,8 +40,8 @@ class OutboxMessage:
     urgent: bool = False
     slot: str = ""
     card: str = ""
-    question: str = ""
-    workspace: str = FIRST_WORKSPACE
+    dialog: str = ""
+    workspace: str | None = None
     after: int = 0
     due_at: float = 0
     attempts: int = 0
@@ -53,7 +55,7 @@ class OutboxTable(Table[OutboxMessage]):
     columns = ("slot", "workspace", "after", "due_at")
 
     async def next_due(self, now: float) -> OutboxMessage | None:
-        return await self._first(f"due_at <= ? AND {is_published(self.name)} ORDER BY rowid", now)
+        return await self._first(f"+due_at <= ? AND {is_published(self.name)} ORDER BY rowid", now)
 
     async def next_retry_at(self, now: float) -> float | None:
         first = await self._first("due_at > ? ORDER BY due_at", now)

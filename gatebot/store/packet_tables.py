@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from pydantic import TypeAdapter
 
-from gatebot.core.briefing import COUNTED, MAX_NOTICES, Scope, listed_for
+from gatebot.core.briefing import COUNTED, MAX_NEWS, Scope, listed_for
 from gatebot.core.content import Content
 from gatebot.core.digest import Backlog, Shortlist
 from gatebot.core.evidence import named_twins, next_due
@@ -37,8 +37,7 @@ class PacketTable(ReadOnlyTable[Packet]):
 
     async def named(self, workspace: str, ids: Collection[str]) -> dict[str, Packet]:
         clause = "workspace = ? AND id IN (SELECT value FROM json_each(?))"
-        values = (workspace, json.dumps(list(ids)))
-        packets = self._few(clause, *values) if len(ids) == 1 else await self._where(clause, *values)
+        packets = await self._where(clause, workspace, json.dumps(list(ids)))
         return {packet.id: packet for packet in packets}
 
     async def in_state(self, *states: State) -> list[Packet]:
@@ -130,7 +129,7 @@ class PacketTable(ReadOnlyTable[Packet]):
         """The packets that this content may repeat, starting with the one that it is known to."""
         ids = named_twins(packet, content)
         named = await self.named(packet.workspace, ids) if ids else {}
-        alike = self._few(
+        alike = await self._where(
             "fingerprint = ? AND +workspace = ? ORDER BY rowid", content.fingerprint, packet.workspace
         )
         return (*(named[name] for name in ids if name in named), *alike)
@@ -152,8 +151,8 @@ class PacketTable(ReadOnlyTable[Packet]):
             queries.append(
                 f"SELECT * FROM (SELECT id FROM packets WHERE {clause} ORDER BY noticed_at DESC LIMIT ?)"
             )
-            # Finished work that the notices have no room for is not listed at all.
-            limit = MAX_NOTICES if state is State.DONE else scope.limits.get(state, -1)
+            # Finished work that the news has no room for is not listed at all.
+            limit = MAX_NEWS if state is State.DONE else scope.limits.get(state, -1)
             all_values += [*values, limit]
         return [name for (name,) in await self._sql(" UNION ALL ".join(queries), *all_values)]
 

@@ -11,7 +11,6 @@ from gatebot.core.jsontext import parse_object
 from gatebot.core.manifest import Manifest
 from gatebot.core.message import Place
 from gatebot.core.packet import (
-    FIRST_WORKSPACE,
     CarriedOut,
     Event,
     Outcome,
@@ -107,6 +106,7 @@ class Progress:
 class Revision:
     """Content as it was put to the owner, with what its card says of earlier ones."""
 
+    workspace: str
     packet_id: str
     number: int
     created_at: float
@@ -123,7 +123,6 @@ class Revision:
     changes_from_plan: bool = False
     resembles: str = ""
     earlier_decision: str = ""
-    workspace: str = FIRST_WORKSPACE
     fingerprint_version: int = 1
     carried_out: CarriedOut | None = None
     content_key: str = ""
@@ -161,8 +160,9 @@ def _words_of(text: str) -> str | None:
 class EntryRow:
     """An entry of decisions.json as its exact text. One found there at first meeting has no packet."""
 
-    position: int = 0
-    text: str = ""
+    workspace: str
+    position: int
+    text: str
     packet_id: str | None = None
     event: Event | None = None
     at: float | None = None
@@ -170,7 +170,6 @@ class EntryRow:
     by_owner: bool = False
     # The packet that an entry from before this record names.
     about: str | None = None
-    workspace: str = FIRST_WORKSPACE
 
 
 @dataclass(frozen=True)
@@ -181,6 +180,7 @@ class Approval:
     """
 
     id: str
+    workspace: str
     packet_id: str
     revision: int
     at: float
@@ -189,7 +189,6 @@ class Approval:
     is_plan: bool = False
     words: str = ""
     released_by: Event | None = None
-    workspace: str = FIRST_WORKSPACE
     agent: str = ""
     claimed_by: str | None = None
     # What a run last reported of it.
@@ -245,7 +244,7 @@ class Approval:
 
 @dataclass(frozen=True)
 class Watched:
+    workspace: str
     packet_id: str
     paths: tuple[str, ...]
     stamp: int
-    workspace: str = FIRST_WORKSPACE

@@ -4,9 +4,8 @@ from collections.abc import AsyncIterator
 from decimal import Decimal
 from typing import Any, ClassVar, Generic, TypeVar
 
+from aiosqlite import Connection
 from pydantic import TypeAdapter
-
-from gatebot.store.connection import Connection
 
 Row = TypeVar("Row")
 _BATCH = 250
@@ -44,11 +43,7 @@ class ReadOnlyTable(Generic[Row]):
             f"INSERT INTO {self.name} ({', '.join(names)}, data) VALUES ({'?, ' * len(names)}?)"
             f" ON CONFLICT ({', '.join(self.key)}) DO UPDATE SET {updates}"
         )
-        if self._connection.in_transaction:
-            self._connection.run_directly(statement, values)
-        else:
-            # The first write may have to wait for another process's lock.
-            await self._sql(statement, *values)
+        await self._sql(statement, *values)
         return row
 
     async def each(self, workspace: str) -> AsyncIterator[Row]:
@@ -69,20 +64,12 @@ class ReadOnlyTable(Generic[Row]):
         return list(await self._connection.execute_fetchall(statement, values))
 
     async def _where(self, clause: str, *values: object) -> list[Row]:
-        return self._parsed(await self._sql(self._select(clause), *values))
-
-    def _few(self, clause: str, *values: object) -> list[Row]:
-        """As `_where`, for a query that an index narrows to a few rows."""
-        return self._parsed(self._connection.run_directly(self._select(clause), values))
-
-    def _select(self, clause: str) -> str:
-        return f"SELECT data FROM {self.name} WHERE {clause}"
-
-    def _parsed(self, rows: list[Any]) -> list[Row]:
+        rows = await self._sql(f"SELECT data FROM {self.name} WHERE {clause}", *values)
         return [self.adapter.validate_json(data) for (data,) in rows]
 
     async def _first(self, clause: str, *values: object) -> Row | None:
-        return next(iter(self._few(f"{clause} LIMIT 1", *values)), None)
+        rows = await self._where(f"{clause} LIMIT 1", *values)
+        return rows[0] if rows else None
 
     async def _value(self, expression: str, clause: str, *values: object) -> Any:
         return (await self._sql(f"SELECT {expression} FROM {self.name} WHERE {clause}", *values))[0][0]

@@ -98,19 +98,25 @@ class Intake(Worker):
         if not is_listed(name):
             self._scanner.note_told()
             return False
-        info = None if id_problem(name) else self._workspace.folder.stat(self._packets.path(name))
-        if info and S_ISDIR(info.st_mode):
+        if self._is_plain_folder(name):
             self._scanner.note_told()
             self._on_event(name)
         else:
             self._scanner.relist()
         return True
 
+    def _is_plain_folder(self, name: str) -> bool:
+        if id_problem(name):
+            return False
+        info = self._workspace.folder.stat(self._packets.path(name))
+        return info is not None and S_ISDIR(info.st_mode)
+
     def _on_event(self, packet_id: str) -> None:
         if not (change := self.pending.get(packet_id)):
             self._told_of.add(packet_id)
         elif change.events < _EVENTS_HEEDED:
-            change.events, change.check_at = change.events + 1, 0
+            change.events += 1
+            change.check_at = 0
         self.wake()
 
     def note_commit(self, tx: Transaction) -> None:
@@ -135,7 +141,9 @@ class Intake(Worker):
         if not id_problem(packet_id) and self._packets.exists(packet_id) and not self.is_unchanged(packet_id):
             self._workspace.rereads.add(packet_id)
             self._find_changes(self._timer())
-            self.pending[packet_id].is_finished, self.pending[packet_id].check_at = True, self._timer()
+            change = self.pending[packet_id]
+            change.is_finished = True
+            change.check_at = self._timer()
             self.wake()
 
     def is_unchanged(self, packet_id: str) -> bool:
@@ -146,19 +154,26 @@ class Intake(Worker):
         self._find_changes(now)
         while self._backlog and len(self.pending) < _BATCH:
             self._add(self._backlog.pop(), now, is_backlog=True)
-        due = (
-            (c.is_backlog, c.check_at, c.order, name) for name, c in self.pending.items() if c.check_at <= now
-        )
-        if batch := [packet_id for *_, packet_id in nsmallest(_BATCH, due)]:
+        if batch := self._next_batch(now):
             await self._take(batch)
-        next_round = now + (_BETWEEN_ROUNDS if self._events.are_arriving else ROUND)
-        wait = min((change.check_at for change in self.pending.values()), default=next_round) - self._timer()
+
+        between_rounds = _BETWEEN_ROUNDS if self._events.are_arriving else ROUND
+        next_look = min((change.check_at for change in self.pending.values()), default=now + between_rounds)
+        wait = next_look - self._timer()
         if self._backlog and len(self.pending) < _BATCH:
             wait = 0
         failure = next((change.failure for change in self.pending.values() if change.failure), None)
         if failure and wait > 0:
             raise failure
         return wait
+
+    def _next_batch(self, now: float) -> list[str]:
+        def priority(packet_id: str) -> tuple[bool, float, int, str]:
+            change = self.pending[packet_id]
+            return change.is_backlog, change.check_at, change.order, packet_id
+
+        due = (packet_id for packet_id, change in self.pending.items() if change.check_at <= now)
+        return nsmallest(_BATCH, due, key=priority)
 
     def _find_changes(self, now: float) -> None:
         found = self._scanner.changed(now) | self._workspace.rereads
@@ -226,7 +241,8 @@ class Intake(Worker):
         for packet_id in batch:
             change = self.pending[packet_id]
             # Set first, since an event may bring it forward while the folder is being read.
-            change.failure, change.check_at = None, self._timer() + _RECHECK
+            change.check_at = self._timer() + _RECHECK
+            change.failure = None
             try:
                 if reading := self._examine(packet_id, change, known.get(packet_id)):
                     found[packet_id] = reading
@@ -243,7 +259,9 @@ class Intake(Worker):
         survey = packets.survey(packet_id)
         watch = survey.watch
         if watch != change.watch:
-            change.watch, change.changed_at, change.changes = watch, now, change.changes + 1
+            change.watch = watch
+            change.changed_at = now
+            change.changes += 1
         quiet = now - change.changed_at
         is_complete = survey.manifest_is_newest and (not known or not known.revision or change.is_finished)
         is_as_it_was = change.is_backlog and self.is_unchanged(packet_id)
@@ -252,7 +270,7 @@ class Intake(Worker):
                 return None
             cause = f"{packets.path(packet_id)}: it keeps changing; finish writing it"
             return Reading(status=survey.status, error=cause, refused=ANY_CONTENT)
-        packet = known or Packet(packet_id)
+        packet = known or Packet(packet_id, self._workspace.id)
         is_half_revised = packet.state is State.MODIFY and survey.manifest_stamp == packet.manifest_stamp
         if (
             is_half_revised

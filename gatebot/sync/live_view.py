@@ -30,7 +30,7 @@ class LiveView(View):
     """Made on the event loop and used in a thread, so that reading a folder holds up nothing."""
 
     def __init__(self, service: Service, workspace: Workspace, intake: Intake) -> None:
-        super().__init__(workspace.packets, service.clock.trusted_time())
+        super().__init__(workspace.id, workspace.packets, service.clock.trusted_time())
         self._service = service
         self._workspace = workspace
         self._intake = intake

@@ -181,7 +181,9 @@ class Publisher(Worker):
             unit.tx.changed_workspaces.add(self._workspace.id)
             if abs(now - unit.tx.meta.told_at.get(subject, 0)) >= DAY:
                 await unit.tx.note_told(subject, now)
-                await post(unit.tx, unit.message("notices.restored", workspace=self._workspace.id, copy=copy))
+                await post(
+                    unit.tx, unit.message("announcements.restored", workspace=self._workspace.id, copy=copy)
+                )
 
     def _write(self, stale: set[str], overview: Overview, briefed: list[str], lines: list[bytes]) -> None:
         """Takes each file out of `stale` once it is written."""
@@ -202,7 +204,7 @@ class Publisher(Worker):
             stale.remove(PUBLIC_KEY)
         if STATE in stale:
             clear_way(folder, STATE)
-            write_state(folder, overview, briefed, lines)
+            write_state(folder, self._workspace.id, overview, briefed, lines)
             self._stamps[STATE] = folder.hint(STATE)
             stale.remove(STATE)
         if is_afresh:

@@ -25,14 +25,14 @@ class Verb(StrEnum):
     FOR_A_WHILE = auto()
     # On a question's card: a choice, or the button that opens the reply box.
     ANSWER = auto()
-    # On a question: its ref, and the number of a target or an option.
+    # On a dialog: its ref, and the number of a target or an option.
     AS_CHANGE = auto()
     AS_REASON = auto()
     AS_NOTE = auto()
     PICK = auto()
     YES = auto()
     CANCEL = auto()
-    # On a question about one packet: its ref, a file, reading or span, and perhaps an option.
+    # On a dialog about one packet: its ref, a file, reading or span, and perhaps an option.
     SET_AMOUNT = auto()
     EDIT_TEXT = auto()
     PICK_SOME = auto()
@@ -68,8 +68,7 @@ CARD_VERBS = (
     Verb.FOR_A_WHILE,
     Verb.ANSWER,
 )
-CONTROL_VERBS = (Verb.TELL, Verb.KEEP_RULE, Verb.END_RULE, Verb.END_STANDING, Verb.RESUME)
-QUESTION_VERBS = (Verb.AS_CHANGE, Verb.AS_REASON, Verb.AS_NOTE, Verb.PICK, Verb.YES, Verb.CANCEL)
+DIALOG_VERBS = (Verb.AS_CHANGE, Verb.AS_REASON, Verb.AS_NOTE, Verb.PICK, Verb.YES, Verb.CANCEL)
 STEP_VERBS = (Verb.SET_AMOUNT, Verb.EDIT_TEXT, Verb.PICK_SOME, Verb.TICK, Verb.READING, Verb.AMEND, Verb.SPAN)
 _STYLES = dict.fromkeys((Verb.APPROVE, Verb.AS_NOTE, Verb.AMEND, Verb.SPAN), "success")
 

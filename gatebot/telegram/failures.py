@@ -142,7 +142,9 @@ def _failure(error: Exception, detail: str) -> Failure:
     if isinstance(error, ptb.Forbidden):
         return Failure.NO_CHAT
     if isinstance(error, ptb.BadRequest):
-        return Failure.NO_CHAT if any(sign in detail for sign in _NO_CHAT) else Failure.REFUSED
+        if any(sign in detail for sign in _NO_CHAT):
+            return Failure.NO_CHAT
+        return Failure.REFUSED
     if "too large" in detail or "(413)" in detail or isinstance(error.__cause__, UnicodeError):
         return Failure.REFUSED
     return Failure.UNKNOWN

@@ -37,8 +37,10 @@ def packet_facts(packet: Packet) -> dict[str, Any]:
         "answer": answer.value if answer else None,
         "expires_utc": utc_text(lapses_at) if lapses_at else None,
         "choice": answer.choice if answer else None,
-        **_word_facts(*([answer.words] if answer else _standing_words(packet))),
-        "instructions": [{"revision": old.revision, **_word_facts(old.words)} for old in packet.instructions],
+        **_word_facts(*([answer.words] if answer else _words_in_force(packet))),
+        "instructions": [
+            {"revision": old.revision, **_word_facts(old.words)} for old in packet.change_requests
+        ],
         "error": packet.error or None,
         "duplicate_of": packet.duplicate_of if packet.state is State.DUPLICATE else None,
         "note": packet.note or None,
@@ -52,13 +54,19 @@ def briefing_facts(briefing: Briefing) -> dict[str, Any]:
     overview = briefing.overview
     # The plan for everyone comes first, and then the latest.
     plans = sorted(overview.plans, key=lambda plan: bool(plan.agent))
-    sections = ("to_do", "leave_alone", "shelved", "notices")
+    sections = {
+        "to_do": briefing.to_do,
+        "leave_alone": briefing.leave_alone,
+        "shelved": briefing.shelved,
+        "notices": briefing.news,
+    }
     unserved = {} if overview.is_served else {"next": NOT_SERVED}
     return {
         "plan": _plan_facts(plans[0]) if plans else None,
         "plans": [_plan_facts(plan) for plan in plans],
         **{
-            name: [packet_facts(packet) | unserved for packet in getattr(briefing, name)] for name in sections
+            name: [packet_facts(packet) | unserved for packet in packets]
+            for name, packets in sections.items()
         },
         "paused": overview.paused_at is not None,
         "owner_instructions": [instruction_facts(one) for one in overview.open_instructions],
@@ -83,9 +91,9 @@ def _amount(amount: Decimal | None) -> str | None:
     return None if amount is None else amount_text(amount)
 
 
-def _standing_words(packet: Packet) -> list[Words]:
+def _words_in_force(packet: Packet) -> list[Words]:
     if packet.state is State.MODIFY:
-        return [old.words for old in packet.instructions if old.revision == packet.revision]
+        return [old.words for old in packet.change_requests if old.revision == packet.revision]
     return list(packet.reasons) if packet.state is State.SHELVED else []
 
 

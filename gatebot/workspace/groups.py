@@ -4,7 +4,7 @@ import time
 from contextlib import suppress
 from itertools import islice
 
-from gatebot.core.briefing import NOTICE_LIFE
+from gatebot.core.briefing import NEWS_LIFE
 from gatebot.core.errors import PacketError
 from gatebot.core.fields import MANIFEST, status_of
 from gatebot.core.jsontext import parse_object
@@ -41,7 +41,7 @@ def asking_lately(folder: Folder, path: str, nested: list[str]) -> tuple[str, ..
     recent = []
     for inner in nested:
         stamp = folder.hint(f"{path}/{inner}/{MANIFEST}")
-        if stamp and time.time() - stamp[2] / 1e9 < NOTICE_LIFE:
+        if stamp and time.time() - stamp[2] / 1e9 < NEWS_LIFE:
             recent.append((stamp[2], inner))
     asking = []
     for _, inner in sorted(recent)[-_MAX_READ:]:

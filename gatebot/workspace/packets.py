@@ -118,7 +118,9 @@ class Packets:
             }
 
     def path(self, packet_id: str, path: str = "") -> str:
-        return f"{self.root}/{packet_id}/{path}" if path else f"{self.root}/{packet_id}"
+        if path:
+            return f"{self.root}/{packet_id}/{path}"
+        return f"{self.root}/{packet_id}"
 
     def stamp(self, packet_id: str, paths: tuple[str, ...]) -> int:
         return hash(tuple(self.folder.hint(self.path(packet_id, path)) for path in paths))

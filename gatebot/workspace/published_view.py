@@ -13,18 +13,19 @@ from gatebot.core.decision import DECISIONS, Entry, parse_entries
 from gatebot.core.errors import GateError
 from gatebot.core.evidence import Evidence, as_of_now, from_report, is_answered, named_twins, step
 from gatebot.core.fields import MANIFEST
-from gatebot.core.lifecycle import Decision, advance
+from gatebot.core.lifecycle import Decision
 from gatebot.core.packet import Packet, Report, State
 from gatebot.core.signature import is_signed
 from gatebot.core.unstated_money import under_caps
 from gatebot.folder import Folder
-from gatebot.workspace import version_1
 from gatebot.workspace.layout import HEARTBEAT, MAX_RECORD_BYTES, PUBLIC_KEY, STATE
 from gatebot.workspace.packets import Packets
 from gatebot.workspace.reports import leave_report, waiting_reports
 from gatebot.workspace.state import Published, read_state
 from gatebot.workspace.view import View
 
+# In place of an id, for a folder that no bot has served.
+_NO_WORKSPACE = "none"
 _READ_AFRESH = 200
 _SLOWEST_INTAKE_NS = 360 * 10**9
 _RESTORED_SOON = "A running bot restores its files within seconds; try again then."
@@ -40,10 +41,8 @@ class PublishedView(View):
             zone = ZoneInfo(self._published.overview.timezone)
         except (LookupError, ValueError):
             raise GateError(f"{STATE} names an unknown time zone. Install tzdata.") from None
-        super().__init__(Packets(folder, zone), now)
+        super().__init__(self._published.workspace, Packets(folder, zone), now)
         self._reports = waiting_reports(folder)
-        if self._published.version == 1:
-            self._reports = version_1.receipts(folder) + self._reports
 
     def overview(self) -> Overview:
         overview, reported = self._published.overview, {report.approval for report in self._reports}
@@ -65,9 +64,6 @@ class PublishedView(View):
 
     def recorded(self, packet_id: str) -> Packet:
         packet = self._published.packet(packet_id)
-        if self._published.version == 1 and packet.wants_claim:
-            event = version_1.ticket_event(self.folder, packet.approval)
-            packet = advance(packet, event, self.now) if event else packet
         if packet.state is State.APPROVED:
             self._check_signature(packet)
         for report in self._reports:
@@ -125,7 +121,7 @@ class PublishedView(View):
     def _before_any_bot(self) -> Published:
         if any(isinstance(entry, dict) and "signature" in entry for entry in self._entries):
             raise GateError(f"{STATE} is missing, so nothing is approved. {_RESTORED_SOON}")
-        return Published(Overview(is_served=False), {}, [])
+        return Published(_NO_WORKSPACE, Overview(is_served=False), {}, [])
 
     def _check_signature(self, packet: Packet) -> None:
         """state.json is unsigned, so its word alone approves nothing."""

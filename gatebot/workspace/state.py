@@ -9,12 +9,12 @@ from pydantic import TypeAdapter
 
 from gatebot.core.briefing import Overview
 from gatebot.core.errors import GateError
-from gatebot.core.packet import Event, Packet, State
+from gatebot.core.packet import FIRST_WORKSPACE, Packet, State
 from gatebot.core.packet_json import PACKET_JSON
 from gatebot.folder import READABLE, Folder
 from gatebot.workspace.layout import MAX_RECORD_BYTES, STATE, clear_way
 
-VERSION = 2
+VERSION = 3
 _LINES_A_WRITE = 1000
 _OVERVIEW = TypeAdapter(Overview)
 
@@ -26,10 +26,13 @@ def packet_line(packet: Packet) -> bytes:
     return json.dumps(packet.id).encode() + b":" + PACKET_JSON.dump_json(packet, exclude_defaults=True)
 
 
-def write_state(folder: Folder, overview: Overview, briefed: list[str], lines: Sequence[bytes]) -> None:
+def write_state(
+    folder: Folder, workspace: str, overview: Overview, briefed: list[str], lines: Sequence[bytes]
+) -> None:
     # Not synced: it grants nothing, and the bot writes it again at each start.
     with folder.replacing(STATE, durable=False, mode=READABLE) as file:
-        file.write(b'{"version":%d,"overview":%b,' % (VERSION, _OVERVIEW.dump_json(overview)))
+        file.write(b'{"version":%d,"workspace":%b,' % (VERSION, json.dumps(workspace).encode()))
+        file.write(b'"overview":%b,' % _OVERVIEW.dump_json(overview))
         file.write(b'"briefed":%b,"packets":{' % json.dumps(briefed).encode())
         file.writelines(_separated(lines))
         file.write(b"\n}}\n")
@@ -51,47 +54,45 @@ def _separated(lines: Sequence[bytes]) -> Iterator[bytes]:
 class Published:
     """Records are checked only when asked for, which keeps a long history cheap."""
 
+    workspace: str
     overview: Overview
     records: dict[str, dict[str, Any]]
     # The packets that a run may have to act on, and the work that was finished last.
     briefed: list[str]
-    version: int = VERSION
 
     def packet(self, packet_id: str) -> Packet:
+        record = {"id": packet_id, "workspace": self.workspace} | self.records.get(packet_id, {})
         try:
-            packet = PACKET_JSON.validate_python(self.records.get(packet_id, {"id": packet_id}))
+            packet = PACKET_JSON.validate_python(record)
         except ValueError:
             raise _broken(f"its record of {packet_id} is damaged") from None
-        return replace(packet, state=State.APPROVED) if packet.state is State.AMENDED else packet
+        if packet.state is State.AMENDED:
+            return replace(packet, state=State.APPROVED)
+        return packet
 
 
 def read_state(folder: Folder) -> Published | None:
     try:
         state = json.loads(folder.read(STATE, MAX_RECORD_BYTES))
         if state["version"] == 1:
-            state = _from_version_1(state)
+            raise GateError("gatebot has been upgraded. Start the bot once, and it converts this workspace.")
+        if state["version"] == 2:
+            # Its records name their workspace unless that is the first.
+            state["workspace"] = FIRST_WORKSPACE
         elif state["version"] != VERSION:
             raise GateError(f"{STATE} has version {state['version']}: use the same gatebot as the bot does.")
         if not all(isinstance(record, dict) for record in state["packets"].values()):
             raise ValueError("a record is not an object")
         overview = _OVERVIEW.validate_python(state["overview"])
-        return Published(overview, state["packets"], list(map(str, state["briefed"])), state["version"])
+        return Published(
+            str(state["workspace"]), overview, state["packets"], list(map(str, state["briefed"]))
+        )
     except FileNotFoundError:
         return None
     except OSError as error:
         raise _broken(str(error.strerror)) from None
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise _broken("it is damaged") from None
-
-
-def _from_version_1(state: dict[str, Any]) -> dict[str, Any]:
-    """Between an upgrade and the bot's next start, the file is still the old one."""
-    for record in state["packets"].values():
-        if record.get("event") == "lose_ticket":
-            record["event"] = Event.LOSE_TRACK
-    plan = state["overview"].get("plan")
-    state["overview"]["plans"] = [plan] if plan else []
-    return state | {"briefed": list(state["packets"])}
 
 
 def _broken(cause: str) -> GateError:

@@ -12,7 +12,8 @@ from gatebot.workspace.packets import Packets
 class View(ABC):
     """The running bot fills this in from its database, and otherwise a command does from state.json."""
 
-    def __init__(self, packets: Packets, now: float) -> None:
+    def __init__(self, workspace_id: str, packets: Packets, now: float) -> None:
+        self.workspace_id = workspace_id
         self.packets = packets
         self.folder = packets.folder
         self.now = now

@@ -39,7 +39,7 @@ class Stall:
 
 def item_key(packet: Packet) -> str:
     """Changes whenever the item moves, or the owner adds to it."""
-    said = [instruction.words.text for instruction in packet.instructions]
+    said = [asked.words.text for asked in packet.change_requests]
     return json.dumps([packet.id, packet.state, packet.turn, packet.unsent, packet.error, said])
 
 
@@ -67,7 +67,7 @@ def stalls(folder: Folder) -> list[Stall]:
     return found
 
 
-def standing(folder: Folder, found: list[Stall], now: float) -> list[Stall]:
+def still_stalled(folder: Folder, found: list[Stall], now: float) -> list[Stall]:
     """An item may have moved since the scheduler last looked."""
     if not found:
         return []

@@ -143,7 +143,7 @@ async def test_a_check_in_of_the_released_version_is_carried_on(world, gatebot, 
 
 async def test_the_reminder_says_that_an_approval_on_hold_waits_for_the_owner(approved):
     async with approved.bot.service.begin() as unit:
-        await ledger.apply(unit, await unit.tx.packets.require("", "ad"), Event.HOLD, hold=Hold.QUESTION)
+        await ledger.apply(unit, await unit.tx.packets.require("", "ad"), Event.HOLD, hold=Hold.OBJECTION)
     await approved.live_through(DAY + 6 * 3600)
     [text] = (message.text for message in approved.messages if "Reminder" in message.text)
     assert "On hold, waiting for your tap: 1\n• Title of ad" in text

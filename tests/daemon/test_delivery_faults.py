@@ -66,7 +66,7 @@ async def test_other_messages_are_not_repeated_faster_either(world, words):
 async def test_a_muted_bot_waits_says_why_and_then_sends_all(stopped_world, refusal):
     world = stopped_world
     group = await start_in_group(world)
-    group.mute_bot()
+    group.barred = {"text messages", "photos", "videos", "documents"}
     group.refusal = refusal
     await world.drop("ad", files={"ad.png": PICTURE})
     assert (await status(world)).startswith("🚨 Running, with a problem\nThe bot may not post")

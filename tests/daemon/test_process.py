@@ -6,8 +6,6 @@ import pty
 import re
 import signal
 import stat
-import subprocess
-import sys
 
 import pytest
 
@@ -143,11 +141,3 @@ async def test_stopping_waits_for_no_long_poll(running):
     await until(lambda: running.faults.injected["slow"])
 
     assert await asyncio.wait_for(running.stop(signal.SIGINT), 60) == 0
-
-
-def test_the_bot_leaves_cryptography_unloaded_and_others_can_still_import_it():
-    code = (
-        "import sys, gatebot.cli.run; print('cryptography' in sys.modules)\n"
-        "from cryptography.hazmat.primitives import hashes; print(hashes.SHA256.name)"
-    )
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["False", "sha256"]

@@ -1,4 +1,4 @@
-"""The one transaction at a time, on a connection that two threads use."""
+"""The one transaction at a time."""
 
 import asyncio
 import threading

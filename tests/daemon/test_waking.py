@@ -3,7 +3,7 @@
 import asyncio
 
 from gatebot.core.times import HOUR
-from gatebot.jobs.memory import MemoryTrimmer
+from gatebot.jobs.deadlines import DeadlineKeeper
 from gatebot.runtime.faults import Fault
 
 
@@ -38,16 +38,16 @@ async def test_a_jump_of_the_clock_wakes_every_worker(world):
 
 
 async def test_a_fault_wakes_the_notifier_which_then_keeps_looking(world):
-    notifier = next(loop for loop in world.bot.loops if type(loop.worker).__name__ == "FaultNotifier")
+    notifier = next(loop for loop in world.bot.loops if type(loop.worker).__name__ == "FaultAlerter")
     assert await notifier.attempt() > 60
     put_to_sleep(world)
     world.bot.faults.note("disk", Fault("The disk is full", world.now, can_be_told=True))
-    assert awake(world) == {"FaultNotifier"}
+    assert awake(world) == {"FaultAlerter"}
     assert await notifier.attempt() <= 5
 
 
 async def test_a_worker_with_a_lag_is_woken_after_it_and_again_for_a_later_change():
-    worker = MemoryTrimmer()
+    worker = DeadlineKeeper(None)
     worker.lag = 0.01
     for _ in range(2):
         worker.woken.clear()

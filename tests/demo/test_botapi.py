@@ -11,8 +11,9 @@ from telegram import InlineKeyboardMarkup as Keyboard
 from telegram.error import BadRequest, ChatMigrated, Conflict, Forbidden, NetworkError, RetryAfter, TimedOut
 from telegram.request import HTTPXRequest
 
-from gatebot.demo.botapi import Attachment, BotApiServer, Button, LocalTelegram, Person
+from gatebot.demo.botapi import Attachment, BotApiServer, Button, Person
 from tests.support.faults import Faults
+from tests.support.telegram import StagedTelegram
 
 TOKEN = "4242:local-token"
 OWNER = Person(1001, "Owner")
@@ -30,7 +31,7 @@ class Clock:
 
 @pytest.fixture
 def tg():
-    tg = LocalTelegram(TOKEN, Clock())
+    tg = StagedTelegram(TOKEN, Clock())
     tg.open_chat(OWNER)
     return tg
 

@@ -59,4 +59,4 @@ def write_case(workspace, case):
 
 
 def read_packet(workspace, packet_id="p"):
-    return Packets(Folder(workspace), BERLIN).read(Packet(packet_id))
+    return Packets(Folder(workspace), BERLIN).read(Packet(packet_id, "shop"))

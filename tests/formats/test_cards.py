@@ -71,7 +71,9 @@ def card_of(read):
             "valid_for": "36h",
         }
         content = read(manifest, {"post.md": said["file"]}).content
-        packet = with_content(Packet("p" * 200, state=State.WAITING, turn=10**9), Reading(content=content))
+        packet = with_content(
+            Packet("p" * 200, "shop", state=State.WAITING, turn=10**9), Reading(content=content)
+        )
         asked = Words(said["asked"])
         packet = replace(packet, reasons=(asked,) * 4, note=said["own"], status=visible(said["own"])[:200])
         return CardView(

@@ -29,7 +29,7 @@ HISTORY = [
 @pytest.fixture
 def build(read):
     content = read({"amount": 300, "currency": "usd", "not_authorized": "more"}, {"ad.png": "x"}).content
-    packet = Packet("p", revision=2, title="Café", lapses_at=86400)
+    packet = Packet("p", "shop", revision=2, title="Café", lapses_at=86400)
     answer = Answer(Person(1001, "Owner"), 0, Words("Ja, schön\n"))
     return lambda decision: sign(packet_fields(decision, packet, content, answer), KEY)
 

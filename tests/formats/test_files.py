@@ -93,7 +93,8 @@ def test_a_link_or_a_loose_manifest_in_place_of_a_folder_is_reported(tmp_path, o
         (root / name).write_text("{}")
     assert sorted(packets.ids()) == ["link", "loose.json", "p"]
     assert all(
-        "a packet is a plain folder" in packets.read(Packet(name)).error for name in ("link", "loose.json")
+        "a packet is a plain folder" in packets.read(Packet(name, "shop")).error
+        for name in ("link", "loose.json")
     )
 
 
@@ -123,7 +124,7 @@ def test_a_folder_whose_name_is_no_id_is_reported(tmp_path, packets, name):
     folder.rename(folder.with_name(name))
     (packet_id,) = packets.ids()
     assert packet_id.isprintable()
-    assert "rename it" in packets.read(Packet(packet_id)).error
+    assert "rename it" in packets.read(Packet(packet_id, "shop")).error
 
 
 @pytest.mark.parametrize("name", ["Spring ad 2", "秋のセール", "post-09:30", "va\u030ar"])
@@ -131,13 +132,13 @@ def test_an_id_may_be_in_any_script(tmp_path, packets, name):
     folder = write_packet(tmp_path, {})
     folder.rename(folder.with_name(name))
     assert list(packets.ids()) == [name]
-    assert packets.read(Packet(name)).content
+    assert packets.read(Packet(name, "shop")).content
 
 
 @pytest.mark.parametrize("name", ["q", "", "..", "p/..", "../packets/p"])
 def test_only_a_folders_own_name_finds_a_packet(tmp_path, packets, name):
     write_packet(tmp_path, {})
-    assert not packets.read(Packet(name)).present
+    assert not packets.read(Packet(name, "shop")).present
 
 
 def test_a_file_that_the_bot_may_not_read_is_an_error_whatever_the_agent_sees(tmp_path, monkeypatch):

@@ -15,7 +15,7 @@ from pathlib import Path
 from gatebot.core.packet import Packet
 from gatebot.folder import Folder
 from gatebot.workspace.packets import Packets
-print(Packets(Folder(Path(sys.argv[1])), UTC).read(Packet("p")).error or "accepted")
+print(Packets(Folder(Path(sys.argv[1])), UTC).read(Packet("p", "shop")).error or "accepted")
 """
 
 

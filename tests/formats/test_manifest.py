@@ -20,7 +20,7 @@ PREFIX = "packets/p/manifest.json: "
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["case"])
 def test_the_agent_sees_the_right_state_before_the_bot_has_looked(tmp_path, case):
     write_case(tmp_path, case)
-    packet = as_of_now(Packet("p"), Evidence(read_packet(tmp_path)), time.time())
+    packet = as_of_now(Packet("p", "shop"), Evidence(read_packet(tmp_path)), time.time())
     assert packet.state == case["state"]
     assert case.get("error_names", "") in packet.error.lower()
 

@@ -25,7 +25,7 @@ def read(text, size=None):
 report = '{"approval": "a"}'
 """
 RICH = """
-from gatebot.telegram.inbound.content import read_content
+from gatebot.telegram.inbound.reading.content import read_content
 def read(text, depth=0):
     for _ in range(depth):
         text = {"type": "bold", "text": text}
@@ -34,7 +34,7 @@ def read(text, depth=0):
 """
 AMOUNTS = """
 from decimal import Decimal
-from gatebot.telegram.inbound.amounts import names_another_amount, read_amount, read_positions
+from gatebot.telegram.inbound.reading.amounts import names_another_amount, read_amount, read_positions
 """
 PREVIEWS = """
 from gatebot.core.secrets import mask

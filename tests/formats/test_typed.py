@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gatebot.core.packet import Event
-from gatebot.telegram.inbound.grammar import TypedVerb, parse_verb
+from gatebot.telegram.inbound.reading.grammar import TypedVerb, parse_verb
 from tests.formats.samples import seeded, words
 
 PLAIN_APPROVALS = (TypedVerb(Event.APPROVE), TypedVerb(Event.APPROVE, "spring-ad"))

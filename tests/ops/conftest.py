@@ -7,9 +7,10 @@ import pytest
 
 from gatebot.cli import main
 from gatebot.core.packet import Person as Owner
-from gatebot.demo.botapi import BotApiServer, LocalTelegram
+from gatebot.demo.botapi import BotApiServer
 from gatebot.store.database import open_store
 from gatebot.store.home import Home
+from tests.support.telegram import StagedTelegram
 from tests.support.world import OWNER, TOKEN
 
 
@@ -71,7 +72,7 @@ async def home(tmp_path, workspace):
 
 @pytest.fixture
 def tg():
-    tg = LocalTelegram(TOKEN)
+    tg = StagedTelegram(TOKEN)
     tg.open_chat(OWNER)
     return tg
 

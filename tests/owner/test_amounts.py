@@ -7,7 +7,7 @@ from decimal import Decimal
 import pytest
 
 from gatebot.core.money import is_amount
-from gatebot.telegram.inbound import amounts
+from gatebot.telegram.inbound.reading import amounts
 
 
 @pytest.mark.parametrize(

@@ -212,7 +212,7 @@ def test_the_chart_shows_one_answer_beside_thousands():
 def test_the_fullest_digest_fits_one_message():
     most = Decimal("999999999999999999.99999999")
     long, name = "😀" * 100, "w" * MAX_NAME
-    packets = Shortlist(10_000, [Packet("p", title=long, amount=most, currency="X" * 10)] * 5)
+    packets = Shortlist(10_000, [Packet("p", "shop", title=long, amount=most, currency="X" * 10)] * 5)
     work = [Work(long, most - 1, "X" * 10, most, long)] * 1000
     told = [Instruction("i", "", 0, Person(1, long), Words(long))] * 1000
     repeats = {f"{number}{long}": 1000 for number in range(50)}

@@ -12,7 +12,7 @@ import pytest
 from gatebot.cli import main
 from gatebot.core.amending import Edits
 from gatebot.core.month import parse_month
-from gatebot.core.packet import Event
+from gatebot.core.packet import FIRST_WORKSPACE, Event
 from gatebot.service.caps import all_budgets
 from gatebot.store.records import Approval
 from tests.owner.moves import moment
@@ -89,7 +89,9 @@ async def test_text_stays_text_and_secrets_are_masked(world):
         "a;=1+1": "a;'=1+1",
         f"key {TOKEN}": "key [secret]",
     }
-    await put(world, (Approval(one, "p", 1, START, title=one, agent=one, by=one) for one in titles))
+    await put(
+        world, (Approval(one, FIRST_WORKSPACE, "p", 1, START, title=one, agent=one, by=one) for one in titles)
+    )
     found = await exported(world)
     for column in ("title", "agent", "who"):
         assert [row[column] for row in found] == list(titles.values())
@@ -100,7 +102,7 @@ async def test_a_month_is_the_owners_and_may_be_long_or_empty(world):
     await world.start(timezone=TOKYO)
     first = moment("2026-12-01T00:00", TOKYO)
     times = [first - 1, *(first + n for n in range(10_000)), moment("2027-01-01T00:00", TOKYO)]
-    await put(world, (Approval(str(at), "p", 1, at, title=f"Post {at}") for at in times))
+    await put(world, (Approval(str(at), FIRST_WORKSPACE, "p", 1, at, title=f"Post {at}") for at in times))
     found = await exported(world, "last month")
     assert (len(found), found[0]["when"]) == (10_000, "2026-12-01 00:00:00")
     assert world.last.text == "🧾 10,000 approvals in 2026-12"

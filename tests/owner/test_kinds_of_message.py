@@ -5,8 +5,8 @@ import random
 import pytest
 from telegram.constants import MessageType
 
-from gatebot.telegram.inbound.content import Loss, is_service_message, read_content
-from gatebot.telegram.inbound.rich_text import MAX_DEPTH, MAX_SIZE
+from gatebot.telegram.inbound.reading.content import Loss, is_service_message, read_content
+from gatebot.telegram.inbound.reading.rich_text import MAX_DEPTH, MAX_SIZE
 from tests.owner.moves import choose, open_prompt, react, record, send_raw
 from tests.support.world import STRANGER
 

@@ -5,7 +5,7 @@ from decimal import Decimal
 from gatebot.core.amending import Edits
 from gatebot.core.packet import FIRST_WORKSPACE, Event, Words
 from gatebot.core.times import DAY
-from gatebot.service.hold import hold_for_question
+from gatebot.service.hold import hold_for_dialog
 from gatebot.service.pause import pause, resume
 from gatebot.service.tell import set_rule, tell
 from tests.owner.use_cases import BY, answer, approve, carry_out, use
@@ -53,7 +53,7 @@ async def test_the_digest_reviews_the_week(world, charts):
 
 async def test_an_approval_on_hold_is_listed_apart(world):
     async def hold(unit):
-        await hold_for_question(unit, await unit.tx.packets.require(FIRST_WORKSPACE, "held"), BY)
+        await hold_for_dialog(unit, await unit.tx.packets.require(FIRST_WORKSPACE, "held"), BY)
 
     await approve(world, "held")
     await approve(world, "free")

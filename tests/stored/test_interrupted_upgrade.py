@@ -21,13 +21,14 @@ def dump(path):
         return [connection.execute("PRAGMA user_version").fetchone(), *connection.iterdump()]
 
 
-async def test_a_failure_after_any_statement_leaves_the_old_record(tmp_path, monkeypatch):
+@pytest.mark.parametrize(("version", "stored"), [(1, STORED), (2, STORED.with_name("v2"))])
+async def test_a_failure_after_any_statement_leaves_the_old_record(tmp_path, monkeypatch, version, stored):
     path = tmp_path / "gatebot.db"
-    shutil.copy(STORED / "home/gatebot.db", path)
-    before, statements = dump(path), MIGRATIONS[1].split(";")
+    shutil.copy(stored / "home/gatebot.db", path)
+    before, statements = dump(path), MIGRATIONS[version].split(";")
     for count in range(len(statements) + 1):
         script = ";".join([*statements[:count], "SELECT * FROM nowhere"])
-        monkeypatch.setattr(database, "MIGRATIONS", (MIGRATIONS[0], script))
+        monkeypatch.setattr(database, "MIGRATIONS", (*MIGRATIONS[:version], script))
         with pytest.raises(GateError, match="nowhere"):
             async with database.open_store(path):
                 pass

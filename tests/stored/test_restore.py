@@ -94,7 +94,9 @@ async def test_answers_since_the_backup_are_replayed(world, before, since, state
     packet = read_state(world.folder).packet("p")
     assert (packet.state, packet.revision, packet.fingerprint) == (state, was.revision, was.fingerprint)
     if state != "unconfirmed":
-        assert [one.words.text for one in packet.instructions] == [one.words.text for one in was.instructions]
+        assert [one.words.text for one in packet.change_requests] == [
+            one.words.text for one in was.change_requests
+        ]
     assert [words.text for words in packet.reasons] == [words.text for words in was.reasons]
     assert world.entries() == entries
     assert not await is_granted(world, "p")

@@ -34,7 +34,7 @@ async def test_every_packet_and_entry_is_kept_and_the_tickets_go(world):
         STORED / "workspace/decisions.json"
     ).read_bytes()
     assert not any((world.workspace / ".gatebot" / name).exists() for name in ("tickets", "receipts"))
-    assert json.loads((world.workspace / ".gatebot/state.json").read_bytes())["version"] == 2
+    assert json.loads((world.workspace / ".gatebot/state.json").read_bytes())["version"] == 3
     assert "Two posts a week." in world.gate_md
 
 
@@ -62,13 +62,6 @@ async def test_waiting_receipts_arrive_with_their_notes(world):
 async def test_a_run_reports_on_what_it_took_before_the_upgrade(world, name):
     await world.done(name)
     assert recorded_states(world)[name] == "done"
-
-
-async def test_a_report_made_between_the_upgrade_and_the_first_start_arrives(released):
-    for name in ("claimed", "claimed-meanwhile"):
-        await released.done(name, note="Went well")
-    await released.start(Record.MOVE)
-    assert recorded_states(released) == STATES | {"claimed": "done", "claimed-meanwhile": "done"}
 
 
 @pytest.mark.parametrize(

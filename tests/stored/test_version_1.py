@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from gatebot.core.errors import GateError
 from gatebot.daemon.startup import Record
 from tests.support.world import OWNER
 
@@ -28,8 +29,9 @@ async def world(stopped_world, tmp_path):
     return stopped_world
 
 
-async def test_the_agents_commands_read_it(world):
-    assert {name: world.state(name) for name in STATES} == STATES
+async def test_until_the_bot_has_started_the_agents_commands_say_to_start_it(world):
+    with pytest.raises(GateError, match="Start the bot once"):
+        await world.command("check", "approved")
 
 
 async def test_an_unclaimed_approval_is_claimed_once(world):

@@ -13,7 +13,12 @@ import pytest
 
 from gatebot import NotApproved
 from gatebot.core.call import Call
+from gatebot.core.packet import Packet
 from gatebot.core.times import DAY
+from gatebot.store.cards import Card
+from gatebot.store.database import open_store
+from gatebot.store.records import Approval, EntryRow, Revision
+from gatebot.store.table import ReadOnlyTable
 from tests.owner.moves import choose
 from tests.stored.released import restore_chat
 from tests.workspaces.common import Side
@@ -113,3 +118,27 @@ async def test_the_owner_answers_the_stored_cards(world, shop, trader):
     await world.say("12.50", reply_to=shop.card("question"))
     assert (shop.decisions("waiting"), trader.decisions("waiting")) == ([], ["shelved"])
     assert float(shop.entries("question")[0]["answer"]) == 12.5
+
+
+@pytest.mark.parametrize("stored", ["v1", "v1-more", "v2"])
+async def test_every_stored_row_opens_after_the_upgrade(tmp_path, stored):
+    path = Path(shutil.copy(STORED.with_name(stored) / "home/gatebot.db", tmp_path))
+    async with open_store(path) as store, store.transaction() as tx:
+        tables = [table for table in vars(tx).values() if isinstance(table, ReadOnlyTable)]
+        rows = [row for table in tables for row in await table._where("1")]
+    assert {Packet, Card, Approval, EntryRow, Revision} <= set(map(type, rows))
+
+
+async def test_a_hooked_call_from_before_the_upgrade_still_ends_quietly(world, shop):
+    await world.start()
+    await shop.command("claim_call", PUSH)
+    await world.live_through(DAY)
+    assert shop.state(PUSH.id) == "done"
+
+
+async def test_a_standing_approval_that_outlived_its_undo_ends(world, shop):
+    with closing(sqlite3.connect(world.home / "gatebot.db")) as record, record:
+        record.execute("UPDATE approvals SET released_by = 'undo' WHERE data LIKE '%\"standing\"%'")
+    await world.start()
+    await world.say("/rules")
+    assert "Top up" not in world.last.text

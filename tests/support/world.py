@@ -12,14 +12,14 @@ from gatebot.client.results import NotApproved
 from gatebot.client.timer import Timer
 from gatebot.daemon.serve import open_bot
 from gatebot.daemon.startup import Record
-from gatebot.demo.botapi import BotApiServer, LocalTelegram, Person
+from gatebot.demo.botapi import BotApiServer, Person
 from gatebot.folder import Folder
 from gatebot.runtime.clock import Clock
 from gatebot.settings import Settings
 from gatebot.workspace.published_view import PublishedView
 from tests.support.faults import Faults
-from tests.support.inline_sql import run_statements_inline
 from tests.support.oracle import check_html
+from tests.support.telegram import StagedTelegram
 
 TOKEN = "7000000001:AAtest-token_that-must-never-leak"
 OWNER = Person(4242, "Owner")
@@ -37,7 +37,7 @@ class Scene:
         (self.workspace / "packets").mkdir(parents=True)
         self.home.mkdir()
         self.clock = clock
-        self.tg = LocalTelegram(TOKEN, clock)
+        self.tg = StagedTelegram(TOKEN, clock)
         self.tg.open_chat(OWNER)
         self.chat_id = OWNER.id
         self.faults = Faults()
@@ -193,7 +193,6 @@ class World(Scene):
         self.bot = await self._stack.enter_async_context(
             open_bot(self.settings, clock, record, self.links.append, lambda: self.timer)
         )
-        run_statements_inline(self.bot.service.store)
         self.bot.chat.api.retry_pause = 0
         self.bot.poller.longest_wait = 0
         if settle:

@@ -43,9 +43,6 @@ class Chat:
         if self.type != "private":
             self.allowance = GROUP_ALLOWANCE
 
-    def mute_bot(self) -> None:
-        self.barred = {"text messages", "photos", "videos", "documents"}
-
     def check_right(self, kind: str) -> None:
         if f"{kind}s" in self.barred:
             raise BadRequest(f"not enough rights to send {kind}s to the chat")

@@ -13,7 +13,7 @@ from gatebot.harnesses.hermes.home import Hermes, Job, find_hermes
 from gatebot.ops.doctor.finding import Finding, fail, ok, warn
 from gatebot.settings import Settings
 from gatebot.workspace.check_ins import check_ins
-from gatebot.workspace.wakes import Stall, stalls, standing
+from gatebot.workspace.wakes import Stall, stalls, still_stalled
 
 _GROUP = (
     "If it is a service of another user, such as Hermes's gateway, it gets the workspace's group only "
@@ -38,7 +38,7 @@ def check_agents(settings: Settings, workspace: Path) -> Iterator[Finding]:
 
 def _standing_stalls(workspace: Path) -> list[Stall]:
     folder = Folder(workspace)
-    return standing(folder, stalls(folder), time.time())
+    return still_stalled(folder, stalls(folder), time.time())
 
 
 def _stall_text(stall: Stall) -> str:

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from gatebot.core.errors import GateError
 from gatebot.telegram.api import Telegram
-from gatebot.telegram.inbound.updates import Intent, OwnerMessage, Tap, read_update
+from gatebot.telegram.inbound.reading.updates import Intent, OwnerMessage, Tap, read_update
 
 T = TypeVar("T", Tap, OwnerMessage)
 

@@ -17,7 +17,7 @@ from gatebot.store.database import read_meta
 from gatebot.store.home import Home
 from gatebot.telegram.api import Telegram
 from gatebot.telegram.failures import ChatError
-from gatebot.telegram.inbound.updates import OwnerMessage, Tap
+from gatebot.telegram.inbound.reading.updates import OwnerMessage, Tap
 from gatebot.telegram.outbound.uploads import Kind, Upload
 from gatebot.telegram.wording import Wording
 

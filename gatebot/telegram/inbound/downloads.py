@@ -10,8 +10,8 @@ from gatebot.telegram.chat import Chat
 from gatebot.telegram.failures import TOO_BIG, ChatError, Failure
 from gatebot.telegram.inbound.exchange import Exchange
 from gatebot.telegram.inbound.messages import on_message
+from gatebot.telegram.inbound.reading.updates import OwnerMessage, read_update
 from gatebot.telegram.inbound.router import Router
-from gatebot.telegram.inbound.updates import OwnerMessage, read_update
 from gatebot.telegram.outbound.sender import Sender
 
 

@@ -5,17 +5,17 @@ from dataclasses import replace
 from typing import Any
 
 from gatebot.core.message import Keyboard, Message
-from gatebot.core.packet import FIRST_WORKSPACE, Event, Packet, PacketKey, Words
+from gatebot.core.packet import Event, Packet, PacketKey, Words
 from gatebot.core.text import one_line
 from gatebot.runtime.faults import Faults
-from gatebot.service.current import current
 from gatebot.service.decide import options_of
+from gatebot.service.lookup import current
 from gatebot.service.outbox import new_ref, post, remove
 from gatebot.service.unit import Unit
-from gatebot.store.conversation import Link, Question, Role, Target, Topic
+from gatebot.store.conversation import Dialog, Link, Role, Target, Topic
 from gatebot.telegram.buttons import ButtonData
 from gatebot.telegram.chat import Chat
-from gatebot.telegram.inbound.updates import Act, OwnerMessage, Tap
+from gatebot.telegram.inbound.reading.updates import Act, OwnerMessage, Tap
 from gatebot.telegram.outbound.tap_replies import TapReply
 
 NO_WORDS = Words()
@@ -31,12 +31,12 @@ class Exchange:
         self.faults = faults
         self.intent = intent
         self.tap_reply = TapReply(intent) if isinstance(intent, Tap) else None
-        # A tap on a question or a list turns that message into the response.
+        # A tap on a dialog or a list turns that message into the response.
         self.in_place = False
         # A response quotes the message that it answers, unless that is only a command.
         self.quotes = True
         # Once something is recorded, responses wait until this entry of this workspace is published.
-        self._after = (FIRST_WORKSPACE, 0)
+        self._after: tuple[str, int] | None = None
         # One confirmation does for a whole album.
         self.is_rest_of_album = False
 
@@ -63,29 +63,29 @@ class Exchange:
         )
         return rows or ((data.button(f"✅ {label}"),),)
 
-    async def open_question(
+    async def open_dialog(
         self, topic: Topic, about: Sequence[Packet | Target], words: Words = NO_WORDS, **details: Any
     ) -> str:
-        """`details` are the other fields of a Question."""
+        """`details` are the other fields of a Dialog."""
         targets = tuple(one if isinstance(one, Target) else Target.of(one) for one in about)
-        question = Question(new_ref(), topic, self.intent.by.id, self.now, targets, words, **details)
-        return (await self.tx.questions.put(question)).ref
+        dialog = Dialog(new_ref(), topic, self.intent.by.id, self.now, targets, words, **details)
+        return (await self.tx.dialogs.put(dialog)).ref
 
-    def obstacle_to(self, question: Question) -> str | None:
+    def obstacle_to(self, dialog: Dialog) -> str | None:
         """The name of the reply that says why this owner cannot answer it, if they cannot."""
-        if not question.is_open:
-            return "question_closed"
-        if question.owner_id != self.intent.by.id:
+        if not dialog.is_open:
+            return "dialog_closed"
+        if dialog.owner_id != self.intent.by.id:
             return "not_yours"
         return None
 
-    async def close_question(self, question: Question) -> None:
-        await self.tx.questions.put(replace(question, is_open=False))
+    async def close_dialog(self, dialog: Dialog) -> None:
+        await self.tx.dialogs.put(replace(dialog, is_open=False))
         # While a prompt is in the chat, the app may open its reply box again.
-        if question.topic is Topic.CHANGE and (prompt := await self.tx.links.asking(question.ref)):
+        if dialog.topic is Topic.CHANGE and (prompt := await self.tx.links.asking(dialog.ref)):
             await remove(self.tx, prompt)
 
-    async def link_message(self, about: Packet | None, question: str = "") -> None:
+    async def link_message(self, about: Packet | None, dialog: str = "") -> None:
         """Notes what the owner's message was taken to be about, for when it is edited or replied to."""
         if isinstance(incoming := self.intent, OwnerMessage):
             card = await self.card_ref(about)
@@ -94,26 +94,27 @@ class Exchange:
                 incoming.message_id,
                 Role.OWNER,
                 card,
-                question,
+                dialog,
                 incoming.text,
                 incoming.album,
                 incoming.file,
             )
             await self.tx.links.put(link)
 
-    async def say(self, message: Message, *, about: Packet | None = None, question: str = "") -> None:
+    async def say(self, message: Message, *, about: Packet | None = None, dialog: str = "") -> None:
+        workspace, after = self._after or (None, 0)
         await post(
             self.tx,
             message,
             place=self.intent.place,
             card=await self.card_ref(about),
-            question=question,
-            workspace=self._after[0],
-            after=self._after[1],
+            dialog=dialog,
+            workspace=workspace,
+            after=after,
             edits=self.intent.message_id if self.in_place else None,
             reply_to=None if self.in_place or not self.quotes else self.intent.message_id,
         )
-        await self.link_message(about, question)
+        await self.link_message(about, dialog)
 
     async def offer(self, template: str, buttons: Keyboard, /, **values: object) -> None:
         await self.say(replace(self.message(template, **values), buttons=buttons))
@@ -126,9 +127,9 @@ class Exchange:
         else:
             await self.say(message, about=about)
 
-    async def point_to(self, question: Question) -> None:
-        """The reply quotes the question, so that a tap on the quote leads to its buttons."""
-        asked, incoming = await self.tx.links.asking(question.ref), self.intent
+    async def point_to(self, dialog: Dialog) -> None:
+        """The reply quotes the dialog, so that a tap on the quote leads to its buttons."""
+        asked, incoming = await self.tx.links.asking(dialog.ref), self.intent
         reply_to = (
             asked.message_id if asked and asked.chat_id == incoming.place.chat_id else incoming.message_id
         )
@@ -136,7 +137,7 @@ class Exchange:
         await self.link_message(None)
 
     async def refuse_as_it_stands(self, packet: Packet) -> None:
-        await self.refuse("standing", packet, packet=packet, is_tap=bool(self.tap_reply))
+        await self.refuse("as_it_stands", packet, packet=packet, is_tap=bool(self.tap_reply))
 
     async def note_recorded(self, workspace: str) -> None:
         self._after = (workspace, (await self.tx.progress.of(workspace)).position)

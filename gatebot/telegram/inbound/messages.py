@@ -5,17 +5,19 @@ from dataclasses import replace
 
 from gatebot.core.packet import Expects, State, Words
 from gatebot.core.times import HOUR
-from gatebot.service.hold import hold_for_question
+from gatebot.service.hold import hold_for_dialog
 from gatebot.service.lookup import packets_named
-from gatebot.store.conversation import Question, Topic
-from gatebot.telegram.inbound import amending, answering, commands, free_text, questions, typed_verbs
-from gatebot.telegram.inbound.context import Context, context_of, earlier_link
+from gatebot.store.conversation import Dialog, Topic
+from gatebot.telegram.inbound.amending import typed_edits
+from gatebot.telegram.inbound.answering import dialogs, free_text, questions, typed_verbs
+from gatebot.telegram.inbound.answering.context import Context, context_of, earlier_link
+from gatebot.telegram.inbound.answering.objections import objected_to
+from gatebot.telegram.inbound.answering.prompts import close_prompts, prompted
+from gatebot.telegram.inbound.commands import dispatch
 from gatebot.telegram.inbound.exchange import Exchange
-from gatebot.telegram.inbound.grammar import TypedVerb, is_cancel, parse_command, parse_verb
-from gatebot.telegram.inbound.objections import objected_to
-from gatebot.telegram.inbound.prompts import close_prompts, prompted
-from gatebot.telegram.inbound.tone import is_assent, is_yes_or_no
-from gatebot.telegram.inbound.updates import OwnerMessage, read_update
+from gatebot.telegram.inbound.reading.grammar import TypedVerb, is_cancel, parse_command, parse_verb
+from gatebot.telegram.inbound.reading.tone import is_assent, is_yes_or_no
+from gatebot.telegram.inbound.reading.updates import OwnerMessage, read_update
 
 
 async def on_message(exchange: Exchange, incoming: OwnerMessage, files: tuple[str, ...] = ()) -> None:
@@ -32,7 +34,7 @@ async def on_message(exchange: Exchange, incoming: OwnerMessage, files: tuple[st
     ):
         # Telegram also reports edits that leave the text as it was.
         return
-    if await commands.run(exchange, incoming, files):
+    if await dispatch.run(exchange, incoming, files):
         return
     context = await context_of(exchange, incoming, earlier)
     words = Words(incoming.text, files, incoming.source, incoming.quote)
@@ -44,7 +46,7 @@ async def on_message(exchange: Exchange, incoming: OwnerMessage, files: tuple[st
     elif not context.pending:
         await _interpret(exchange, words, context)
     elif incoming.is_edit:
-        await exchange.close_question(context.pending)
+        await exchange.close_dialog(context.pending)
         await _interpret(exchange, free_text.with_files_of(context.pending.words, words), context)
     else:
         await _gather(exchange, context.pending, words, context)
@@ -69,8 +71,8 @@ async def _on_nothing_to_take(exchange: Exchange, context: Context) -> None:
     incoming, packet = context.incoming, context.packet
     if not incoming.loss:
         await exchange.refuse("no_content")
-    if packet and await questions.can_be_stopped(exchange, packet) and not is_assent(incoming.sticker):
-        await questions.offer_to_take_back(exchange, packet)
+    if packet and await dialogs.can_be_stopped(exchange, packet) and not is_assent(incoming.sticker):
+        await dialogs.offer_to_take_back(exchange, packet)
 
 
 async def _interpret(exchange: Exchange, words: Words, context: Context) -> None:
@@ -80,10 +82,10 @@ async def _interpret(exchange: Exchange, words: Words, context: Context) -> None
         await free_text.take_typed_words(exchange, context.packet, words, context)
     elif is_cancel(typed) and not words.files:
         await _cancel(exchange, words, context)
-    elif await amending.take_message(exchange, words, context):
+    elif await typed_edits.take_message(exchange, words, context):
         return
-    elif context.question and not _stands_alone(verb):
-        await _point_to(exchange, context.question)
+    elif context.dialog and not _stands_alone(verb):
+        await _point_to(exchange, context.dialog)
     elif await _taken_as_a_verb(exchange, verb, words, context):
         return
     elif context.packet and (context.is_on_closed_prompt or context.edits_words_in_doubt):
@@ -99,7 +101,7 @@ async def _names_a_choice(exchange: Exchange, context: Context) -> bool:
     packet = context.packet
     if not packet or packet.expects is not Expects.CHOICE or context.is_on_closed_prompt:
         return False
-    return bool(await answering.values_in(exchange, packet, context.incoming.typed))
+    return bool(await questions.values_in(exchange, packet, context.incoming.typed))
 
 
 async def _taken_as_a_verb(
@@ -112,47 +114,47 @@ async def _taken_as_a_verb(
 
 async def _on_loose_words(exchange: Exchange, words: Words, incoming: OwnerMessage) -> None:
     """They point at no packet, so only a tap can record them."""
-    if is_yes_or_no(incoming.typed) and not words.files and (question := await _just_asked(exchange)):
-        await _point_to(exchange, question)
+    if is_yes_or_no(incoming.typed) and not words.files and (dialog := await _just_asked(exchange)):
+        await _point_to(exchange, dialog)
         return
     approvals = await objected_to(exchange, incoming)
     for packet in approvals:
-        await questions.offer_to_take_back(exchange, packet, words, is_loose=True)
+        await dialogs.offer_to_take_back(exchange, packet, words, is_loose=True)
     if not approvals or await prompted(exchange):
-        await questions.ask_which_card(exchange, words, await questions.likely_cards(exchange), is_loose=True)
+        await dialogs.ask_which_card(exchange, words, await dialogs.likely_cards(exchange), is_loose=True)
 
 
-async def _just_asked(exchange: Exchange) -> Question | None:
-    question = await exchange.tx.questions.latest(exchange.intent.by.id)
-    if question and question.is_open and question.topic not in (Topic.CHANGE, Topic.WAYS):
-        return question if exchange.now - question.at < HOUR else None
+async def _just_asked(exchange: Exchange) -> Dialog | None:
+    dialog = await exchange.tx.dialogs.latest(exchange.intent.by.id)
+    if dialog and dialog.is_open and dialog.topic not in (Topic.CHANGE, Topic.WAYS):
+        return dialog if exchange.now - dialog.at < HOUR else None
     return None
 
 
-async def _point_to(exchange: Exchange, question: Question) -> None:
-    if question.topic is Topic.UNDO:
-        packet = await exchange.packet(question.targets[0].key)
+async def _point_to(exchange: Exchange, dialog: Dialog) -> None:
+    if dialog.topic is Topic.UNDO:
+        packet = await exchange.packet(dialog.targets[0].key)
         # Even a "yes" now casts doubt on the approval.
-        if (await hold_for_question(exchange.unit, packet, exchange.intent.by)).hold:
-            await exchange.tx.questions.put(replace(question, holds=True))
-    await exchange.point_to(question)
+        if (await hold_for_dialog(exchange.unit, packet, exchange.intent.by)).hold:
+            await exchange.tx.dialogs.put(replace(dialog, holds=True))
+    await exchange.point_to(dialog)
 
 
 def _stands_alone(verb: TypedVerb | None) -> bool:
-    """A bare verb in reply to a question would leave behind the words that the question is about."""
+    """A bare verb in reply to a dialog would leave behind the words that the dialog is about."""
     return verb is not None and (verb.has_target or bool(verb.words))
 
 
 async def _cancel(exchange: Exchange, words: Words, context: Context) -> None:
     packet = context.packet
-    question = context.question
-    if not question and not packet and not await objected_to(exchange, context.incoming):
-        question = await _just_asked(exchange)
-    if question and question.topic is Topic.UNDO:
-        # That may mean the question, or the approval.
-        await _point_to(exchange, question)
-    elif question:
-        await exchange.close_question(question)
+    dialog = context.dialog
+    if not dialog and not packet and not await objected_to(exchange, context.incoming):
+        dialog = await _just_asked(exchange)
+    if dialog and dialog.topic is Topic.UNDO:
+        # That may mean the dialog, or the approval.
+        await _point_to(exchange, dialog)
+    elif dialog:
+        await exchange.close_dialog(dialog)
         await exchange.refuse("cancelled")
     elif await close_prompts(exchange, packet):
         await exchange.refuse("cancelled")
@@ -161,15 +163,15 @@ async def _cancel(exchange: Exchange, words: Words, context: Context) -> None:
     elif packet.state is State.WAITING and context.is_on_card:
         await free_text.take_typed_words(exchange, packet, words, context)
     else:
-        await questions.offer_to_take_back(exchange, packet)
+        await dialogs.offer_to_take_back(exchange, packet)
 
 
-async def _gather(exchange: Exchange, question: Question, words: Words, context: Context) -> None:
-    """An album arrives a file at a time, and one question covers them all."""
-    text = "\n".join(filter(None, (question.words.text, words.text)))
-    gathered = replace(question.words, text=text, files=(*question.words.files, *words.files))
-    await exchange.tx.questions.put(replace(question, words=gathered))
-    await exchange.link_message(context.packet, question.ref)
+async def _gather(exchange: Exchange, dialog: Dialog, words: Words, context: Context) -> None:
+    """An album arrives a file at a time, and one dialog covers them all."""
+    text = "\n".join(filter(None, (dialog.words.text, words.text)))
+    gathered = replace(dialog.words, text=text, files=(*dialog.words.files, *words.files))
+    await exchange.tx.dialogs.put(replace(dialog, words=gathered))
+    await exchange.link_message(context.packet, dialog.ref)
 
 
 async def _album_is_being_fetched(exchange: Exchange, incoming: OwnerMessage) -> bool:

@@ -8,7 +8,7 @@ from gatebot.service.unit import Service
 from gatebot.store.conversation import HandledUpdate
 from gatebot.store.database import Store
 from gatebot.telegram.destination import follow_destination
-from gatebot.telegram.inbound.updates import OwnerMessage
+from gatebot.telegram.inbound.reading.updates import OwnerMessage
 
 log = logging.getLogger(__name__)
 
@@ -29,5 +29,5 @@ async def try_pairing(service: Service, incoming: OwnerMessage) -> None:
         await tx.updates.put(HandledUpdate(incoming.key, unit.now))
         await tx.remember(owner=incoming.by, pairing_code="")
         await follow_destination(unit)
-        await post(tx, unit.message("notices.welcome", owner=incoming.by), place=incoming.place)
+        await post(tx, unit.message("announcements.welcome", owner=incoming.by), place=incoming.place)
     log.info("Paired with %s (user id %d).", incoming.by.name, incoming.by.id)

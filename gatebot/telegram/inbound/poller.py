@@ -10,13 +10,13 @@ from typing import Any
 from gatebot.core.times import HOUR, local_day
 from gatebot.runtime.faults import CannotStart, Fault, Faults, cause_of
 from gatebot.runtime.worker import Worker
-from gatebot.service.outage import after_outage
+from gatebot.service.recovery import after_outage
 from gatebot.service.unit import Service
 from gatebot.store.home import TAP_LIFETIME, Home
 from gatebot.telegram.chat import Chat
 from gatebot.telegram.destination import meet_bot
 from gatebot.telegram.failures import ChatError, Failure
-from gatebot.telegram.inbound.commands import MENU
+from gatebot.telegram.inbound.commands.dispatch import MENU
 from gatebot.telegram.inbound.pairing import pairing_link
 from gatebot.telegram.inbound.router import Router
 
@@ -132,7 +132,9 @@ class Poller(Worker):
         if not self._hearing.is_current:
             return 0
         wanted = self._hearing.next_wanted
-        return self.longest_wait if wanted is None else max(min(ceil(wanted - now), self.longest_wait), 0)
+        if wanted is None:
+            return self.longest_wait
+        return max(min(ceil(wanted - now), self.longest_wait), 0)
 
     async def _poll(self) -> None:
         hearing, asked_at = self._hearing, self._clock()

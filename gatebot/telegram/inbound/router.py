@@ -16,14 +16,14 @@ from gatebot.service.unit import Service
 from gatebot.store.conversation import HandledUpdate
 from gatebot.telegram.chat import Chat
 from gatebot.telegram.destination import follow_move
+from gatebot.telegram.inbound.answering.objections import hold_while_fetching, on_reaction
+from gatebot.telegram.inbound.answering.prompts import close_overtaken_prompts
 from gatebot.telegram.inbound.exchange import Exchange
-from gatebot.telegram.inbound.grammar import parse_command, parse_verb
 from gatebot.telegram.inbound.messages import is_for_the_bot, on_message
-from gatebot.telegram.inbound.objections import hold_while_fetching, on_reaction
 from gatebot.telegram.inbound.pairing import try_pairing
-from gatebot.telegram.inbound.prompts import close_overtaken_prompts
+from gatebot.telegram.inbound.reading.grammar import parse_command, parse_verb
+from gatebot.telegram.inbound.reading.updates import Act, Moved, OwnerMessage, Reaction, Tap, read_update
 from gatebot.telegram.inbound.taps import on_tap
-from gatebot.telegram.inbound.updates import Act, Moved, OwnerMessage, Reaction, Tap, read_update
 from gatebot.telegram.outbound.tap_replies import TapReply, TapReplySender
 
 log = logging.getLogger(__name__)

@@ -10,36 +10,42 @@ from gatebot.store.conversation import Link, Role
 from gatebot.telegram.buttons import (
     BRING_BACK,
     CARD_VERBS,
-    CONTROL_VERBS,
-    QUESTION_VERBS,
+    DIALOG_VERBS,
     STEP_VERBS,
     ButtonData,
     Verb,
 )
-from gatebot.telegram.inbound.answering import on_answer_tap
-from gatebot.telegram.inbound.answers import approve, decide, is_own_undo, undo_too_late
-from gatebot.telegram.inbound.control import on_control_tap
+from gatebot.telegram.inbound.answering.answers import approve, decide, is_own_undo, undo_too_late
+from gatebot.telegram.inbound.answering.dialog_taps import on_dialog_tap
+from gatebot.telegram.inbound.answering.for_a_while import offer_spans
+from gatebot.telegram.inbound.answering.prompts import ask_for_change
+from gatebot.telegram.inbound.answering.questions import on_answer_tap
+from gatebot.telegram.inbound.commands import pausing, rules, telling
+from gatebot.telegram.inbound.commands.lists import PAGED_LISTS
+from gatebot.telegram.inbound.commands.scope import scope_of_button
 from gatebot.telegram.inbound.exchange import Exchange
-from gatebot.telegram.inbound.for_a_while import offer_spans
-from gatebot.telegram.inbound.lists import PAGED_LISTS
-from gatebot.telegram.inbound.prompts import ask_for_change
-from gatebot.telegram.inbound.question_taps import on_question_tap
-from gatebot.telegram.inbound.scope import scope_of_button
-from gatebot.telegram.inbound.updates import Tap
+from gatebot.telegram.inbound.reading.updates import Tap
 
 # As many cards as can be cleared in a minute or two, and the seconds that they take to arrive.
 _HANDFUL = 10
 _HANDFUL_ARRIVES_IN = 15
+_COMMAND_BUTTONS = {
+    Verb.TELL: telling.on_tell_tap,
+    Verb.KEEP_RULE: rules.on_keep_tap,
+    Verb.END_RULE: rules.on_end_tap,
+    Verb.END_STANDING: rules.on_end_standing_tap,
+    Verb.RESUME: pausing.on_resume_tap,
+}
 
 
 async def on_tap(exchange: Exchange, tap: Tap) -> None:
     data, cards = tap.data, exchange.tx.cards
     if data is None:
         await exchange.refuse("unknown_button")
-    elif data.verb in CONTROL_VERBS:
-        await on_control_tap(exchange, data)
-    elif data.verb in (*QUESTION_VERBS, *STEP_VERBS):
-        await on_question_tap(exchange, data)
+    elif data.verb in _COMMAND_BUTTONS:
+        await _COMMAND_BUTTONS[data.verb](exchange, data)
+    elif data.verb in (*DIALOG_VERBS, *STEP_VERBS):
+        await on_dialog_tap(exchange, data)
     elif data.verb in PAGED_LISTS:
         await _turn_page(exchange, data)
     elif data.verb is Verb.NEXT:
@@ -96,7 +102,7 @@ async def _bring_open_cards(exchange: Exchange) -> None:
     await _bring(exchange, cards[:_HANDFUL])
     if len(cards) > _HANDFUL:
         # The button that was tapped is about to scroll out of reach.
-        more = replace(exchange.message("notices.more_open"), buttons=BRING_BACK)
+        more = replace(exchange.message("announcements.more_open"), buttons=BRING_BACK)
         await post(exchange.tx, more, slot="more", silent=True, due_at=exchange.now + _HANDFUL_ARRIVES_IN)
 
 

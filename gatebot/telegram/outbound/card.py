@@ -39,11 +39,9 @@ class Section:
 
     @cached_property
     def shown(self) -> str:
-        return (
-            clip(self.text, _TITLE if self.name in ("title", "summary") else _EXCERPT)
-            if self.is_cut
-            else self.text
-        )
+        if self.is_cut:
+            return clip(self.text, _TITLE if self.name in ("title", "summary") else _EXCERPT)
+        return self.text
 
 
 @dataclass(frozen=True)

@@ -25,10 +25,14 @@ def card_buttons(
         rows: Keyboard = ((button(Verb.APPROVE, "✅ Approve"), *others),)
         if options:
             rows = (*option_rows(ButtonData(Verb.APPROVE, ref, packet.turn), options), others)
-        return (*rows, (button(Verb.FOR_A_WHILE, "🔂 Approve for a while"),)) if offers_standing else rows
+        if offers_standing:
+            return (*rows, (button(Verb.FOR_A_WHILE, "🔂 Approve for a while"),))
+        return rows
     if packet.state is State.APPROVED:
         undo = button(Verb.UNDO, "↩️ Undo")
-        return ((button(Verb.GO_AHEAD, "▶️ Go ahead"), undo),) if packet.hold else ((undo,),)
+        if packet.hold:
+            return ((button(Verb.GO_AHEAD, "▶️ Go ahead"), undo),)
+        return ((undo,),)
     can_go_on = packet.present and not packet.past_deadline(now)
     if packet.state in _REOPENS and can_go_on:
         return ((button(Verb.REOPEN, "↩️ Reopen"),),)

@@ -14,7 +14,7 @@ from gatebot.telegram.outbound.file_previews import with_previews
 from gatebot.telegram.outbound.sender import Sender
 
 
-def cap_standing(view: CardView) -> str:
+def cap_fit(view: CardView) -> str:
     """Each cap, and whether the amount fits it. A change in this is worth an edit."""
     if not (caps := view.caps):
         return ""
@@ -35,10 +35,10 @@ class CardEditor(Sender):
             if not (card := await tx.cards.next_stale(now)):
                 return self.wait_until(await tx.cards.next_retry_at(now))
             view = await view_of(unit, card)
-            if card.shown >= card.needed and card.cap_standing == cap_standing(view):
+            if card.shown >= card.needed and card.cap_fit == cap_fit(view):
                 await note_shown(unit, card)
                 return 0
-            card = replace(card, cap_standing=cap_standing(view))
+            card = replace(card, cap_fit=cap_fit(view))
             copies = await tx.links.copies_of(card.ref)
         if view.content.files and not view.is_moved:
             view = await asyncio.to_thread(with_previews, self.chat.wording, view, self.service.snapshots)

@@ -16,7 +16,7 @@ from gatebot.telegram.api import Sent
 from gatebot.telegram.chat import Chat
 from gatebot.telegram.failures import ChatError, Failure
 from gatebot.telegram.outbound.card import CardView, render_card
-from gatebot.telegram.outbound.card_editor import cap_standing
+from gatebot.telegram.outbound.card_editor import cap_fit
 from gatebot.telegram.outbound.card_views import scanned, view_of
 from gatebot.telegram.outbound.file_previews import with_previews
 from gatebot.telegram.outbound.hourly_cap import next_card, sum_up, tell_of_missed
@@ -48,11 +48,11 @@ class CardSender(Sender):
             return self._resume_at - now
         async with self.service.begin() as unit:
             await self._clear_faults(unit)
-            next_notice = await tell_of_missed(unit)
+            next_look = await tell_of_missed(unit)
             card, hold = await next_card(unit)
             if hold or not card:
                 wait = self.wait_until(await unit.tx.cards.next_retry_at(now))
-                return min(wait, hold or IDLE, next_notice, await sum_up(unit, card))
+                return min(wait, hold or IDLE, next_look, await sum_up(unit, card))
             if card.attempts and not self.service.hearing.is_working:
                 # Tries made while Telegram is down would only lengthen the wait once it is back.
                 return _RETRY
@@ -102,7 +102,7 @@ class CardSender(Sender):
         message = await self.chat.api.send(
             place, render_card(self.chat.wording, view), silent=silent, reply_to=heading
         )
-        card = replace(card, jumped=jumped, cap_standing=cap_standing(view))
+        card = replace(card, jumped=jumped, cap_fit=cap_fit(view))
         await self.note_sent(partial(_card_sent, card, place, message))
 
     def _plan(self, view: CardView) -> tuple[CardView, list[Part]]:
@@ -184,4 +184,6 @@ def _plainer(uploads: tuple[Upload, ...]) -> tuple[Upload, ...]:
     """A refused album goes one by one, and a refused photo or video as a document."""
     if len(uploads) > 1:
         return uploads
-    return () if uploads[0].kind is Kind.DOCUMENT else (replace(uploads[0], kind=Kind.DOCUMENT),)
+    if uploads[0].kind is Kind.DOCUMENT:
+        return ()
+    return (replace(uploads[0], kind=Kind.DOCUMENT),)

@@ -130,10 +130,10 @@ class MessageSender(Sender):
 async def _note_message(queued: OutboxMessage, place: Place, message_id: int | None, unit: Unit) -> None:
     tx = unit.tx
     await tx.outbox.delete(queued.ref)
-    if message_id and (queued.card or queued.question):
-        link = await tx.links.put(Link(place.chat_id, message_id, Role.NOTE, queued.card, queued.question))
-        question = await tx.questions.get(queued.question)
-        if question and question.topic is Topic.CHANGE and not question.is_open:
+    if message_id and (queued.card or queued.dialog):
+        link = await tx.links.put(Link(place.chat_id, message_id, Role.NOTE, queued.card, queued.dialog))
+        dialog = await tx.dialogs.get(queued.dialog)
+        if dialog and dialog.topic is Topic.CHANGE and not dialog.is_open:
             # The prompt was closed while it waited to be sent.
             await remove(tx, link)
     if queued.slot:

@@ -10,7 +10,7 @@ from gatebot.service.outbox import post
 from gatebot.service.unit import Service
 from gatebot.telegram.chat import Chat
 from gatebot.telegram.failures import ChatError
-from gatebot.telegram.inbound.updates import Tap
+from gatebot.telegram.inbound.reading.updates import Tap
 from gatebot.telegram.wording import plain
 
 _NOTHING = Message("")

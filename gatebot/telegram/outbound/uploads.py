@@ -40,7 +40,9 @@ class Upload:
         return PurePosixPath(self.path).name
 
     def open(self) -> BinaryIO:
-        return BytesIO(self.source) if isinstance(self.source, bytes) else self.source.open("rb")
+        if isinstance(self.source, bytes):
+            return BytesIO(self.source)
+        return self.source.open("rb")
 
 
 def kinds_of(file: File, source: Path) -> tuple[Kind, ...]:

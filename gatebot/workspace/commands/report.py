@@ -54,7 +54,7 @@ def report(view: View, request: ReportRequest) -> dict[str, Any]:
 
 
 def _report_on_instruction(view: View, report: Report) -> dict[str, Any]:
-    facts = packet_facts(Packet(report.approval, state=State.DONE, note=report.note)) | {
+    facts = packet_facts(Packet(report.approval, view.workspace_id, state=State.DONE, note=report.note)) | {
         "status": None,
         "refusal": None,
     }
@@ -145,7 +145,7 @@ def _holds_a_new_question(view: View, packet: Packet, approval: str) -> bool:
     content = view.read(packet.id).content
     for name in view.folder.names(CLAIMS):
         if content and name.startswith(approval):
-            copy = claims.read(Packet(name)).content
+            copy = claims.read(Packet(name, view.workspace_id)).content
             if copy and content.only_adds_to(copy):
                 return False
     return True

@@ -123,7 +123,9 @@ class _Draft:
         self.text = dumps(_amended(self._fields, added | {"status": "awaiting_owner"}))
         if len(self.text.encode()) > MAX_MANIFEST_BYTES:
             raise PacketError(f"{MANIFEST} would be over the limit of 1 MiB")
-        self.reading = self._view.with_command(Packet(self._id), self._read_as(FINGERPRINT_VERSION))
+        self.reading = self._view.with_command(
+            Packet(self._id, self._view.workspace_id), self._read_as(FINGERPRINT_VERSION)
+        )
         if self.reading.content is None:
             raise PacketError(self.reading.error.replace(STAGING, PACKETS))
 

@@ -1,0 +1,1 @@
+"""The owner's own version of a packet."""

@@ -1,0 +1,72 @@
+"""Taps that change the owner's version of a packet, or approve it."""
+
+from dataclasses import replace
+
+from gatebot.core.amending import Edits
+from gatebot.core.packet import Event, Packet
+from gatebot.service.amend import amendable
+from gatebot.service.decide import decide
+from gatebot.store.conversation import Dialog, Topic
+from gatebot.telegram.buttons import ButtonData, Verb, cancel_row, column
+from gatebot.telegram.inbound.amending import drafts
+from gatebot.telegram.inbound.amending.typed_edits import ask_for_text
+from gatebot.telegram.inbound.answering.answers import conclude, tapped_answer
+from gatebot.telegram.inbound.answering.prompts import ask_for_amount, close_prompts
+from gatebot.telegram.inbound.exchange import NO_WORDS, Exchange
+
+# A message takes 100 buttons.
+_MAX_TEXTS = 90
+
+
+async def on_draft_tap(exchange: Exchange, dialog: Dialog, data: ButtonData, packet: Packet) -> None:
+    offered, edits = await amendable(exchange.unit, packet), dialog.edits
+    if data.verb is Verb.SET_AMOUNT and offered.amount:
+        await ask_for_amount(exchange, packet, edits)
+    elif data.verb is Verb.EDIT_TEXT and offered.texts and data.number <= len(offered.texts):
+        await _edit_text(exchange, dialog, packet, offered.texts | edits.texts, data.number)
+    elif data.verb is Verb.PICK_SOME and offered.files:
+        await close_prompts(exchange, packet)
+        await _show_ticks(exchange, dialog, packet, edits.picked or ())
+    elif data.verb is Verb.TICK and data.number < len(offered.files):
+        ticked = set(edits.picked or ()) ^ {offered.files[data.number]}
+        await _show_ticks(exchange, dialog, packet, tuple(path for path in offered.files if path in ticked))
+    elif data.verb is Verb.READING and data.number < len(dialog.readings):
+        exchange.in_place = True
+        await exchange.close_dialog(dialog)
+        await drafts.offer_draft(exchange, packet, edits.then(dialog.readings[data.number]), dialog.words)
+    elif data.verb is not Verb.AMEND or dialog.topic is not Topic.DRAFT:
+        await exchange.refuse("unknown_button")
+    elif data.number != drafts.ticks(offered, edits):
+        await exchange.refuse("ticks_changed")
+    elif answer := await tapped_answer(exchange, packet, data.option):
+        result = await decide(exchange.unit, packet.key, packet.turn, Event.APPROVE, answer, edits)
+        if approved := await conclude(exchange, dialog, result):
+            await exchange.confirm(approved, Event.AMEND if approved.amendment else Event.APPROVE)
+
+
+async def _show_ticks(exchange: Exchange, dialog: Dialog, packet: Packet, picked: tuple[str, ...]) -> None:
+    """It stays the same dialog, so that quick taps on a list that has yet to be redrawn all count."""
+    edits = dialog.edits.then(Edits(picked=picked))
+    draft = replace(dialog, topic=Topic.DRAFT, edits=edits, has_ticks=True, words=NO_WORDS)
+    exchange.in_place = True
+    await drafts.show_draft(exchange, packet, await exchange.tx.dialogs.put(draft))
+
+
+async def _edit_text(
+    exchange: Exchange, dialog: Dialog, packet: Packet, texts: dict[str, str], number: int
+) -> None:
+    """`number` counts from 1, and is 0 until a file has been chosen."""
+    paths = list(texts)
+    if number or len(paths) == 1:
+        path = paths[number - 1]
+        await ask_for_text(exchange, packet, dialog.edits, path, texts[path])
+        return
+    ref = await exchange.open_dialog(Topic.WAYS, [packet], edits=dialog.edits)
+    buttons = [
+        ButtonData(Verb.EDIT_TEXT, ref, index).button(f"📝 {exchange.label(path)}")
+        for index, path in enumerate(paths[:_MAX_TEXTS], 1)
+    ]
+    message = exchange.message("amending.which_text", packet=packet)
+    await exchange.say(
+        replace(message, buttons=(*column(buttons), cancel_row(ref))), about=packet, dialog=ref
+    )

@@ -1,0 +1,1 @@
+"""Answering a card, by a tap or in words."""

@@ -1,0 +1,203 @@
+"""What the bot asks, with buttons, when it is unsure what words mean. The words are kept meanwhile."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from gatebot.core.message import Button
+from gatebot.core.packet import Event, Packet, State, Words
+from gatebot.core.times import DAY
+from gatebot.service.hold import hold_for_dialog
+from gatebot.store.conversation import Target, Topic
+from gatebot.telegram.buttons import ButtonData, Verb, cancel_row, column, option_rows
+from gatebot.telegram.inbound.answering.prompts import prompted
+from gatebot.telegram.inbound.exchange import NO_WORDS, Exchange
+from gatebot.telegram.inbound.reading.amounts import names_another_amount
+from gatebot.telegram.inbound.reading.tone import is_assent
+
+# The answers that can still be taken back.
+ANSWERED = (State.APPROVED, State.SHELVED, State.MODIFY, State.ANSWERED)
+# The button that gives kept words as each answer.
+VERBS = {Event.SHELVE: Verb.AS_REASON, Event.MODIFY: Verb.AS_CHANGE}
+_LISTED = 10
+_MAX_CHOICES = 6
+_MARKS = {State.WAITING: "🟡", State.APPROVED: "✅", State.SHELVED: "🗄", State.MODIFY: "✏️"}
+
+
+async def ask_meaning(
+    exchange: Exchange, packet: Packet, words: Words, *, may_approve: bool, is_newer: bool = False
+) -> None:
+    ref = await exchange.open_dialog(Topic.MEANING, [packet], words)
+    if packet.amount is not None and names_another_amount(
+        _less_id(words, packet), packet.amount, packet.currency
+    ):
+        may_approve = False
+    as_note = ButtonData(Verb.AS_NOTE, ref)
+    approvals = option_rows(as_note, await exchange.option_labels(packet)) or (
+        (as_note.button("✅ Approve as is, with this note"),),
+    )
+    first = ButtonData(Verb.AS_CHANGE, ref).button("✏️ Ask for this change")
+    if packet.expects:
+        first, may_approve = ButtonData(Verb.PICK, ref).button("💬 Send as my answer"), False
+    buttons = (
+        (first,),
+        (ButtonData(Verb.AS_REASON, ref).button("🗄 Shelve for this reason"),),
+        *(approvals if may_approve else ()),
+        cancel_row(ref),
+    )
+    message = exchange.message("replies.meaning", packet=packet, may_approve=may_approve, is_newer=is_newer)
+    await exchange.say(replace(message, buttons=buttons), about=packet, dialog=ref)
+
+
+async def can_be_stopped(exchange: Exchange, packet: Packet) -> bool:
+    """Whether an objection to it would hold anything."""
+    return packet.state is State.APPROVED or await exchange.unit.standing_for(packet) is not None
+
+
+async def offer_to_take_back(
+    exchange: Exchange,
+    packet: Packet,
+    words: Words = NO_WORDS,
+    instead: Event | None = None,
+    *,
+    is_loose: bool = False,
+) -> None:
+    """`instead` is the other answer that the owner has now given, if it is clear."""
+    is_objection = bool(instead or words.files or words.quote or not is_assent(words.text))
+    if is_objection and packet.state not in ANSWERED and await exchange.unit.standing_for(packet):
+        await _offer_to_end_standing(exchange, packet, words)
+        return
+    if words and packet.state not in (*ANSWERED, State.WAITING):
+        await offer_to_tell(exchange, words, packet)
+        return
+    if packet.state not in ANSWERED:
+        await exchange.refuse_as_it_stands(packet)
+        return
+    is_approved = packet.state is State.APPROVED
+    holds = is_approved and is_objection
+    if holds:
+        packet = await hold_for_dialog(exchange.unit, packet, exchange.intent.by)
+    ref = await exchange.open_dialog(Topic.UNDO, [packet], words, holds=holds)
+    label = "↩️ Undo" if is_approved else "↩️ Reopen"
+    if packet.expects and words and instead is not Event.SHELVE:
+        buttons = [ButtonData(Verb.YES, ref).button(f"{label}, and answer with this")]
+    elif instead is Event.SHELVE or (instead and words):
+        then = "shelve it" if instead is Event.SHELVE else "ask for this change"
+        buttons = [ButtonData(VERBS[instead], ref).button(f"{label}, and {then}")]
+    else:
+        buttons = [ButtonData(Verb.YES, ref).button(label)]
+    if words and packet.state in (State.SHELVED, State.MODIFY):
+        buttons.append(ButtonData(Verb.PICK, ref).button("💬 Only add my words"))
+    if is_loose:
+        buttons.append(_tell(ref))
+    buttons.append(ButtonData(Verb.CANCEL, ref).button("Keep it approved" if is_approved else "Leave it"))
+    standing = await exchange.unit.standing_for(packet)
+    message = exchange.message("replies.offer_undo", packet=packet, standing=standing)
+    await exchange.say(replace(message, buttons=column(buttons)), about=packet, dialog=ref)
+
+
+async def _offer_to_end_standing(exchange: Exchange, packet: Packet, words: Words) -> None:
+    await hold_for_dialog(exchange.unit, packet, exchange.intent.by)
+    ref = await exchange.open_dialog(Topic.UNDO, [packet], words, holds=True)
+    buttons = [ButtonData(Verb.YES, ref).button("↩️ End it")]
+    if words:
+        buttons.append(_tell(ref))
+    buttons.append(ButtonData(Verb.CANCEL, ref).button("Keep it approved"))
+    message = exchange.message("for_a_while.offer_to_end", packet=packet)
+    await exchange.say(replace(message, buttons=column(buttons)), about=packet, dialog=ref)
+
+
+async def offer_to_tell(exchange: Exchange, words: Words, about: Packet | None = None) -> None:
+    """For words that can be no answer to any card."""
+    ref = await exchange.open_dialog(Topic.TELL, [about] if about else [], words)
+    message = exchange.message("replies.offer_to_tell", packet=about)
+    await exchange.say(replace(message, buttons=((_tell(ref),), cancel_row(ref))), about=about, dialog=ref)
+
+
+async def ask_which_card(
+    exchange: Exchange,
+    words: Words,
+    packets: Sequence[Packet],
+    event: Event | None = None,
+    typed: str = "",
+    *,
+    is_loose: bool = False,
+) -> None:
+    """With an `event`, the tap gives that answer. `typed` is an id that matched nothing."""
+    if is_loose and not packets:
+        await offer_to_tell(exchange, words)
+        return
+    if not packets:
+        await exchange.refuse("nothing_open", typed=typed)
+        return
+    shown = packets[:_MAX_CHOICES]
+    ref = await exchange.open_dialog(Topic.WHICH_CARD, shown, words)
+    verb = VERBS[event] if event else Verb.PICK
+    picks = [
+        ButtonData(verb, ref, index).button(label) for index, label in enumerate(_labels(exchange, shown))
+    ]
+    if is_loose:
+        picks.append(_tell(ref))
+    message = exchange.message("replies.which_card", event=event, typed=typed, more=len(packets) > len(shown))
+    await exchange.say(replace(message, buttons=(*column(picks), cancel_row(ref))), dialog=ref)
+
+
+async def offer_cards(exchange: Exchange, packets: Sequence[Packet], typed: str = "") -> None:
+    """A tap only brings the card, so that it is answered in full view."""
+    if not packets:
+        await exchange.refuse("nothing_open", typed=typed)
+        return
+    shown = packets[:_MAX_CHOICES]
+    buttons = [
+        ButtonData(Verb.SHOW, await exchange.card_ref(packet)).button(label)
+        for packet, label in zip(shown, _labels(exchange, shown), strict=True)
+    ]
+    await exchange.offer("replies.pick_a_card", column(buttons), typed=typed, more=len(packets) > len(shown))
+
+
+async def ask_to_shelve_all(exchange: Exchange, reason: Words) -> None:
+    packets = exchange.tx.packets
+    if not (targets := tuple(Target(*row) for row in await packets.turns_in_state(State.WAITING))):
+        await exchange.refuse("nothing_open")
+        return
+    ref = await exchange.open_dialog(Topic.SHELVE_ALL, targets, reason)
+    buttons = ((ButtonData(Verb.YES, ref).button(f"🗄 Shelve {len(targets):,}"), *cancel_row(ref)),)
+    first = [await packets.require(*target.key) for target in targets[:_LISTED]]
+    unsent = len(targets) - await packets.count_sent(math.inf, State.WAITING)
+    message = exchange.message("replies.shelve_all", packets=first, count=len(targets), unsent=unsent)
+    await exchange.say(replace(message, buttons=buttons), dialog=ref)
+
+
+async def waiting_cards(exchange: Exchange) -> list[Packet]:
+    """Latest first, and one more than can be offered if there are that many."""
+    return await exchange.tx.packets.latest_sent(_MAX_CHOICES + 1, State.WAITING)
+
+
+async def likely_cards(exchange: Exchange) -> list[Packet]:
+    """What loose words may be about: a prompt, a card that waits, or one answered in the last day."""
+    answered = await exchange.tx.packets.latest_sent(_MAX_CHOICES, *ANSWERED)
+    recent = [*await waiting_cards(exchange), *(p for p in answered if exchange.now - p.since < DAY)]
+    recent.sort(key=lambda packet: max(packet.noticed_at, packet.sent_at or 0), reverse=True)
+    return list({packet.key: packet for packet in (*await prompted(exchange), *recent)}.values())
+
+
+def _labels(exchange: Exchange, packets: Sequence[Packet]) -> list[str]:
+    """Marked, so that a title cannot pass for the bot's own button. Ids tell like titles apart."""
+    wording = exchange.chat.wording
+    titles = [wording.qualified(packet.workspace, exchange.label(packet.title, 36)) for packet in packets]
+    uses = Counter(titles)
+    labels = []
+    for packet, title in zip(packets, titles, strict=True):
+        name = title if uses[title] == 1 else exchange.label(wording.label(packet), 48)
+        labels.append(f"{_MARKS.get(packet.state, '▫️')} {name}")
+    return labels
+
+
+def _less_id(words: Words, packet: Packet) -> str:
+    """The digits of an id such as ad-2 are no amount."""
+    return " ".join(word for word in words.text.split() if word.rstrip(":,.") != packet.id or word.isdigit())
+
+
+def _tell(ref: str) -> Button:
+    return ButtonData(Verb.TELL, ref).button("💬 Tell the agent")

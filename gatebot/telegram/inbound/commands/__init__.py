@@ -1,0 +1,1 @@
+"""Slash commands, and the buttons under their replies."""

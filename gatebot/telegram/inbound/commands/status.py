@@ -1,0 +1,40 @@
+"""/status: how the bot and the agents are doing."""
+
+from gatebot.core.caps import Budget
+from gatebot.core.schedule import next_run
+from gatebot.core.times import DAY
+from gatebot.service.caps import all_budgets
+from gatebot.service.pause import paused_workspaces
+from gatebot.telegram.inbound.commands.scope import Scope
+from gatebot.telegram.inbound.exchange import Exchange
+
+_FAILURES_NAMED_FOR = 7 * DAY
+
+
+async def show_status(exchange: Exchange, scope: Scope) -> None:
+    unit, tx = exchange.unit, exchange.tx
+    schedule = unit.settings.digest
+    status = exchange.message(
+        "status.status",
+        backlog=await tx.packets.backlog(scope.workspace_id, exchange.now - _FAILURES_NAMED_FOR),
+        only=scope.only,
+        check_ins=[(key, one) for key, one in unit.workspaces.check_ins() if scope.covers(key)],
+        budgets=await _budgets(exchange, scope),
+        next_digest=next_run(schedule, unit.zone, exchange.now) if schedule else None,
+        faults=exchange.faults.listed(),
+        pauses={one: at for one, at in (await paused_workspaces(unit)).items() if scope.covers(one.id)},
+        zone=str(unit.zone),
+    )
+    await exchange.say(status)
+
+
+async def _budgets(exchange: Exchange, scope: Scope) -> list[Budget]:
+    """A workspace has caps of its own, which bear its name, or else the shared ones."""
+    unit = exchange.unit
+    budgets = await all_budgets(unit)
+    if not scope.only:
+        return budgets
+    name = ""
+    if unit.service.policy.own_caps(scope.only.name):
+        name = unit.workspaces.shown_name(scope.only.id)
+    return [budget for budget in budgets if budget.workspace == name]
