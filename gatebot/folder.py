@@ -33,11 +33,6 @@ def stamp_of(info: os.stat_result | None) -> Stamp:
     return (info.st_ino, info.st_size, info.st_mtime_ns, info.st_ctime_ns) if info else ()
 
 
-def copy_bytes(source: BinaryIO, target: BinaryIO) -> None:
-    while block := source.read(2**18):
-        target.write(block)
-
-
 @contextmanager
 def _naming(folder: str) -> Iterator[None]:
     """An error names the folder that cannot be written, and not a name that its reader never chose."""

@@ -16,7 +16,8 @@ from gatebot.service.take_in import forget_blank_packets, forget_removed_subject
 from gatebot.service.unit import Service
 from gatebot.store.database import Transaction
 from gatebot.store.leftovers import DEAD_ROWS, WITH_FILES, Batch, Cutoff
-from gatebot.workspace.layout import CALLS, CLAIMS
+from gatebot.workspace.layout import CLAIMS
+from gatebot.workspace.markers import CALLS
 
 KEPT_FOR = 90 * DAY
 # Telegram holds an update for a day at most, so none can be replayed after this.

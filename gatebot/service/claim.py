@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from gatebot.core.evidence import from_folder
 from gatebot.core.packet import Event, Packet, PacketKey, State
 from gatebot.service import ledger
-from gatebot.service.pause import last_pause_asked
 from gatebot.service.lookup import current
+from gatebot.service.pause import last_pause_asked
 from gatebot.service.reading import read_for_approval
 from gatebot.service.unit import Unit
 from gatebot.store.records import Approval

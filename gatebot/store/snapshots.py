@@ -1,6 +1,7 @@
 """Files as the owner was sent them, each kept once under its hash."""
 
 import os
+import shutil
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from pathlib import Path
@@ -12,7 +13,7 @@ from gatebot.core.fields import MANIFEST
 from gatebot.core.secrets import mask
 from gatebot.core.secrets.file_names import is_secret_name
 from gatebot.core.text import as_text
-from gatebot.folder import EXECUTABLE, SHARED, Folder, copy_bytes
+from gatebot.folder import EXECUTABLE, SHARED, Folder
 from gatebot.store.home import private_file
 
 MAX_TEXT_BYTES = 2**17
@@ -79,7 +80,7 @@ class Snapshots:
                 self.path(file).open("rb") as source,
                 folder.replacing(f"{target}/{file.path}", durable=False, mode=mode) as copy,
             ):
-                copy_bytes(source, copy)
+                shutil.copyfileobj(source, copy)
 
     def unwanted(self, wanted: Collection[str], written_before: float) -> list[str]:
         """Newer files are spared, as one may belong to a packet that is being read."""

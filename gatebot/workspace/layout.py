@@ -6,7 +6,6 @@ import stat
 from gatebot.core.errors import GateError
 from gatebot.core.text import visible
 from gatebot.folder import Folder
-from gatebot.workspace import markers
 
 PACKETS = "packets"
 STAGING = f"{PACKETS}/.staging"
@@ -19,7 +18,6 @@ REQUESTS = f"{PRIVATE}/requests"
 REPLIES = f"{PRIVATE}/replies"
 CLAIMS = f"{PRIVATE}/claims"
 # For each call that a hook let through and has yet to report on: its packet and its approval.
-CALLS = markers.CALLS
 CHECK_INS = f"{PRIVATE}/check-ins"
 WAKES = f"{PRIVATE}/wakes"
 SET_ASIDE = f"{PRIVATE}/set-aside"

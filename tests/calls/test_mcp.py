@@ -163,7 +163,7 @@ async def test_a_client_is_told_of_its_own_arguments_and_others_words_are_kept(w
 
 @pytest.mark.parametrize("state", State)
 def test_no_step_speaks_of_the_command_line(state):
-    packet = Packet("Ann's ad", state=state, duplicate_of="first", unsent="other")
+    packet = Packet("Ann's ad", "shop", state=state, duplicate_of="first", unsent="other")
     assert not SHELL_TALK.search(for_tools(f"{next_step(packet)} {step_after_claim(packet)}"))
 
 

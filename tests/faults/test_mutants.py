@@ -104,12 +104,12 @@ REWRITES = {
     "a call's arguments": (
         TwoWorkspaces,
         "a call with other arguments",
-        (Call.id.fget, "self.as_field()", "self._replace(arguments={}).as_field()"),
+        (Call.id.fget, "self._identity()", "self._replace(arguments={})._identity()"),
     ),
     "a call's folder": (
         TwoWorkspaces,
         "a call with other folder",
-        (Call.id.fget, "self.as_field()", "self._replace(folder='').as_field()"),
+        (Call.id.fget, "self._identity()", "self._replace(folder='')._identity()"),
     ),
     "workspaces apart": (
         TwoWorkspaces,
