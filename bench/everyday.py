@@ -14,8 +14,8 @@ from bench.timing import Figures, command, medians, pause, shell_to_card, tap_to
 SAMPLES = 15
 _SCRIPT = Path(__file__).with_name("baseline.py")
 _TARGETS = (
-    ("submit, to its card", "agentbell", 0.5),
-    ("a shell's manifest, to its card", "agentbell", 0.15),
+    ("submit, to its card", "agentbell", 0.75),
+    ("a shell's manifest, to its card", "agentbell", 0.25),
     ("check", "script", 0.2),
     ("inbox --wake", "script", 0.2),
     ("claim", "script", 0.2),

@@ -4,7 +4,7 @@ A fault raises GateError, and a mistake in what was given raises PacketError. A 
 of the bot, and ends early if the timer is cancelled. With a `wait` of 0, nothing waits for the owner.
 """
 
-import uuid
+import secrets
 from collections.abc import Mapping, Sequence
 from typing import Any, Protocol
 
@@ -24,7 +24,7 @@ class BotUnavailable(GateError):
 
 
 def new_claim_key() -> str:
-    return str(uuid.uuid4())
+    return secrets.token_hex(16)
 
 
 class Operations(Protocol):

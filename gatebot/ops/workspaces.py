@@ -180,7 +180,10 @@ def _check_apart(new: Registration, others: list[Registration]) -> None:
             )
     for other in others:
         if same_name(new.name, other.name):
-            raise GateError(f"The name {other.name} is taken by {other.path}. Give another with --name.")
+            raise GateError(
+                f"The name {other.name} is taken by {other.path}. Give another with --name or, "
+                f"if that folder has moved here, first run `gatebot workspace remove {other.name}`."
+            )
 
 
 def _check_not_in_policy(home: Home, old: str, new: str) -> None:

@@ -43,7 +43,7 @@ def without_spending(monkeypatch):
     """A claim leaves the approval as it was."""
 
     async def answer_and_forget(claims, name):
-        answer = await answer_taken(claims, name)
+        answer = await recorded_reply(claims, name)
         async with claims._service.begin() as unit:
             if approval := await unit.tx.approvals.spent_by("", name):
                 await unit.tx.approvals.put(replace(approval, claimed_by=None))
@@ -51,8 +51,8 @@ def without_spending(monkeypatch):
                 await save_packet(unit.tx, replace(packet, state=State.APPROVED, undo_shown_at=0))
         return answer
 
-    answer_taken = Claims.answer_taken
-    monkeypatch.setattr(Claims, "answer_taken", answer_and_forget)
+    recorded_reply = Claims.recorded_reply
+    monkeypatch.setattr(Claims, "recorded_reply", answer_and_forget)
 
 
 def confirming_before_the_commit(monkeypatch):
