@@ -1,6 +1,7 @@
 """Sends the digest, on its schedule and on request."""
 
 import base64
+import re
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
@@ -20,8 +21,10 @@ from gatebot.service.unit import Service, Unit
 from gatebot.store.records import Approval
 
 _MAX_MESSAGE = 4096
+# What a phone shows of one message, with its button.
+_SCREEN_LINES, _SCREEN_COLUMNS = 28, 38
 # Rows to a list, and workspaces, from the fullest digest to one that always fits.
-_SIZES = ((5, 8), (2, 8), (1, 8), (0, 8), (0, 4), (0, 2))
+_SIZES = ((5, 8), (3, 8), (2, 8), (1, 8), (0, 8), (0, 4), (0, 2))
 
 
 class DigestSender(Worker):
@@ -80,12 +83,18 @@ def is_digest_due(service: Service) -> bool:
 
 
 def digest_message(digest: Digest, render: Callable[..., Message]) -> Message:
-    """As full as one message allows. Markup is measured too, which errs on the safe side."""
+    """Lists shorten to fit one screen, but lose their last row only to fit one message."""
     for rows, workspaces in _SIZES:
         message = render("digest.text", digest=digest, rows=rows, workspaces=workspaces)
-        if width(message.html) <= _MAX_MESSAGE:
+        # Markup is measured too, which errs on the safe side.
+        if width(message.html) <= _MAX_MESSAGE and (rows <= 1 or _fits_a_screen(message)):
             break
     return message
+
+
+def _fits_a_screen(message: Message) -> bool:
+    lines = re.sub("<[^>]*>", "", message.html).split("\n")
+    return sum(len(line) // _SCREEN_COLUMNS + 1 for line in lines) <= _SCREEN_LINES
 
 
 async def gather(unit: Unit, start: float, end: float) -> Digest:

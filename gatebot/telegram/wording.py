@@ -18,7 +18,7 @@ from gatebot.core.plan import is_plan_topic
 from gatebot.core.secrets import mask
 from gatebot.core.status import classify
 from gatebot.core.text import clip, one_line, visible
-from gatebot.core.times import DAY, span_text
+from gatebot.core.times import DAY, local_day, span_text
 from gatebot.telegram.buttons import BRING_BACK, ButtonData, Verb, workspace_number
 
 # Telegram's dates are 32-bit.
@@ -33,12 +33,13 @@ class _Time:
 
     unix: int
     text: str
+    format: str
 
     def __str__(self) -> str:
         return self.text
 
     def __html__(self) -> str:
-        return f'<tg-time unix="{self.unix}" format="wDt">{self.text}</tg-time>'
+        return f'<tg-time unix="{self.unix}" format="{self.format}">{self.text}</tg-time>'
 
 
 def _day(day: date) -> str:
@@ -135,10 +136,13 @@ class Wording:
         return self._environment.get_template(f"{file}.html").module
 
     def _when(self, moment: float) -> _Time | str:
+        """Today's is only a time. On later days the chat's own dates, or a tap on it, give the day."""
         local = datetime.fromtimestamp(moment, self.zone)
+        if local.date() == local_day(self.clock(), self.zone):
+            return _Time(int(moment), f"{local:%H:%M}", "t")
         distance = abs(moment - self.clock())
         year = f" {local.year}" if distance > 180 * DAY else ""
         text = f"{_day(local)}{year}, {local:%H:%M}"
         if distance > _FARTHEST or not 0 < moment <= _LAST_TIME:
             return text
-        return _Time(int(moment), text)
+        return _Time(int(moment), text, "wdt")

@@ -110,10 +110,10 @@ async def test_status_names_failed_and_broken_packets(world):
     await world.drop("mail", "{not json")
     lines = [line.split(" · ")[0] for line in (await status(world)).split("\n")]
     assert lines[:6] == [
-        "🟠 Running, with failed or broken packets",
+        "🟠 Running, with failed or broken requests",
         "Failed in the last 7 days: 2",
-        "• post",
-        "• ad",
+        "• Title of post",
+        "• Title of ad",
         "Broken: 1",
         "• mail",
     ]

@@ -60,7 +60,7 @@ async def test_an_approval_is_signed_and_names_what_it_covers(world):
         "signature": "",
     }
     assert tap.answer == "✅ Approved: ad"
-    assert "Approved by Owner · Mon 4 Jan, 10:00" in world.card("ad").text
+    assert "Approved by Owner · 10:00" in world.card("ad").text
     assert labels(world.card("ad")) == ["↩️ Undo"]
 
 

@@ -86,7 +86,7 @@ async def test_export_takes_a_workspace_beside_a_month(world, shop, trader):
 
 async def test_pause_and_resume_take_now_and_resume_still_needs_its_tap(world, shop, trader):
     assert "shop is paused" in await ask(world, "/pause shop now!")
-    assert "Everything is paused" in await ask(world, "/pause now")
+    assert "Paused. Work that needs" in await ask(world, "/pause now")
     assert labels(world.last) == []
     await world.say("/resume now")
     assert "resumed" not in shop.decisions()

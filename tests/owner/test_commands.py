@@ -1,5 +1,9 @@
 """Slash commands."""
 
+from zoneinfo import ZoneInfo
+
+import pytest
+
 from gatebot.core.times import HOUR
 from gatebot.workspace.check_ins import check_in
 from tests.owner.moves import choose, drop_all, reply, saying
@@ -68,10 +72,9 @@ async def test_history_gives_who_said_what_newest_first(world):
     await world.say("/history")
 
     assert world.last.text.split("\n\n")[1:] == [
-        "💬 Words added by Owner · Mon 4 Jan, 10:00\nTitle of post · post\n“and dull”",
-        "🗄 Shelved by Owner · Mon 4 Jan, 10:00\nTitle of post · post\n“too long”",
-        "✅ Approved by Owner · Mon 4 Jan, 10:00\nTitle of ad · 150.00 USD · ad\nChosen: Blue\n"
-        "→ not carried out yet",
+        "💬 Words added by Owner · 10:00\nTitle of post · post\n“and dull”",
+        "🗄 Shelved by Owner · 10:00\nTitle of post · post\n“too long”",
+        "✅ Approved by Owner · 10:00\nTitle of ad · 150.00 USD · ad\nChosen: Blue\n→ not carried out yet",
     ]
 
 
@@ -134,7 +137,7 @@ async def test_a_thousand_packets_fit_the_lists_and_the_digest(stopped_world, ch
     assert labels(pending)[-2:] == ["1000", "‹ Previous"]
 
     await world.say("/digest")
-    assert "Still waiting, oldest first: 1,000" in world.last.text
+    assert "Waiting for you: 1,000" in world.last.text
     assert "and 995 more" in world.last.text
 
     await world.say("reject the rest: " + "no " * 100)
@@ -153,3 +156,20 @@ async def test_a_thousand_packets_fit_the_lists_and_the_digest(stopped_world, ch
 
     await world.wait(7 * 24 * HOUR)
     assert "1,000 shelved" in world.last.text
+
+
+async def test_history_says_in_plain_words_that_an_approval_was_undone(world):
+    await world.drop("ad")
+    await world.tap("ad", "Approve")
+    await world.tap("ad", "Undo")
+    await world.say("/history")
+    assert "→ taken back" in world.last.text
+
+
+@pytest.mark.parametrize(
+    ("zone", "name"), [("Etc/UTC", "UTC"), ("Etc/GMT+5", "UTC-0500"), ("America/New_York", "New York")]
+)
+async def test_status_names_the_zone_as_people_do(stopped_world, zone, name):
+    await stopped_world.start(timezone=ZoneInfo(zone))
+    await stopped_world.say("/status")
+    assert stopped_world.last.text.endswith(f"go by {name} time.")

@@ -138,7 +138,7 @@ async def test_amounts_are_summed_exactly_by_currency_less_those_undone(world):
         await world.tap(f"p{number}", "Approve")
     await world.tap("p5", "Undo")
     await world.say("/digest")
-    assert "Approved: 7.00 (no currency), 0.00000001 BTC, 1,250.50 EUR, 0.30 USD\n" in world.last.text
+    assert world.last.text.endswith("Approved: 7.00 (no currency), 0.00000001 BTC, 1,250.50 EUR, 0.30 USD")
 
 
 async def answered_yesterday(world):

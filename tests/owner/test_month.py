@@ -61,20 +61,18 @@ async def busy_week(world, at, charts):
     # Waits of 10 min, 30 min, 1 h, 2 h and 6 h. The added reason is no second answer.
     assert digests(world)[-1] == [
         "📊 Digest since Mon 1 Mar, 10:00",
-        "✅ 3 approved",
-        "✏️ 1 sent back",
-        "🗄 1 shelved",
-        "⏱ Median time to answer: 1 h",
+        "🟡 Waiting for you: 1",
+        "• Title of mail · 3 d",
+        "✅ Approved, not yet picked up: 1",
+        "• Title of flyer · 60.50 EUR · 3 d",
+        "✅ 3 approved · ✏️ 1 sent back · 🗄 1 shelved",
+        "⏱ Usual time to answer: 1 h",
         "🗺 The plan changed on Mon 1 Mar, 10:10",
         "💰 Approved: 60.50 EUR, 120.00 USD",
         "880.00 USD left of the monthly cap of 1,000",
         "39.50 EUR left of the lifetime cap of 100",
         "☑️ Carried out: 1",
         "• Title of ad · 120.00 USD",
-        "🟡 Still waiting, oldest first: 1",
-        "• Title of mail · 3 d",
-        "✅ Approved, not yet picked up: 1",
-        "• Title of flyer · 60.50 EUR · 3 d",
     ]
     answers = {1: {"approved": 1}, 2: {"modify": 1, "approved": 1}, 3: {"shelved": 1}, 4: {"approved": 1}}
     assert charts[-1] == answers | {5: {}, 6: {}, 7: {}, 8: {}}
@@ -100,22 +98,18 @@ async def week_that_ends_in_a_holiday(world, at, charts):
     # Mail waited 75 h for its first answer and boost 1 h, so 38 h. A failure does not free its 200 USD.
     assert digests(world)[-1] == [
         "📊 Digest since Mon 8 Mar, 09:00",
-        "✅ 2 approved",
-        "🗄 1 shelved",
-        "↩️ 1 taken back",
-        "⌛ 1 expired unanswered",
-        "⏱ Median time to answer: 1 d 14 h",
-        "🗺 The plan did not change",
+        "🟡 Waiting for you: 2",
+        "• Title of banner · 0.10 USD · 5 d",
+        "• Title of survey · 2 d",
+        "❌ Failed: 1",
+        "• Title of boost · 200.00 USD · 5 d",
+        "✅ 2 approved · 🗄 1 shelved · ↩️ 1 taken back · ⌛ 1 expired unanswered",
+        "⏱ Usual time to answer: 1 d 14 h",
         "💰 Approved: 200.00 USD",
         "680.00 USD left of the monthly cap of 1,000",
         "39.50 EUR left of the lifetime cap of 100",
         "☑️ Carried out: 1",
         "• Title of flyer · 60.50 EUR",
-        "🟡 Still waiting, oldest first: 2",
-        "• Title of banner · 0.10 USD · 5 d",
-        "• Title of survey · 2 d",
-        "❌ Failed: 1",
-        "• Title of boost · 200.00 USD · 5 d",
     ]
     assert charts[-1] == {8: {"approved": 1, "shelved": 1}, 9: {"approved": 1}} | {
         day: {} for day in range(10, 16)
@@ -136,16 +130,14 @@ async def return_and_outage(world, at, charts):
     # Waits of 10 d 3 h and 7 d 3 h. Monday's digest comes on Tuesday.
     assert digests(world)[-1] == [
         "📊 Digest since Mon 15 Mar, 09:00",
-        "✅ 1 approved",
-        "🗄 1 shelved",
-        "⏱ Median time to answer: 8 d 15 h",
-        "🗺 The plan did not change",
+        "❓ Unconfirmed: 1",
+        "• Title of banner · 0.10 USD · 2 d",
+        "✅ 1 approved · 🗄 1 shelved",
+        "⏱ Usual time to answer: 8 d 15 h",
         "🔌 Down, so no data: Sun 21 Mar, Mon 22 Mar",
         "💰 Approved: 0.10 USD",
         "679.90 USD left of the monthly cap of 1,000",
         "39.50 EUR left of the lifetime cap of 100",
-        "❓ Unconfirmed: 1",
-        "• Title of banner · 0.10 USD · 2 d",
     ]
     holiday = {day: {} for day in range(15, 20)}
     assert charts[-1] == holiday | {20: {"approved": 1, "shelved": 1}, 21: None, 22: None, 23: {}}
@@ -165,7 +157,7 @@ async def clock_change(world, at, charts):
     assert digests(world)[-1] == [
         "📊 Digest since Tue 23 Mar, 08:00",
         "✅ 1 approved",
-        "⏱ Median time to answer: 11 h",
+        "⏱ Usual time to answer: 11 h",
         "🗺 The plan changed on Sun 28 Mar, 09:00",
         "💰 Approved: nothing",
         "679.90 USD left of the monthly cap of 1,000",

@@ -54,7 +54,7 @@ async def test_a_pause_outlasts_a_restart_and_only_a_tap_ends_it(world, text):
     await world.claim("begun")
     await approve(world, "ad")
     await world.say(text)
-    under_way, unclaimed = world.last.text.split("not yet claimed")
+    under_way, unclaimed = world.last.text.split("not yet picked up")
     assert "Title of begun" in under_way
     assert "Title of ad" in unclaimed
 
@@ -118,7 +118,7 @@ async def test_a_pause_is_acknowledged_though_decisions_json_cannot_be_written(w
     monkeypatch.setattr(DecisionsText, "write", fail)
     await world.say("shelve other")
     await world.say("/pause")
-    assert saying(world, "Everything is paused")
+    assert saying(world, "Paused. Work that needs")
     assert world.decisions() == ["approved"]
 
     monkeypatch.undo()
@@ -157,7 +157,7 @@ async def test_stop_with_words_pauses_and_offers_to_tell(world):
     assert world.decisions() == ["paused"]
     await choose(world, "Tell the agent")
     assert world.entries()[-1]["owner_words"] == "stop all <ads>"
-    assert saying(world, "Everything is paused")
+    assert saying(world, "Paused. Work that needs")
 
 
 async def test_stop_in_reply_to_an_approval_also_holds_it(world):
@@ -191,7 +191,7 @@ async def test_a_pause_covers_a_missing_workspace_and_one_added_later(world):
     away = trader.workspace.rename(world.home.with_name("away"))
     await world.start()
     await world.say("/pause")
-    assert saying(world, "Everything is paused")
+    assert saying(world, "Paused. Work that needs")
     away.rename(trader.workspace)
     await world.wait(60)
     assert not await trader.is_granted("buy")
@@ -218,7 +218,7 @@ async def test_the_reminder_blames_the_pause_and_not_the_agent(world):
     await world.say("/pause")
     await world.live_through(2 * DAY)
     reminder = saying(world, "Reminder")[-1].text
-    assert "pause still stands" in reminder
+    assert "/resume ends it" in reminder
     assert "not picked up" not in reminder
 
 

@@ -33,10 +33,10 @@ async def test_the_digest_reviews_the_week(world, charts):
     await use(world, lambda unit: pause(unit, BY))
     await world.say("/digest")
 
-    head, _, review = world.last.text.split("\n\n")[1:]
+    head, review = world.last.text.split("\n\n")[1:]
     assert head.startswith("✅ 4 approved\n")
     paused, *lines = review.split("\n")
-    assert paused.startswith("⏸ Paused since Thu 7 Jan, 10:")
+    assert paused.startswith("⏸ Paused since 10:")
     assert lines == [
         "☑️ Carried out: 6",
         "• Title of ad · spent 120.00 USD of 100 approved ⚠️ · Ran <b>twice</b>",
@@ -75,7 +75,7 @@ async def test_history_shows_each_kind_of_entry_and_what_became_of_an_approval(w
     await use(world, lambda unit: resume(unit, BY, unit.workspaces.served))
     await world.say("/history")
 
-    assert world.last.text.replace(" by Owner · Mon 4 Jan, 10:00", "").split("\n\n")[1:] == [
+    assert world.last.text.replace(" by Owner · 10:00", "").split("\n\n")[1:] == [
         "▶️ Resumed",
         "⏸ Paused",
         "📌 Rule ended\n“No <ads>”",

@@ -45,7 +45,8 @@ async def history(exchange: Exchange, scope: Scope, page: int = 0) -> None:
     for logged in await exchange.tx.entries.page(scope.workspace_id, page * _PAGE, _PAGE):
         entry = json.loads(logged.text)
         approval = await exchange.tx.approvals.get(entry["id"])
-        entries.append((logged, entry, approval, fate(approval) if approval else ""))
+        packet = await exchange.tx.packets.get(logged.workspace, entry.get("packet_id") or "")
+        entries.append((logged, entry, packet, approval, fate(approval) if approval else ""))
     await exchange.offer(
         "lists.history",
         pager(Verb.HISTORY, scope.number, page, pages),

@@ -1,5 +1,7 @@
 """/status: how the bot and the agents are doing."""
 
+from datetime import datetime, tzinfo
+
 from gatebot.core.caps import Budget
 from gatebot.core.schedule import next_run
 from gatebot.core.times import DAY
@@ -23,9 +25,17 @@ async def show_status(exchange: Exchange, scope: Scope) -> None:
         next_digest=next_run(schedule, unit.zone, exchange.now) if schedule else None,
         faults=exchange.faults.listed(),
         pauses={one: at for one, at in (await paused_workspaces(unit)).items() if scope.covers(one.id)},
-        zone=str(unit.zone),
+        zone=_zone_name(unit.zone, exchange.now),
     )
     await exchange.say(status)
+
+
+def _zone_name(zone: tzinfo, now: float) -> str:
+    """Its city, or else its offset: the sign in a name such as Etc/GMT+5 is the wrong way round."""
+    name = str(zone)
+    if name.startswith("Etc/"):
+        return f"UTC{datetime.fromtimestamp(now, zone):%z}".removesuffix("+0000")
+    return name.rpartition("/")[2].replace("_", " ")
 
 
 async def _budgets(exchange: Exchange, scope: Scope) -> list[Budget]:
