@@ -31,6 +31,14 @@ _INVISIBLE = f"(?={_HIDDEN}|\U0001f3f4)(?:({_ORDINARY})|{_HIDDEN})"
 _RINGED = ".\u030a"
 # Colours, and the "erase to the end of the line" that grep and gcc put after each one.
 _COLOUR = r"\x1b\[[0-9;:]{0,64}m(?:\x1b\[K)?|\x1b\(B"
+# Control sequences, strings such as a window's title, shorter escapes, and the bell.
+_TERMINAL = r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|[\]PX^_][^\x07\x1b\n]*+(?:\x07|\x1b\\)|[ -/]*+[0-~])|\x07"
+
+
+def without_terminal_codes(output: str) -> str:
+    """A program's output as plain lines. What a terminal would write over gets a line of its own."""
+    lines = re.sub(_TERMINAL, "", output).split("\n")
+    return "\n".join("\n".join(filter(None, line.split("\r"))) for line in lines)
 
 
 def without_colour(text: str) -> str:
@@ -110,6 +118,15 @@ def as_text(data: bytes) -> str | None:
         return decode(data)
     except UnicodeError:
         return None
+
+
+def as_readable(data: bytes) -> str | None:
+    """Text to look at, with U+FFFD for each byte that is not UTF-8. None if the data is no text."""
+    is_utf16 = data.startswith((b"\xff\xfe", b"\xfe\xff"))
+    text = data.decode("utf-16" if is_utf16 else "utf-8-sig", errors="replace")
+    if "\0" in text or text.startswith("%PDF") or text.count("\ufffd") > len(text) / 5:
+        return None
+    return text
 
 
 def slug(text: str, limit: int) -> str:

@@ -9,7 +9,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from gatebot.core.text import tail, without_colour
+from gatebot.core.text import tail, without_terminal_codes
 from gatebot.core.times import span_text
 from gatebot.runtime.logs import redact
 
@@ -38,7 +38,7 @@ class _Tail:
             self._data = (self._data + data)[-_KEPT_BYTES:]
 
     def text(self, secrets: list[str]) -> str:
-        text = redact(without_colour(self._data.decode(errors="replace")), secrets)
+        text = redact(without_terminal_codes(self._data.decode(errors="replace")), secrets)
         if len(self._data) == _KEPT_BYTES:
             # Its start may be the rest of a secret whose name or first line has been dropped.
             text = text[_KEPT_BYTES // 4 :]

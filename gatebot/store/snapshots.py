@@ -12,7 +12,7 @@ from gatebot.core.errors import PacketError
 from gatebot.core.fields import MANIFEST
 from gatebot.core.secrets import mask
 from gatebot.core.secrets.file_names import is_secret_name
-from gatebot.core.text import as_text
+from gatebot.core.text import as_readable, as_text
 from gatebot.folder import EXECUTABLE, SHARED, Folder
 from gatebot.store.home import private_file
 
@@ -68,6 +68,15 @@ class Snapshots:
         if file.size > MAX_TEXT_BYTES or is_secret_name(file.path) or not self.path(file).exists():
             return None
         return as_text(self.path(file).read_bytes())
+
+    def readable(self, file: File, characters: int) -> str | None:
+        """The start of a text of any size, to be masked and looked at. It may not be exact."""
+        if is_secret_name(file.path) or not self.path(file).exists():
+            return None
+        with self.path(file).open("rb") as source:
+            # No character takes more than four bytes.
+            text = as_readable(source.read(4 * characters))
+        return text and text[:characters]
 
     def _marker(self, file: File) -> Path:
         return self._root / f"{_WITHHELD}{file.sha256}"

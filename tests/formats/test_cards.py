@@ -45,7 +45,7 @@ class Files:
     def path(self, file):
         return self.folder / file.path
 
-    def text(self, file):
+    def readable(self, file, characters):
         return as_text(self.path(file).read_bytes())
 
     def scan(self, content):
@@ -64,13 +64,13 @@ def card_of(read):
             "not_authorized": [said["limit"]],
             "options": ["first", f"second {said['option']}"],
             "own": said["own"],
-            "files": [{"path": "post.md", "caption": said["caption"]}],
+            "files": [{"path": "post.txt", "caption": said["caption"]}],
             "agent": said["agent"],
             "amount": "999999999999999999.99 USD",
             "deadline": "2099-01-05",
             "valid_for": "36h",
         }
-        content = read(manifest, {"post.md": said["file"]}).content
+        content = read(manifest, {"post.txt": said["file"]}).content
         packet = with_content(
             Packet("p" * 200, "shop", state=State.WAITING, turn=10**9), Reading(content=content)
         )

@@ -92,8 +92,8 @@ READERS = {
         PREVIEWS,
         {
             "read('a.txt', 'a ' * (MAX_CHARACTERS // 2))": "True",
-            "read('a.txt', 'a ' * (MAX_CHARACTERS // 2 + 1))": "False",
-            "read('a.html', '<b>a' * 8001)": "False",
+            "read('a.txt', 'a ' * (MAX_CHARACTERS // 2 + 1))": "True",
+            "read('a.html', '<b>a' * 8001)": "True",
             "read('a.md', '*[a ' * 30_000)": "True",
             "read('a.csv', 'a,' * 60_000)": "True",
             "read('a.json', '[' * 120_000)": "True",

@@ -59,10 +59,10 @@ FILES = {
 
 
 async def test_secret_files_are_withheld_and_the_claimed_copy_is_whole(world):
-    card = await world.drop("p", files=FILES | {"plain.csv": "a,b,c"})
-    assert attached(world) == ["plain.csv"]
-    assert "9 files withheld as secret" in card.text
-    assert "preview of deploy.txt, notes.md, [secret].csv. The originals are withheld" in card.text
+    card = await world.drop("p", files=FILES | {"plain.html": "a,b,c"})
+    assert attached(world) == ["plain.html"]
+    assert "7 files withheld as secret" in card.text
+    assert "preview of deploy.txt, large.log, notes.md, [secret].csv, windows.txt. The originals" in card.text
     assert "1 file above" in card.text
     assert "anything" not in sent(world)
     assert not leaks(sent(world))
@@ -135,7 +135,9 @@ async def test_the_bots_own_secrets_are_kept_and_its_settings_are_not(world):
     files = {f"{number}.csv": secret for number, secret in enumerate(own)}
     files |= {"plain.csv": "blog,true,us-east-1", "env.example": "KEY=sk-your-key-here"}
     card = await world.drop("p", files=files, summary="blog in us-east-1: " + " ".join(own))
-    assert sorted(attached(world)) == ["env.example", "plain.csv"]
+    assert attached(world) == []
+    assert "us-east-1" in sent(world).partition("plain.csv")[2]
+    assert "KEY=sk-your-key-here" in sent(world)
     assert "blog in us-east-1: [secret] [secret] [secret]" in card.text
 
 
@@ -175,8 +177,8 @@ async def test_an_actions_output_is_masked_before_it_is_cut(world, tmp_path):
 
 
 async def test_a_card_sent_again_after_a_restart_is_scanned_in_a_thread(world, monkeypatch):
-    await world.drop("p", files={"a.csv": BODY, "b.csv": API_KEY})
-    assert attached(world) == ["a.csv"]
+    await world.drop("p", files={"a.html": BODY, "b.csv": API_KEY})
+    assert attached(world) == ["a.html"]
     threads, scan = [], scanning.file_holds_secret
 
     def watched(*arguments):
@@ -187,7 +189,7 @@ async def test_a_card_sent_again_after_a_restart_is_scanned_in_a_thread(world, m
     await offer(world, SHOP_KEY=BODY)
     await world.say("/pending")
     await world.tap(world.last, "1")
-    assert "preview of a.csv, b.csv. The originals are withheld" in world.card("p").text
+    assert "preview of a.html, b.csv. The originals are withheld" in world.card("p").text
     assert threads
     assert threading.main_thread() not in threads
 

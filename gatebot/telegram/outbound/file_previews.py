@@ -1,6 +1,6 @@
 """Which of a packet's files are previewed. All of this reads files, so it belongs in a thread."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -10,7 +10,7 @@ from gatebot.core.content import Content, File
 from gatebot.core.secrets import mask
 from gatebot.core.text import visible, width
 from gatebot.telegram.outbound.card import CardPreviews, CardView
-from gatebot.telegram.previews import Preview, preview
+from gatebot.telegram.previews import MAX_CHARACTERS, Preview, preview
 from gatebot.telegram.wording import Wording
 
 _MAX_ON_CARD = 8
@@ -19,9 +19,9 @@ _MAX_BYTES_ON_CARD = 8000
 _MAX_MESSAGES = 8
 
 
-class Files(Protocol):
+class Files(Hashable, Protocol):
     def path(self, file: File) -> Path: ...
-    def text(self, file: File) -> str | None: ...
+    def readable(self, file: File, characters: int) -> str | None: ...
     def scan(self, content: Content) -> None: ...
     def is_withheld(self, file: File) -> bool: ...
 
@@ -63,12 +63,13 @@ def previews_ahead(wording: Wording, card: CardView, files: Files) -> dict[str, 
 
 def _previews(wording: Wording, wanted: list[File], files: Files) -> Iterator[tuple[File, Preview]]:
     for file in wanted:
-        text = files.text(file)
-        if text and (found := _preview(wording, file.path, text)):
+        # A snapshot may be missing for now, which must not be remembered.
+        if files.path(file).exists() and (found := _preview(wording, file, files)):
             yield file, found
 
 
 @lru_cache(maxsize=64)
-def _preview(wording: Wording, path: str, text: str) -> Preview | None:
+def _preview(wording: Wording, file: File, files: Files) -> Preview | None:
     """Kept for one bot, as each edit of a card and each new try at sending it asks again."""
-    return preview(path, text, mask)
+    text = files.readable(file, MAX_CHARACTERS + 1)
+    return preview(file.path, text, mask) if text else None

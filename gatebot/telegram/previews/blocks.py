@@ -19,8 +19,8 @@ _FOLDED_ABOVE = 1000
 _FOLDED_ABOVE_LINES = 25
 
 
-def blocks(document: Document, unread: int) -> tuple[list[Markup], int]:
-    """The bodies, and how many characters they leave out. What three cannot hold gets one."""
+def blocks(document: Document, unread: int, is_length_known: bool) -> tuple[list[Markup], bool]:
+    """The bodies, and whether they show all of the text."""
     spans = list(_shown(document))
     text = "".join(span.text for span in spans)
     start = text[: _MOST_BLOCKS * _WIDTH + 1]
@@ -28,31 +28,36 @@ def blocks(document: Document, unread: int) -> tuple[list[Markup], int]:
     if len(pieces) > _MOST_BLOCKS and start == text:
         # Cutting at words wastes less room than cutting at lines.
         pieces = chunks_of_masked(start.replace("\n", " "), _WIDTH)
-    if len(pieces) > _MOST_BLOCKS or unread:
-        pieces = pieces[:1]
+    pieces = pieces[:_MOST_BLOCKS]
     more = len(text) - sum(map(len, pieces)) + unread
     bodies: list[Markup] = []
     position = 0
-    for piece in pieces:
+    last = max((number for number, piece in enumerate(pieces) if piece.strip()), default=0)
+    for number, piece in enumerate(pieces):
         piece_text = text[position : position + len(piece)]
         if piece.strip():
             first = position + len(piece_text) - len(piece_text.lstrip("\n"))
             body = _macros().block(  # type: ignore[attr-defined]
                 spans=list(_between(spans, first, position + len(piece.rstrip()))),
                 is_fixed_width=document.is_fixed_width,
+                is_diff=document.is_diff,
                 is_folded=len(text) > _FOLDED_ABOVE or text.count("\n") > _FOLDED_ABOVE_LINES,
                 table=None if bodies else document.table,
-                more=more,
+                more=more if number == last else 0,
+                is_length_known=is_length_known and not document.table,
             )
             bodies.append(body.strip())
         position += len(piece)
-    return bodies, more
+    return bodies, not more
 
 
 def _shown(document: Document) -> Iterator[Span]:
+    # Struck text must never pass for standing text, so it keeps its tildes where entities could run out.
+    has_room = sum(len(span.tags) for span in document.spans) <= _ENTITIES
     for tags, group in groupby(document.spans, lambda span: span.tags):
         # Telegram turns a tab into one space.
-        yield Span(visible("".join(span.text for span in group)).expandtabs(4), tags)
+        text = visible("".join(span.text for span in group)).expandtabs(4)
+        yield Span(f"~~{text}~~" if "s" in tags and not has_room else text, tags)
 
 
 def _between(spans: list[Span], start: int, end: int) -> Iterator[Span]:

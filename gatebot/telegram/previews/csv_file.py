@@ -1,4 +1,4 @@
-"""Separated values: the table's size and its first rows."""
+"""Separated values: all rows if they fit, and the totals of a table too long to take in at a glance."""
 
 import csv
 import io
@@ -8,11 +8,14 @@ from itertools import islice
 
 from gatebot.telegram.previews.document import Document, Span, TableSize, fixed_width
 from gatebot.telegram.previews.tables import table
+from gatebot.telegram.previews.totals import totals
 
 _SEPARATORS = "\t;,|"
 _SAMPLE_ROWS = 50
-_SHOWN_ROWS = 10
-_SHOWN_CHARACTERS = 2400
+_FIRST_ROWS = 10
+# What three messages hold, and what one does, with room to cut at a line.
+_ROOM_FOR_ALL = 9600
+_ROOM_FOR_FIRST = 2400
 _MOST_COLUMNS = 200
 
 
@@ -29,11 +32,31 @@ def render(text: str) -> Document:
     columns = max(map(len, rows), default=0)
     if not 1 < columns <= _MOST_COLUMNS:
         return fixed_width(text)
-    for count in range(min(_SHOWN_ROWS, len(rows) - 1), -1, -1):
-        spans = table([[[Span(cell)] for cell in row] for row in rows[: count + 1]])
-        if count <= 1 or sum(len(span.text) for span in spans) <= _SHOWN_CHARACTERS:
-            break
-    return Document(spans, table=TableSize(len(rows) - 1, columns, count))
+    count = len(rows) - 1
+    if len(body) <= 2 * _ROOM_FOR_ALL:
+        summary = _summary(rows, separator) if count > _FIRST_ROWS else []
+        spans = summary + _table(rows)
+        if _length(spans) <= _ROOM_FOR_ALL:
+            return Document(spans, table=TableSize(count, columns, count))
+    shown = min(_FIRST_ROWS, count)
+    while shown > 1 and _length(_table(rows[: shown + 1])) > _ROOM_FOR_FIRST:
+        shown -= 1
+    spans = _summary(rows, separator) + _table(rows[: shown + 1])
+    return Document(spans, table=TableSize(count, columns, shown), is_partial=shown < count)
+
+
+def _summary(rows: list[list[str]], separator: str) -> list[Span]:
+    # Spreadsheets separate with semicolons where the comma is the decimal point.
+    spans = totals(rows, likely_point="," if separator == ";" else ".")
+    return [*spans, Span("\n")] if spans else []
+
+
+def _table(rows: list[list[str]]) -> list[Span]:
+    return table([[[Span(cell)] for cell in row] for row in rows])
+
+
+def _length(spans: list[Span]) -> int:
+    return sum(len(span.text) for span in spans)
 
 
 def _rows(text: str, separator: str, limit: int | None = None) -> list[list[str]]:

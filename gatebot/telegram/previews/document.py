@@ -21,9 +21,13 @@ class TableSize:
 
 @dataclass(frozen=True)
 class Document:
+    """`is_partial` says that the file holds more than the spans, such as a layout or further rows."""
+
     spans: list[Span]
     is_fixed_width: bool = False
     table: TableSize | None = None
+    is_partial: bool = False
+    is_diff: bool = False
 
     @property
     def text(self) -> str:

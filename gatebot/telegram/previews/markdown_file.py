@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from markdown_it.tree import SyntaxTreeNode as Node
 
 _FRONT_MATTER = re.compile(r"---\n\w[\w-]*:.*?\n---(?:\n|\Z)", re.DOTALL)
-_EMPHASIS = {"strong": "b", "em": "i"}
+_EMPHASIS = {"strong": "b", "em": "i", "s": "s"}
 _MOST_CELLS = 6000
 _DEEPEST = 20
 
@@ -50,6 +50,7 @@ def _parse(text: str) -> "Node":
             return link
 
     parser = Parser("commonmark", {"inline_definitions": True, "maxNesting": _DEEPEST})
+    parser.enable("strikethrough")
     lines = re.split(r"\r\n?|\n", text)
     # Short rows are filled up with empty cells, so a small file can make a huge table.
     if max(line.count("|") for line in lines) * len(lines) <= _MOST_CELLS:
@@ -102,14 +103,22 @@ def _block(node: "Node", indent: str) -> Iterator[Span]:
 
 
 def _list(node: "Node", indent: str) -> Iterator[Span]:
+    # A list that repeats one number asks to be counted. Any other keeps its figures.
+    is_counted = len({item.info for item in node.children}) == 1
     for position, item in enumerate(node.children):
         marker = "•"
         if node.type == "ordered_list":
-            marker = f"{int(node.attrs.get('start', 1)) + position}."
+            marker = f"{int(item.info) + position if is_counted else item.info}."
         if position:
             yield Span("\n" + indent)
         yield Span(f"{marker} ")
         yield from _blocks(item, indent + "   ", "\n")
+
+
+def _touches_a_digit(node: "Node") -> bool:
+    """Without its stars, 2*3*4 would read as 234."""
+    before, after = node.previous_sibling, node.next_sibling
+    return bool((before and before.content[-1:].isdigit()) or (after and after.content[:1].isdigit()))
 
 
 def _inline(parent: "Node", tags: tuple[str, ...]) -> Iterator[Span]:
@@ -117,12 +126,14 @@ def _inline(parent: "Node", tags: tuple[str, ...]) -> Iterator[Span]:
         match node.type:
             case "inline":
                 yield from _inline(node, tags)
-            case "strong" | "em":
+            case "strong" | "em" if _touches_a_digit(node):
+                yield from [Span(node.markup, tags), *_inline(node, tags), Span(node.markup, tags)]
+            case "strong" | "em" | "s":
                 yield from _inline(node, tuple(sorted({*tags, _EMPHASIS[node.type]})))
             case "softbreak" | "hardbreak":
                 yield Span("\n", tags)
             case "code_inline":
-                yield Span(node.content, ("code",))
+                yield Span(node.content, tags if "s" in tags else ("code",))
             case "html_inline":
                 yield Span(node.content, ("code",), is_aside=True)
             case "link":

@@ -16,6 +16,9 @@ def masked(source: str, render: Callable[[str], Document], mask: Callable[[str],
     words = "".join(span.text for span in document.spans if not span.is_aside)
     if words != document.text and _gained(words, mask(words)) > _gained(document.text, shown):
         return None
+    if re.search(rf"{re.escape(MASK)}[*_]+\w{{4}}", shown):
+        # Marks of emphasis that are shown divide a secret.
+        return None
     if (masked_source := mask(source)) != source:
         # Rendering can also change a secret so that it is no longer known, so the source is masked too.
         document = render(masked_source)
@@ -27,6 +30,12 @@ def masked(source: str, render: Callable[[str], Document], mask: Callable[[str],
         return None
     if shown == document.text:
         return document
+    spans = [replace(span, text=mask(span.text)) for span in document.spans]
+    if "".join(span.text for span in spans) == shown:
+        return replace(document, spans=spans)
+    if any("s" in span.tags for span in spans):
+        # Without its emphasis, struck text would pass for standing text.
+        return None
     return replace(document, spans=[Span(shown)])
 
 

@@ -15,7 +15,9 @@ def table(rows: list[Row]) -> list[Span]:
     texts = [["".join(span.text for span in cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip_longest(*texts, fillvalue="")]
     has_breaks = any("\n" in cell for row in texts for cell in row)
-    if sum(widths) + 2 * (len(widths) - 1) > _PHONE_COLUMNS or has_breaks:
+    # Fixed-width text cannot be struck out.
+    has_struck = any("s" in span.tags for row in rows for cell in row for span in cell)
+    if sum(widths) + 2 * (len(widths) - 1) > _PHONE_COLUMNS or has_breaks or has_struck:
         return _records(rows, texts[0])
     lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in texts]
     lines.insert(1, "  ".join("─" * width for width in widths))

@@ -3,11 +3,10 @@
 from collections.abc import Awaitable, Callable
 
 from gatebot.core.packet import Words
-from gatebot.core.text import chunks, visible
-from gatebot.service.plan import all_plans
 from gatebot.telegram.inbound.commands.export import on_export
 from gatebot.telegram.inbound.commands.lists import history, pending
 from gatebot.telegram.inbound.commands.pausing import on_pause, on_resume
+from gatebot.telegram.inbound.commands.plan import show_plan
 from gatebot.telegram.inbound.commands.rules import show_rules
 from gatebot.telegram.inbound.commands.scope import Scope, read_scope
 from gatebot.telegram.inbound.commands.status import show_status
@@ -31,8 +30,6 @@ MENU = {
 }
 # Typed in haste, these are words about an approval.
 _OBJECTIONS = ("wait", "abort")
-_PLAN_PIECE = 3500
-_PLAN_PIECES = 10
 
 
 async def run(exchange: Exchange, incoming: OwnerMessage, files: tuple[str, ...] = ()) -> bool:
@@ -83,30 +80,6 @@ async def _show(exchange: Exchange, name: str, scope: Scope, argument: str) -> N
         await _BY_WORKSPACE[name](exchange, scope)
 
 
-async def _plan(exchange: Exchange, scope: Scope) -> None:
-    plans = [(key, plan) for key, plan in await all_plans(exchange.unit) if scope.covers(key)]
-    if not plans and scope.only:
-        await exchange.offer("lists.no_plan", (), only=scope.only)
-    elif not plans:
-        await exchange.say(exchange.message("plan.missing"))
-    for workspace, plan in plans:
-        pieces = [
-            piece for piece in chunks(visible(plan.text or plan.packet_id), _PLAN_PIECE) if piece.strip()
-        ]
-        for number, piece in enumerate(pieces[:_PLAN_PIECES], 1):
-            is_cut = number == _PLAN_PIECES < len(pieces)
-            await exchange.offer(
-                "plan.text",
-                (),
-                workspace=workspace,
-                plan=plan,
-                text=piece,
-                number=number,
-                count=len(pieces),
-                is_cut=is_cut,
-            )
-
-
 async def _digest(exchange: Exchange) -> None:
     requests = dict.fromkeys((*exchange.tx.meta.digest_requests, exchange.intent.place))
     await exchange.tx.remember(digest_requests=tuple(requests))
@@ -120,7 +93,7 @@ _BY_WORKSPACE: dict[str, Callable[[Exchange, Scope], Awaitable[None]]] = {
     "pending": pending,
     "history": history,
     "rules": show_rules,
-    "plan": _plan,
+    "plan": show_plan,
     "status": show_status,
 }
 _WITHOUT_WORDS: dict[str, Callable[[Exchange], Awaitable[None]]] = {
