@@ -5,7 +5,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from gatebot.core.content import Content, File
-from gatebot.core.fields import by_standard_name, standard_name
+from gatebot.core.fields import ASKED_AGAIN, by_standard_name, standard_name
 from gatebot.core.json_writing import outline
 from gatebot.core.jsontext import canonical
 from gatebot.core.secrets import mask, mask_if_sure
@@ -53,6 +53,9 @@ def _field_changes(old: Content, new: Content) -> Iterator[_Change]:
     before, after = by_standard_name(old.fields), by_standard_name(new.fields)
     # A key is not known for one once its case is changed.
     shown = {standard_name(name): standard_name(mask(name)) for name in old.fields | new.fields}
+    if new.times_asked_again:
+        # The card says in words that it is a repeat.
+        before[ASKED_AGAIN] = after[ASKED_AGAIN]
     for name in after | before:
         if name != "files" and canonical(before.get(name)) != canonical(after.get(name)):
             yield _Change(shown[name], outline(before.get(name, "")), outline(after.get(name, "")))

@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass, field
+from decimal import Decimal
 from functools import cached_property
 from typing import Any, Self
 
@@ -74,11 +75,20 @@ class Content:
         return _fingerprint(fields, self.files)
 
     @property
+    def times_asked_again(self) -> int:
+        count = self.fields.get(ASKED_AGAIN)
+        if isinstance(count, Decimal) and 0 < count < 10**9 and count == int(count):
+            return int(count)
+        return 0
+
+    @property
     def own_fields(self) -> dict[str, Any]:
         """The covered fields to which gatebot gives no meaning."""
         known = set(FIELDS) if self.manifest.expects else set(FIELDS) - {"expects"}
         if self.call:
-            known |= {"call", ASKED_AGAIN}
+            known.add("call")
+        if self.times_asked_again:
+            known.add(ASKED_AGAIN)
         return {name: value for name, value in self.fields.items() if standard_name(name) not in known}
 
     def only_adds_to(self, approved: "Content") -> bool:

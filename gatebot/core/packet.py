@@ -1,5 +1,6 @@
 """What is known of a packet. The bot stores this record and publishes it in state.json."""
 
+import re
 from dataclasses import KW_ONLY, dataclass
 from decimal import Decimal
 from enum import StrEnum, auto
@@ -9,6 +10,7 @@ from gatebot.core.stored_names import stored_as
 
 # The id of the first workspace. The others get random ones, so that a name used again revives no approval.
 FIRST_WORKSPACE = ""
+_NOTICE_ID = re.compile(r"notice-[\d-]{10}-[0-9a-f]{8}")
 
 
 class State(StrEnum):
@@ -301,6 +303,11 @@ class Packet:
         return not self.is_plan
 
     @property
+    def has_made_id(self) -> bool:
+        """Whether gatebot made its id, which then tells the owner nothing."""
+        return bool(self.call_via or _NOTICE_ID.fullmatch(self.id))
+
+    @property
     def approved_amount(self) -> Decimal | None:
         return self.amendment.amount if self.amendment else self.amount
 
@@ -319,6 +326,10 @@ class Packet:
 
     def caller_waits(self, now: float) -> bool:
         return bool(self.call_via) and now < self.caller_waits_until
+
+    def can_go_on(self, now: float) -> bool:
+        """Whether Reopen or Try again could take it further."""
+        return self.present and not self.past_deadline(now)
 
     def past_deadline(self, now: float) -> bool:
         return self.deadline is not None and now >= self.deadline

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from pydantic import TypeAdapter
 
 from gatebot.core.amending import Edits
-from gatebot.core.message import Place
+from gatebot.core.message import Keyboard, Place
 from gatebot.core.packet import Packet, PacketKey, Person, Words
 from gatebot.core.stored_names import stored_as
 from gatebot.store.table import Table
@@ -34,6 +34,9 @@ class Link:
     text: str = ""
     album: str = ""
     file: str = ""
+    # For a copy of a card: it is a file's caption, and the reply that holds what it has no room for.
+    is_caption: bool = False
+    overflow: int | None = None
 
 
 class Topic(StrEnum):
@@ -43,13 +46,15 @@ class Topic(StrEnum):
     WHICH_CARD = auto()
     UNDO = auto()
     SHELVE_ALL = auto()
-    # The ways to amend a packet, the owner's version of it, and what their figure may mean.
+    # Which file to edit, the owner's version of a packet, and what their figure may mean.
     WAYS = auto()
     DRAFT = auto()
     READING = auto()
     NUMBER = auto()
     SPAN = auto()
     TELL = auto()
+    # It asks nothing, but has Undo for the words that were just recorded.
+    RECEIPT = auto()
 
 
 class Want(StrEnum):
@@ -107,6 +112,12 @@ class Dialog:
     path: str = ""
     has_ticks: bool = False
     shelving: Shelving | None = None
+    # As the chat shows them.
+    buttons: Keyboard = ()
+
+    @property
+    def awaits_a_tap(self) -> bool:
+        return self.is_open and self.topic not in (Topic.CHANGE, Topic.WAYS, Topic.RECEIPT)
 
 
 @dataclass(frozen=True)
@@ -129,11 +140,9 @@ class LinkTable(Table[Link]):
         """More than one only if a send was repeated because its reply was lost."""
         return await self._where("card = ? AND role = ? ORDER BY message_id", card, Role.CARD)
 
-    async def asking(self, dialog: str) -> Link | None:
-        """The bot's message that puts this dialog."""
-        return await self._first(
-            "role = ? AND json_extract(data, '$.question') = ? ORDER BY rowid DESC", Role.NOTE, dialog
-        )
+    async def asking(self, dialog: str) -> list[Link]:
+        """The bot's messages that put this dialog."""
+        return await self._where("+role = ? AND json_extract(data, '$.question') = ?", Role.NOTE, dialog)
 
     async def in_album(self, album: str) -> Link | None:
         return await self._first("album = ? AND album != '' ORDER BY message_id", album)
@@ -145,6 +154,13 @@ class DialogTable(Table[Dialog]):
 
     async def open_prompts(self) -> list[Dialog]:
         return await self._where("is_open AND topic = ? ORDER BY +rowid DESC", Topic.CHANGE)
+
+    async def open_about(self, key: PacketKey) -> list[Dialog]:
+        names_it = (
+            "SELECT 1 FROM json_each(data, '$.targets')"
+            " WHERE json_extract(value, '$[2]') = ? AND json_extract(value, '$[0]') = ?"
+        )
+        return await self._where(f"is_open AND EXISTS ({names_it}) ORDER BY +rowid", *key)
 
     async def holding(self) -> list[Dialog]:
         return await self._where("is_open AND json_extract(data, '$.holds')")
@@ -162,8 +178,8 @@ class DialogTable(Table[Dialog]):
         statement = "UPDATE questions SET data = json_set(data, '$.shelving', json(?)) WHERE ref = ?"
         await self._sql(statement, _SHELVING.dump_json(shelving).decode(), ref)
 
-    async def latest(self, owner_id: int) -> Dialog | None:
-        return await self._first("owner_id = ? ORDER BY rowid DESC", owner_id)
+    async def latest_open(self, owner_id: int) -> Dialog | None:
+        return await self._first("owner_id = ? AND +is_open ORDER BY rowid DESC", owner_id)
 
 
 class UpdateTable(Table[HandledUpdate]):

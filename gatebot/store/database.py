@@ -24,6 +24,7 @@ from gatebot.store.migrations import MIGRATIONS
 from gatebot.store.outbox import OutboxTable
 from gatebot.store.packet_tables import AmendmentTable, PacketTable, RevisionTable, WatchTable
 from gatebot.store.records import Meta, Registration
+from gatebot.store.uploads import UploadTable
 from gatebot.store.workspace_tables import DaysUp, ProgressTable, RegistrationTable
 
 VERSION = len(MIGRATIONS)
@@ -55,6 +56,7 @@ class Transaction:
         self.links = LinkTable(connection)
         self.dialogs = DialogTable(connection)
         self.outbox = OutboxTable(connection)
+        self.uploads = UploadTable(connection)
         self.updates = UpdateTable(connection)
         self.leftovers = Leftovers(connection)
 

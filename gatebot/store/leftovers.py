@@ -53,6 +53,7 @@ DEAD_ROWS = {
         role = '{Role.NOTE}' AND +card = ''
         AND NOT EXISTS (SELECT 1 FROM questions WHERE ref = json_extract(links.data, '$.question'))
     """,
+    "uploads": f"{_field('at')} < :moment",
     "standing": "until < :moment",
     "instructions": f"NOT (is_open OR is_rule) AND coalesce({_field('done_at')}, {_field('at')}) < :moment",
     "watches": f"NOT {SERVED}",

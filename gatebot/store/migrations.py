@@ -188,6 +188,7 @@ MIGRATIONS = (
     DELETE FROM standing
         WHERE id IN (SELECT json_extract(data, '$.standing') FROM approvals WHERE released_by = 'undo');
 
+    CREATE TABLE uploads (key TEXT PRIMARY KEY, data TEXT);
     CREATE INDEX standing_by_content ON standing (workspace, content_key);
     CREATE INDEX approvals_by_standing ON approvals (json_extract(data, '$.standing'), at)
         WHERE json_extract(data, '$.standing') NOT NULL;

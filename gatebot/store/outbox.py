@@ -46,6 +46,8 @@ class OutboxMessage:
     due_at: float = 0
     attempts: int = 0
     deletes: int | None = None
+    # A message that keeps its text, and gets this one's buttons.
+    trims: int | None = None
     # Only for a message that says nothing of any packet.
     to_any_chat: bool = False
 

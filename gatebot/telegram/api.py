@@ -8,6 +8,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from email.utils import parsedate_to_datetime
+from functools import partial
 from typing import Any, NamedTuple, TypeVar
 from urllib.parse import quote
 
@@ -35,12 +36,18 @@ READ_TIMEOUT = 30
 _UPDATES = ("message", "edited_message", "callback_query", "message_reaction")
 _NO_FILES_SERVED = "the Bot API server does not serve it. A self-hosted one must run with --local"
 _NO_PREVIEW = telegram.LinkPreviewOptions(is_disabled=True)
-_ALBUM_ITEMS = {Kind.PHOTO: telegram.InputMediaPhoto, Kind.DOCUMENT: telegram.InputMediaDocument}
+_ALBUM_ITEMS = {
+    Kind.PHOTO: telegram.InputMediaPhoto,
+    Kind.VIDEO: telegram.InputMediaVideo,
+    Kind.DOCUMENT: telegram.InputMediaDocument,
+}
 
 
 class Sent(NamedTuple):
     message_id: int
     date: float
+    # With this, the same file can be sent again without an upload.
+    file_id: str = ""
 
 
 class _Form(NamedTuple):
@@ -136,25 +143,18 @@ class Telegram:
         del self._pieces_sent[key]
         return sent
 
-    async def edit(self, chat_id: int, message_id: int, message: Message) -> None:
+    async def edit(
+        self, chat_id: int, message_id: int, message: Message, *, is_caption: bool = False
+    ) -> None:
         """Likewise plainly, but an edit cannot be in pieces, so one that is too long stays refused."""
 
         async def change(form: _Form) -> None:
-            try:
-                await self._call(
-                    lambda: self._bot.edit_message_text(
-                        form.text,
-                        chat_id,
-                        message_id,
-                        parse_mode=form.parse_mode,
-                        link_preview_options=_NO_PREVIEW,
-                        reply_markup=_markup(form.buttons),
-                    ),
-                    repeatable=True,
-                )
-            except ChatError as error:
-                if "not modified" not in error.detail:
-                    raise
+            common: dict[str, Any] = {"parse_mode": form.parse_mode, "reply_markup": _markup(form.buttons)}
+            if is_caption:
+                edit = partial(self._bot.edit_message_caption, caption=form.text)
+            else:
+                edit = partial(self._bot.edit_message_text, form.text, link_preview_options=_NO_PREVIEW)
+            await self._change(lambda: edit(chat_id=chat_id, message_id=message_id, **common))
 
         try:
             await change(_Form(message.html, "HTML", message.buttons))
@@ -164,17 +164,34 @@ class Telegram:
                 raise
             await _plainly(change, pieces[0], message)
 
+    async def set_buttons(self, chat_id: int, message_id: int, buttons: Keyboard) -> None:
+        markup = _markup(buttons)
+        await self._change(
+            lambda: self._bot.edit_message_reply_markup(chat_id, message_id, reply_markup=markup)
+        )
+
     async def delete(self, chat_id: int, message_id: int) -> None:
-        """Tidying only, and Telegram refuses it after 48 hours, so failure is fine."""
-        with suppress(ChatError):
+        """Tidying only, so failure is fine. After 48 hours Telegram lets only its buttons be taken away."""
+        try:
             await self._call(lambda: self._bot.delete_message(chat_id, message_id), repeatable=True)
+        except ChatError:
+            with suppress(ChatError):
+                await self.set_buttons(chat_id, message_id, ())
+
+    async def _change(self, edit: Callable[[], Awaitable[object]]) -> None:
+        try:
+            await self._call(edit, repeatable=True)
+        except ChatError as error:
+            if "not modified" not in error.detail:
+                raise
 
     async def upload(self, place: Place, uploads: Sequence[Upload], *, silent: bool = True) -> list[Sent]:
         """One file, or an album of one kind. A caption that Telegram refuses goes plainly."""
         try:
             return await self._upload(place, uploads, silent, "HTML")
         except ChatError as error:
-            if not error.is_about_caption:
+            # A card must not lose a line, so its sender turns to a text message.
+            if not error.is_about_caption or uploads[0].is_card:
                 raise
         plain = [replace(upload, caption=_plain_caption(upload.caption or "")) for upload in uploads]
         return await self._upload(place, plain, silent, None)
@@ -182,27 +199,20 @@ class Telegram:
     async def _upload(
         self, place: Place, uploads: Sequence[Upload], silent: bool, parse_mode: str | None
     ) -> list[Sent]:
-        """Files are streamed, as PTB would otherwise read them whole."""
+        first = uploads[0]
 
         async def attempt() -> Sequence[telegram.Message]:
             with ExitStack() as files:
-                streams = [
-                    telegram.InputFile(
-                        files.enter_context(upload.open()),
-                        upload.name,
-                        len(uploads) > 1,
-                        read_file_handle=False,
-                    )
-                    for upload in uploads
-                ]
+                streams = [upload.file_id or _stream(upload, files, len(uploads) > 1) for upload in uploads]
                 if len(uploads) == 1:
-                    send = getattr(self._bot, f"send_{uploads[0].kind}")
+                    send = getattr(self._bot, f"send_{first.kind}")
                     extra: dict[str, Any] = {
-                        uploads[0].kind.value: streams[0],
-                        "caption": uploads[0].caption,
+                        first.kind.value: streams[0],
+                        "caption": first.caption,
                         "parse_mode": parse_mode,
+                        "reply_markup": _markup(first.buttons),
                     }
-                    if uploads[0].kind is Kind.DOCUMENT:
+                    if first.kind is Kind.DOCUMENT:
                         # Telegram would otherwise turn a video or a WebP back into what it shows badly.
                         extra["disable_content_type_detection"] = True
                     return [await send(**extra, **_address(place, silent))]
@@ -300,7 +310,14 @@ def _address(place: Place, silent: bool) -> dict[str, Any]:
 
 
 def _sent(message: telegram.Message) -> Sent:
-    return Sent(message.message_id, message.date.timestamp())
+    file = message.photo[-1] if message.photo else message.video or message.document
+    return Sent(message.message_id, message.date.timestamp(), file.file_id if file else "")
+
+
+def _stream(upload: Upload, files: ExitStack, is_in_album: bool) -> telegram.InputFile:
+    """PTB would otherwise read the file whole."""
+    stream = files.enter_context(upload.open())
+    return telegram.InputFile(stream, upload.name, is_in_album, read_file_handle=False)
 
 
 def _markup(buttons: Keyboard) -> telegram.InlineKeyboardMarkup | None:

@@ -33,6 +33,7 @@ class Verb(StrEnum):
     YES = auto()
     CANCEL = auto()
     # On a dialog about one packet: its ref, a file, reading or span, and perhaps an option.
+    # While a prompt is open, the card has the first three and Cancel, with its own ref and turn.
     SET_AMOUNT = auto()
     EDIT_TEXT = auto()
     PICK_SOME = auto()

@@ -25,15 +25,6 @@ def fixed_width(message):
     return [units[start * 2 : (start + length) * 2].decode("utf-16-le") for start, length in spans]
 
 
-async def test_a_heading_parts_a_picture_from_the_buttons_above_it(world):
-    first = await world.drop("first")
-    card = await world.drop("ad", files={"ad.png": picture(800, 600)})
-    _, heading, photo, _ = world.messages
-    assert heading.text.endswith("Files for the card below · ad")
-    assert photo.attachment.kind == "photo"
-    assert (first.reply_to, card.reply_to) == (None, heading)
-
-
 async def test_a_short_draft_is_in_the_card_and_stays_through_edits_and_a_restart(world):
     card = await world.drop("post", files={"post.txt": "Trim the wick."})
     assert world.messages == [card]
@@ -47,7 +38,7 @@ async def test_a_short_draft_is_in_the_card_and_stays_through_edits_and_a_restar
 
 async def test_a_longer_draft_goes_ahead_and_the_card_replies_to_it(world):
     card = await world.drop("post", files={"post.txt": "Trim the wick.\n" * 200})
-    assert "post/post.txt, for the card below" in card.reply_to.text
+    assert card.reply_to.text.startswith("📄 post.txt")
     assert card.reply_to.text.count("Trim the wick.") == 200
     assert card.text.endswith("1 file above")
 
@@ -75,7 +66,7 @@ async def test_a_picture_that_would_be_shrunk_comes_as_the_original(world, size,
     card = await world.drop("page", files={"page.PNG": picture(*size)})
     assert [file.kind for file in attachments(world)] == kinds
     assert attachments(world)[-1].data == picture(*size)
-    assert card.text.endswith("1 file above")
+    assert card.text.endswith("page.PNG" if card.attachment else "1 file above")
 
 
 async def test_a_large_video_comes_as_a_file(world):

@@ -22,24 +22,24 @@ async def test_files_go_ahead_of_the_card_each_as_its_kind(world):
     card = await world.drop("ad", files=files)
 
     assert attachments(world) == [
-        ("photo", "ad/a.png", True),
-        ("photo", "ad/b.png", True),
-        ("video", "ad/clip.mp4", False),
-        ("document", "ad/sheet.xlsx", False),
+        ("photo", "a.png", True),
+        ("photo", "b.png", True),
+        ("video", "clip.mp4", True),
+        ("document", "sheet.xlsx", False),
     ]
     assert "post.md\nHi\n" in card.text
     assert world.last is card
-    assert [message.silent for message in world.messages] == [True] * 5 + [False]
+    assert [message.silent for message in world.messages] == [True] * 4 + [False]
 
 
 async def test_a_refused_photo_goes_again_as_a_document(world):
     await world.drop("ad", files={"good.png": PICTURE, "odd.png": b"not a picture"})
-    assert attachments(world) == [("photo", "ad/good.png", False), ("document", "ad/odd.png", False)]
+    assert attachments(world) == [("photo", "good.png", False), ("document", "odd.png", False)]
 
 
 async def test_the_card_says_which_files_could_not_be_delivered(world, monkeypatch):
     monkeypatch.setattr(parts, "MAX_UPLOAD", 100)
-    world.faults.fail("sendDocument", "413")
+    world.faults.fail("sendDocument", "413", times=None)
     card = await world.drop("ad", files={"empty.bin": b"", "huge.bin": b"\0" * 101, "refused.bin": b"\0"})
     assert "not delivered: empty.bin, huge.bin, refused.bin" in card.text
 

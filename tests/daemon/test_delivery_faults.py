@@ -73,8 +73,8 @@ async def test_a_muted_bot_waits_says_why_and_then_sends_all(stopped_world, refu
 
     group.barred, group.refusal = set(), ""
     await world.wait(10)
-    _, picture, card = world.messages
-    assert (picture.attachment.kind, card) == ("photo", world.card("ad"))
+    [card] = world.messages
+    assert (card.attachment.kind, card) == ("photo", world.card("ad"))
     assert (await status(world)).startswith("🟢")
 
 
@@ -166,7 +166,7 @@ async def test_nothing_more_goes_to_a_former_owner(world):
     await world.claim("ad")
     await world.drop("post")
     world.faults.fail("sendMessage", "429", seconds=40)
-    await world.drop("film", files={"a.png": PICTURE})
+    await world.drop("film", files={"a.png": PICTURE}, summary="Too long for a caption. " * 50)
     before = [message.html for message in world.messages]
     world.tg.open_chat(PARTNER)
     await world.start(owner_ids=(PARTNER.id,))

@@ -74,7 +74,7 @@ async def test_refused_buttons_come_without_their_colour(world, monkeypatch):
 async def test_a_refused_caption_goes_plainly_with_its_picture(world, refuse):
     refuse("<code>")
     card = await world.drop("ad", files={"ad.png": PICTURE})
-    assert (world.messages[-2].attachment.kind, world.messages[-2].text) == ("photo", "`ad/ad.png`")
+    assert (world.messages[-2].attachment.kind, world.messages[-2].text) == ("photo", "`ad.png`")
     assert "not delivered" not in card.text
 
 

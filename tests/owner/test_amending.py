@@ -132,8 +132,9 @@ async def test_a_confirmation_does_not_approve_a_later_revision(world):
     await reply(world, "ad", "80")
     draft = world.last
     await world.drop("ad", amount="200 USD", summary="Another ad")
+    assert draft not in world.messages
     tap = await world.tap(draft, "Approve 80")
-    assert "Nothing recorded" in tap.answer
+    assert "out of date" in tap.answer
     assert world.entries() == []
 
 

@@ -55,7 +55,7 @@ async def test_words_that_answer_nothing_can_be_told_to_the_agent(world):
     await choose(world, "Tell the agent")
     await world.drop("ad")
     await world.say("use more blue")
-    assert labels(world.last) == ["🟡 Title of ad", "💬 Tell the agent", "Cancel"]
+    assert labels(world.last)[-2:] == ["💬 Tell the agent", "Cancel"]
     await choose(world, "Tell the agent")
     await world.tap("ad", "Approve")
     await world.wait(100)

@@ -4,6 +4,7 @@ import pytest
 
 from gatebot.demo.botapi.model import Attachment
 from tests.owner.moves import PHOTO, choose, edit, record, reply, saved, saying, send_album
+from tests.support.world import labels
 
 TOO_LARGE = Attachment("document", "film.mov", bytes(21 * 2**20))
 PICTURES = [b"picture 0", b"picture 1", b"picture 2"]
@@ -43,7 +44,7 @@ async def test_approve_as_a_caption_is_a_hedge(world, file):
     await world.drop("ad")
     await reply(world, "ad", "approve", attach=file)
     assert world.entries() == []
-    assert "What should I do with your words?" in world.last.text
+    assert "Cancel" in labels(world.last)
 
 
 async def test_a_file_that_cannot_be_fetched_is_reported_and_its_caption_kept(world):
@@ -68,7 +69,7 @@ async def test_an_album_answers_a_prompt_with_one_confirmation(world, as_reply):
     prompt = world.last
     await send_album(world, 3, "Like these", prompt if as_reply else None)
     if not as_reply:
-        await choose(world, "Title of ad")
+        await choose(world, "this change")
 
     assert saved(world, world.entries()) == PICTURES
     assert world.messages[-2] is card
@@ -99,4 +100,4 @@ async def test_a_slow_file_does_not_answer_a_prompt_that_came_after_it(world):
     await world.settle()
 
     assert world.entries() == []
-    assert "Which card is that for?" in world.last.text
+    assert "What should I do with your words?" in world.last.text

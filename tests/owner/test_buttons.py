@@ -23,7 +23,7 @@ async def test_modify_records_nothing_until_the_reply_and_then_its_exact_words(w
     card = await world.drop("ad")
     await world.tap(card, "Modify")
     assert "Title of ad" in world.last.text
-    assert (world.entries(), labels(card)) == ([], OPEN_BUTTONS)
+    assert (world.entries(), labels(card)) == ([], [*OPEN_BUTTONS, "Cancel"])
 
     words = "Use <b>blue</b> & 50% less\n\n  “text” 🙂"
     await world.say(words, reply_to=world.last)
@@ -55,7 +55,7 @@ async def test_undo_loses_to_a_claim_and_says_so(world):
 
     assert world.decisions() == ["approved"]
     assert tap.alert
-    assert "a run has claimed it. It is too late" in tap.answer
+    assert "has started. It is too late" in tap.answer
 
 
 async def test_a_double_tap_is_told_that_the_first_stands(world):
@@ -107,7 +107,7 @@ async def test_reopen_is_refused_past_the_deadline(world):
     tap = await world.tap(card, "Reopen")
 
     assert world.decisions() == ["shelved"]
-    assert "the deadline passed on 11:00" in tap.answer
+    assert "the deadline has passed (11:00)" in tap.answer
 
 
 async def test_options_take_the_place_of_approve(world):
@@ -123,7 +123,7 @@ async def test_a_typed_approval_never_picks_an_option(world):
     await world.drop("ad", options=["Red", "Blue"])
     await reply(world, "ad", "approve")
     assert world.entries() == []
-    assert world.last is world.card("ad")
+    assert labels(world.last) == ["✅ Approve: 1. Red", "✅ Approve: 2. Blue", "Cancel"]
 
     await reply(world, "ad", "the second, from Friday")
     await choose(world, "2. Blue")

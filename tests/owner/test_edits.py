@@ -35,7 +35,7 @@ async def test_an_edit_never_approves(world):
     await edit(world, await world.say("approve sprng-ad"), "approve spring-ad")
 
     assert world.entries() == []
-    assert world.last is world.card("spring-ad")
+    assert labels(world.last) == ["✅ Approve", "Cancel"]
 
 
 async def test_mending_a_mistyped_id_gives_the_answer(world):
@@ -47,7 +47,7 @@ async def test_mending_a_mistyped_id_gives_the_answer(world):
 async def test_a_hedge_edited_into_an_approval_offers_undo(world):
     await world.drop("ad")
     await edit(world, await reply(world, "ad", "approve"), "approve but only for a week")
-    assert labels(world.last) == ["↩️ Undo", "Keep it approved"]
+    assert labels(world.last) == ["↩️ Undo", "↩️ Undo, and ask for this change", "Keep it approved"]
 
 
 async def test_a_question_follows_the_edit_of_its_words(world):
@@ -55,8 +55,7 @@ async def test_a_question_follows_the_edit_of_its_words(world):
     said = await reply(world, "ad", "approve but use glue")
     first = world.last
     await edit(world, said, "approve but use blue")
-    await world.tap(first, "this change")
-    assert world.entries() == []
+    assert first.buttons == []
 
     await choose(world, "this change")
     await edit(world, said, "approve but use navy")

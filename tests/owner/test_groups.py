@@ -112,7 +112,7 @@ async def test_everything_stays_in_the_forum_topic(group):
     await world.tap("ad", "Modify")
     await world.say("Lunch?", thread_id=TOPIC + 1)
     await world.say("Use blue", thread_id=TOPIC)
-    await choose(world, "Title of ad")
+    await choose(world, "this change")
     await world.say("/digest", thread_id=TOPIC)
 
     assert record(world) == [("ad", "modify", "Use blue")]
@@ -212,4 +212,4 @@ async def test_a_reply_to_a_card_in_a_former_chat_is_answered(group):
 async def test_a_reply_to_a_card_from_another_topic_is_answered_there(group):
     world = await group(SUPERGROUP, TOPIC, bot_is_admin=True)
     await world.say("too dear", reply_to=await world.drop("ad"), thread_id=9)
-    assert (world.last.thread_id, "Which card" in world.last.text) == (9, True)
+    assert (world.last.thread_id, "What should I do" in world.last.text) == (9, True)

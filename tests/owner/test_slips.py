@@ -13,7 +13,7 @@ async def test_a_misspelt_verb_is_not_taken_as_the_change_to_another_card(world,
     await world.say(text)
 
     assert world.entries() == []
-    assert "Title of ad" in labels(world.last)[0]
+    assert "Title of ad" in world.last.text + labels(world.last)[0]
 
 
 async def test_correcting_the_id_offers_to_undo_the_wrong_approval(world):

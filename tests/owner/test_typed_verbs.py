@@ -89,7 +89,7 @@ async def test_hedges_never_approve(world):
         assert world.last.reply_to is said
     for hedge in ("approve ad?", "approve ad but in blue", "approve ad: under 50", "approve ad\nonly Monday"):
         await world.say(hedge)
-        assert "What should I do with your words?" in world.last.text
+        assert "Title of ad" in world.last.text
     assert world.entries() == []
 
 
@@ -147,11 +147,11 @@ async def test_approving_one_id_in_reply_to_another_card_needs_a_tap(world):
 async def test_a_near_miss_offers_the_card(world, text):
     await drop_all(world, "spring-ad", "post")
     await world.say(text)
-    assert labels(world.last) == ["🟡 Title of spring-ad"]
-
-    await choose(world, "spring-ad")
+    assert "Title of spring-ad" in world.last.text
     assert world.entries() == []
-    assert world.last is world.card("spring-ad")
+
+    await choose(world, "Approve")
+    assert [entry["packet_id"] for entry in world.entries()] == ["spring-ad"]
 
 
 @pytest.mark.parametrize(
@@ -174,7 +174,7 @@ async def test_the_verb_and_words_survive_the_question_of_which_card(world, text
 async def test_a_bare_approve_decides_nothing_even_with_one_card_open(world):
     await world.drop("ad")
     await world.say("approve")
-    assert (world.entries(), labels(world.last)) == ([], ["🟡 Title of ad"])
+    assert (world.entries(), labels(world.last)) == ([], ["✅ Approve", "Cancel"])
 
 
 async def test_several_answers_in_one_message_are_refused_whole(world):
@@ -184,11 +184,13 @@ async def test_several_answers_in_one_message_are_refused_whole(world):
         "approve the rest",
         "approve ad, post",
         "shelve ad and post",
+        "shelve ad; approve post",
+        "shelve ad too dear, and then approve post please",
         "shelve ad: too dear\nApprove post",
         "modify ad: blue\nreject the rest",
     ):
         await world.say(text)
-        assert "one card's answer at a time" in world.last.text, text
+        assert "more than one order" in world.last.text, text
     assert world.entries() == []
 
 
@@ -212,7 +214,7 @@ async def test_reject_the_rest_can_be_cancelled_and_takes_no_exceptions(world):
     await drop_all(world, "ad", "post")
     await world.tap("ad", "Modify")
     await world.say("reject the rest except ad")
-    assert "Which card" in world.last.text
+    assert "What should I do" in world.last.text
     await world.say("reject the rest")
     question = world.last
     await world.say("yes")

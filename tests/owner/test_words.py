@@ -1,5 +1,7 @@
 """Words that name no answer, and changes of mind."""
 
+from copy import copy
+
 import pytest
 
 from gatebot.core.times import DAY
@@ -21,7 +23,7 @@ async def test_a_reply_is_kept_across_a_restart_until_the_owner_says_what_it_is(
     await world.tap(question, label)
 
     assert record(world) == [("ad", decision, HEDGE)]
-    assert question.buttons == []
+    assert labels(question) == ([] if decision == "approved" else ["↩️ Undo"])
 
 
 async def test_a_question_is_answered_once(world):
@@ -37,12 +39,13 @@ async def test_a_question_is_answered_once(world):
 async def test_a_question_about_an_older_revision_approves_nothing(world):
     await world.drop("ad", summary="First")
     await reply(world, "ad", "Fine by me")
-    question = world.last
+    question, as_it_was = world.last, copy(world.last)
     await world.drop("ad", summary="Second")
-    await world.tap(question, "this note")
+    assert question.buttons == []
+    tap = await world.tap(as_it_was, "this note")
 
     assert world.entries() == []
-    assert "Nothing recorded" in question.text
+    assert "out of date" in tap.answer
 
 
 async def test_typing_approve_at_the_question_does_not_leave_the_hedge_behind(world):
@@ -86,27 +89,26 @@ async def test_a_reply_to_an_approved_card_offers_undo_and_keeps_the_words(world
     await world.drop("ad")
     await world.tap("ad", "Approve")
     await reply(world, "ad", "Wait, make it blue")
-    assert labels(world.last) == ["↩️ Undo", "Keep it approved"]
+    assert labels(world.last) == ["↩️ Undo", "↩️ Undo, and ask for this change", "Keep it approved"]
     assert world.state("ad") == "paused"
 
-    await choose(world, "Undo")
     await choose(world, "this change")
     assert record(world)[1:] == [("ad", "reopened", ""), ("ad", "modify", "Wait, make it blue")]
 
 
-async def test_words_held_for_an_undo_survive_an_undo_on_the_card(world):
+async def test_an_undo_on_the_card_settles_the_question_about_it(world):
     await world.drop("ad")
     await world.tap("ad", "Approve")
     await reply(world, "ad", "modify: use blue")
+    question = world.last
     await world.tap("ad", "Undo")
-    await choose(world, "ask for this change")
-    assert record(world)[1:] == [("ad", "reopened", ""), ("ad", "modify", "use blue")]
+    assert (world.state("ad"), question.buttons) == ("waiting", [])
 
 
 async def test_keeping_an_approval_says_that_it_stands(world):
     await world.drop("ad")
     await world.tap("ad", "Approve")
-    await reply(world, "ad", "Thanks")
+    await reply(world, "ad", "Hmm")
     await choose(world, "Keep it approved")
     assert (world.decisions(), world.last.text) == (["approved"], "No change: ad is approved by Owner.")
 
@@ -160,9 +162,9 @@ async def test_loose_text_answers_an_open_prompt_only_after_a_tap(world, text):
     await world.tap("ad", "Modify")
     await world.say(text)
     assert world.entries() == []
-    assert "Title of ad" in labels(world.last)[0]
+    assert "Title of ad" in world.last.text
 
-    await choose(world, "Title of ad")
+    await choose(world, "this change")
     assert record(world) == [("ad", "modify", text)]
 
 
@@ -173,17 +175,17 @@ async def test_a_reply_to_the_card_answers_its_open_prompt(world):
     assert record(world) == [("ad", "modify", "Use blue")]
 
 
-async def test_with_several_prompts_open_the_bot_asks_which(world):
+async def test_a_second_prompt_takes_the_place_of_the_first(world):
     await drop_all(world, "ad", "post")
     await world.tap("ad", "Modify")
+    first = world.last
     await world.tap("post", "Modify")
-    await world.say("Use blue")
-    assert world.entries() == []
+    assert first not in world.messages
+    assert ["Cancel" in labels(world.card(name)) for name in ("ad", "post")] == [False, True]
 
-    await choose(world, "Title of ad")
     await world.say("Shorter")
-    await choose(world, "Title of post")
-    assert record(world) == [("ad", "modify", "Use blue"), ("post", "modify", "Shorter")]
+    await choose(world, "this change")
+    assert record(world) == [("post", "modify", "Shorter")]
 
 
 async def test_with_no_prompt_the_bot_asks_which_card_and_then_what_for(world):
@@ -251,7 +253,7 @@ async def test_a_reply_to_a_prompt_that_was_overtaken_records_nothing(world):
     world.tg.tap(OWNER, world.card("ad"), "Shelve")
     await world.say("Use blue", reply_to=prompt)
     assert prompt not in world.messages
-    assert "↩️ Reopen, and ask for this change" in labels(world.last)
+    assert "Which card is that for?" in world.last.text
 
     await world.tap("ad", "Reopen")
     await world.say("Use blue", reply_to=prompt)
@@ -270,6 +272,6 @@ async def test_a_forward_is_never_an_order(world):
     await world.drop("ad")
     for text in ("approve ad", "shelve ad", "reject the rest", "/digest"):
         await world.say(text, forwarded=True)
-        assert "Which card is that for?" in world.last.text
+        assert "What should I do with your words?" in world.last.text
     await reply(world, "ad", "approve", forwarded=True)
     assert world.entries() == []

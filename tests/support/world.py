@@ -2,7 +2,9 @@
 
 import asyncio
 import json
-from contextlib import AsyncExitStack
+import re
+import sqlite3
+from contextlib import AsyncExitStack, closing
 from contextvars import Context
 from datetime import datetime
 from zoneinfo import ZoneInfo
@@ -109,8 +111,29 @@ class Scene:
         return self.messages[-1]
 
     def cards(self, packet_id):
-        """A card's last line begins with its packet's id."""
+        """A card's last line begins with its packet's id, unless gatebot made that id."""
+        if re.fullmatch(r"(.*/)?(call|notice-[\d-]+)-[0-9a-f]{8,}", packet_id):
+            return self._cards_in_record(packet_id)
         return [message for message in self.messages if _is_card_of(packet_id, message)]
+
+    def _cards_in_record(self, name):
+        workspace, _, packet_id = name.rpartition("/")
+        if not (self.home / "gatebot.db").exists():
+            return []
+        query = (
+            "SELECT ref, message_id FROM cards LEFT JOIN links"
+            " ON (card, role, chat_id) = (ref, 'card', ?) WHERE packet_id = ?"
+        )
+        with closing(sqlite3.connect(f"file:{self.home}/gatebot.db?mode=ro", uri=True)) as record:
+            rows = record.execute(query, (self.chat_id, packet_id)).fetchall()
+        refs, ids = {ref for ref, _ in rows}, {message_id for _, message_id in rows}
+        return [
+            message
+            for message in self.messages
+            if (message.id in ids or (message.buttons and message.buttons[0][0].data.split(":")[1] in refs))
+            and not message.text.startswith("↓")
+            and (not workspace or message.text.split("\n")[-1].startswith(workspace))
+        ]
 
     def card(self, packet_id):
         return self.cards(packet_id)[-1]

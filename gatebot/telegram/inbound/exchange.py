@@ -10,15 +10,21 @@ from gatebot.core.text import one_line
 from gatebot.runtime.faults import Faults
 from gatebot.service.decide import options_of
 from gatebot.service.lookup import current
-from gatebot.service.outbox import new_ref, post, remove
+from gatebot.service.outbox import new_ref, post
 from gatebot.service.unit import Unit
 from gatebot.store.conversation import Dialog, Link, Role, Target, Topic
-from gatebot.telegram.buttons import ButtonData
+from gatebot.telegram.buttons import ButtonData, Verb
 from gatebot.telegram.chat import Chat
+from gatebot.telegram.dialog_buttons import close_dialog
 from gatebot.telegram.inbound.reading.updates import Act, OwnerMessage, Tap
 from gatebot.telegram.outbound.tap_replies import TapReply
 
 NO_WORDS = Words()
+_UNDO_LABELS = {
+    Event.SHELVE: "↩️ Undo",
+    Event.MODIFY: "↩️ Undo",
+    Event.ADD_WORDS: "↩️ Undo, and Reopen the card",
+}
 
 
 class Exchange:
@@ -80,10 +86,20 @@ class Exchange:
         return None
 
     async def close_dialog(self, dialog: Dialog) -> None:
-        await self.tx.dialogs.put(replace(dialog, is_open=False))
-        # While a prompt is in the chat, the app may open its reply box again.
-        if dialog.topic is Topic.CHANGE and (prompt := await self.tx.links.asking(dialog.ref)):
-            await remove(self.tx, prompt)
+        tapped = self.intent.data if isinstance(self.intent, Tap) else None
+        is_rewritten = self.in_place and tapped is not None and tapped.ref == dialog.ref
+        await close_dialog(self.tx, dialog, is_rewritten=is_rewritten)
+
+    async def close_prompt(self, *, unless_about: PacketKey | None = None) -> bool:
+        """A person has one prompt open, until they turn to another card. Returns whether one was closed."""
+        prompts = [
+            prompt
+            for prompt in await self.tx.dialogs.open_prompts()
+            if prompt.owner_id == self.intent.by.id and prompt.targets[0].key != unless_about
+        ]
+        for prompt in prompts:
+            await self.close_dialog(prompt)
+        return bool(prompts)
 
     async def link_message(self, about: Packet | None, dialog: str = "") -> None:
         """Notes what the owner's message was taken to be about, for when it is edited or replied to."""
@@ -103,6 +119,8 @@ class Exchange:
 
     async def say(self, message: Message, *, about: Packet | None = None, dialog: str = "") -> None:
         workspace, after = self._after or (None, 0)
+        if dialog and message.buttons:
+            await self.tx.dialogs.put(replace(await self.tx.dialogs.require(dialog), buttons=message.buttons))
         await post(
             self.tx,
             message,
@@ -127,12 +145,17 @@ class Exchange:
         else:
             await self.say(message, about=about)
 
+    async def message_id_of(self, dialog: Dialog) -> int | None:
+        """None if it is not in this chat."""
+        here = (
+            one for one in await self.tx.links.asking(dialog.ref) if one.chat_id == self.intent.place.chat_id
+        )
+        return next((link.message_id for link in here), None)
+
     async def point_to(self, dialog: Dialog) -> None:
         """The reply quotes the dialog, so that a tap on the quote leads to its buttons."""
-        asked, incoming = await self.tx.links.asking(dialog.ref), self.intent
-        reply_to = (
-            asked.message_id if asked and asked.chat_id == incoming.place.chat_id else incoming.message_id
-        )
+        asked, incoming = await self.message_id_of(dialog), self.intent
+        reply_to = asked or incoming.message_id
         await post(self.tx, self.message("replies.tap_to_answer"), place=incoming.place, reply_to=reply_to)
         await self.link_message(None)
 
@@ -142,14 +165,19 @@ class Exchange:
     async def note_recorded(self, workspace: str) -> None:
         self._after = (workspace, (await self.tx.progress.of(workspace)).position)
 
-    async def confirm(self, packet: Packet, event: Event) -> None:
+    async def confirm(self, packet: Packet, event: Event, words: Words = NO_WORDS) -> None:
         await self.note_recorded(packet.workspace)
+        await self.close_prompt()
         is_edit = isinstance(self.intent, OwnerMessage) and self.intent.is_edit
         message = self.message("replies.recorded", packet=packet, event=event, is_edit=is_edit)
         if self.tap_reply:
             self.tap_reply = replace(self.tap_reply, message=message, after=self._after)
         if self.is_rest_of_album and event is Event.ADD_WORDS:
             await self.link_message(packet)
+        elif words and event in _UNDO_LABELS and packet.can_go_on(self.now):
+            ref = await self.open_dialog(Topic.RECEIPT, [packet])
+            undo = ButtonData(Verb.YES, ref).button(_UNDO_LABELS[event])
+            await self.say(replace(message, buttons=((undo,),)), about=packet, dialog=ref)
         elif self.in_place or not self.tap_reply:
             await self.say(message, about=packet)
 

@@ -3,19 +3,19 @@
 import json
 from dataclasses import replace
 
-from gatebot.core.packet import Expects, State, Words
-from gatebot.core.times import HOUR
+from gatebot.core.packet import Event, Expects, Packet, State, Words
 from gatebot.service.hold import hold_for_dialog
 from gatebot.service.lookup import packets_named
 from gatebot.store.conversation import Dialog, Topic
 from gatebot.telegram.inbound.amending import typed_edits
-from gatebot.telegram.inbound.answering import dialogs, free_text, questions, typed_verbs
+from gatebot.telegram.inbound.answering import dialogs, free_text, loose_words, questions, typed_verbs
 from gatebot.telegram.inbound.answering.context import Context, context_of, earlier_link
-from gatebot.telegram.inbound.answering.objections import objected_to
-from gatebot.telegram.inbound.answering.prompts import close_prompts, prompted
+from gatebot.telegram.inbound.answering.dialog_taps import answer_by_verb, just_asked
+from gatebot.telegram.inbound.answering.objections import ask_about_approvals, objected_to
+from gatebot.telegram.inbound.answering.prompts import own_prompt, prompt_about
 from gatebot.telegram.inbound.commands import dispatch
-from gatebot.telegram.inbound.exchange import Exchange
-from gatebot.telegram.inbound.reading.grammar import TypedVerb, is_cancel, parse_command, parse_verb
+from gatebot.telegram.inbound.exchange import NO_WORDS, Exchange
+from gatebot.telegram.inbound.reading.grammar import is_cancel, nearest_verb, parse_command, parse_verb
 from gatebot.telegram.inbound.reading.tone import is_assent, is_yes_or_no
 from gatebot.telegram.inbound.reading.updates import OwnerMessage, read_update
 
@@ -64,71 +64,99 @@ async def is_for_the_bot(exchange: Exchange, incoming: OwnerMessage) -> bool:
     verb = parse_verb(incoming.typed)
     if incoming.quoted or incoming.place != exchange.chat.destination:
         return bool(verb and verb.target and await packets_named(exchange.unit, verb.target))
-    return bool(verb or await prompted(exchange, incoming.date) or await objected_to(exchange, incoming))
+    return bool(verb or await own_prompt(exchange, incoming.date) or await objected_to(exchange, incoming))
 
 
 async def _on_nothing_to_take(exchange: Exchange, context: Context) -> None:
     incoming, packet = context.incoming, context.packet
     if not incoming.loss:
         await exchange.refuse("no_content")
-    if packet and await dialogs.can_be_stopped(exchange, packet) and not is_assent(incoming.sticker):
+    if not packet:
+        await ask_about_approvals(exchange, incoming, NO_WORDS)
+    elif await dialogs.can_be_stopped(exchange, packet) and not is_assent(incoming.sticker):
         await dialogs.offer_to_take_back(exchange, packet)
 
 
 async def _interpret(exchange: Exchange, words: Words, context: Context) -> None:
-    typed = context.incoming.typed
-    verb = parse_verb(typed)
-    if context.packet and await _names_a_choice(exchange, context):
-        await free_text.take_typed_words(exchange, context.packet, words, context)
-    elif is_cancel(typed) and not words.files:
+    incoming, packet = context.incoming, context.packet
+    if packet and await _names_a_choice(exchange, context):
+        await free_text.take_typed_words(exchange, packet, words, context)
+        return
+    if await answer_by_verb(exchange, context) or await typed_edits.take_text(exchange, words, context):
+        return
+    if await typed_verbs.has_several_orders(exchange, incoming.typed):
+        await exchange.refuse("one_at_a_time")
+        await _hold_unexplained(exchange, context)
+        return
+    order = await typed_verbs.read_order(exchange, context)
+    if not packet and not order and await _takes_as_objection(exchange, words, context):
+        return
+    if is_cancel(incoming.typed) and not words.files:
         await _cancel(exchange, words, context)
     elif await typed_edits.take_message(exchange, words, context):
         return
-    elif context.dialog and not _stands_alone(verb):
-        await _point_to(exchange, context.dialog)
-    elif await _taken_as_a_verb(exchange, verb, words, context):
-        return
-    elif context.packet and (context.is_on_closed_prompt or context.edits_words_in_doubt):
-        await free_text.ask_about(exchange, context.packet, words, context)
-    elif context.packet:
-        await free_text.take_typed_words(exchange, context.packet, words, context)
+    elif order and not (context.dialog and order.verb.is_bare):
+        await typed_verbs.obey(exchange, order, words, context)
+    elif dialog := await _dialog_replied_to(exchange, words, context):
+        await _point_to(exchange, dialog)
+    elif packet:
+        await _on_reply(exchange, packet, words, context)
     else:
-        await _on_loose_words(exchange, words, context.incoming)
+        await loose_words.on_loose_words(exchange, words, context)
+
+
+async def _hold_unexplained(exchange: Exchange, context: Context) -> None:
+    """One of the orders that were not recorded may have been to stop something."""
+    if not context.packet:
+        await ask_about_approvals(exchange, context.incoming, NO_WORDS)
+    elif await dialogs.can_be_stopped(exchange, context.packet):
+        await dialogs.offer_to_take_back(exchange, context.packet)
+
+
+async def _takes_as_objection(exchange: Exchange, words: Words, context: Context) -> bool:
+    verb = parse_verb(context.incoming.typed)
+    if verb and verb.is_about_all:
+        return False
+    asked = await just_asked(exchange)
+    held = {packet.key for packet in await objected_to(exchange, context.incoming) if packet.hold}
+    if asked and asked.holds and held == {asked.targets[0].key} and is_yes_or_no(words.text):
+        return False
+    # Words that may be for an open prompt get its question as well.
+    return await ask_about_approvals(exchange, context.incoming, words) and not await own_prompt(exchange)
+
+
+async def _dialog_replied_to(exchange: Exchange, words: Words, context: Context) -> Dialog | None:
+    """A dialog that only its buttons can answer."""
+    typed = context.incoming.typed
+    if context.dialog:
+        return None if context.dialog.topic is Topic.TELL and context.packet else context.dialog
+    if context.packet or words.files or parse_verb(typed) or not is_yes_or_no(typed):
+        return None
+    dialog = await just_asked(exchange)
+    return dialog if dialog and dialog.awaits_a_tap else None
+
+
+async def _on_reply(exchange: Exchange, packet: Packet, words: Words, context: Context) -> None:
+    verb = nearest_verb(context.incoming.typed)
+    meant = await loose_words.cards_meant(exchange, verb) if verb and verb.has_target else []
+    if verb and verb.is_about_all and verb.event is Event.SHELVE:
+        await dialogs.ask_to_shelve_all(exchange, typed_verbs.kept_words(verb, words))
+    elif meant and packet.key not in (other.key for other in meant):
+        event = verb.event if verb and verb.words and verb.event in dialogs.VERBS else None
+        kept = typed_verbs.kept_words(verb, words) if verb and event else words
+        await dialogs.ask_which_card(exchange, kept, [*meant, packet], event)
+    elif context.edits_words_in_doubt:
+        await free_text.ask_about(exchange, packet, words, context)
+    else:
+        await free_text.take_typed_words(exchange, packet, words, context)
 
 
 async def _names_a_choice(exchange: Exchange, context: Context) -> bool:
     """A question's own choice may be "Approve" or "Cancel"."""
     packet = context.packet
-    if not packet or packet.expects is not Expects.CHOICE or context.is_on_closed_prompt:
+    if not packet or packet.expects is not Expects.CHOICE:
         return False
     return bool(await questions.values_in(exchange, packet, context.incoming.typed))
-
-
-async def _taken_as_a_verb(
-    exchange: Exchange, verb: TypedVerb | None, words: Words, context: Context
-) -> bool:
-    if verb:
-        return await typed_verbs.obey(exchange, verb, words, context)
-    return await typed_verbs.offer_near_miss(exchange, words, context)
-
-
-async def _on_loose_words(exchange: Exchange, words: Words, incoming: OwnerMessage) -> None:
-    """They point at no packet, so only a tap can record them."""
-    if is_yes_or_no(incoming.typed) and not words.files and (dialog := await _just_asked(exchange)):
-        await _point_to(exchange, dialog)
-        return
-    approvals = await objected_to(exchange, incoming)
-    for packet in approvals:
-        await dialogs.offer_to_take_back(exchange, packet, words, is_loose=True)
-    if not approvals or await prompted(exchange):
-        await dialogs.ask_which_card(exchange, words, await dialogs.likely_cards(exchange), is_loose=True)
-
-
-async def _just_asked(exchange: Exchange) -> Dialog | None:
-    dialog = await exchange.tx.dialogs.latest(exchange.intent.by.id)
-    if dialog and dialog.is_open and dialog.topic not in (Topic.CHANGE, Topic.WAYS):
-        return dialog if exchange.now - dialog.at < HOUR else None
-    return None
 
 
 async def _point_to(exchange: Exchange, dialog: Dialog) -> None:
@@ -140,26 +168,21 @@ async def _point_to(exchange: Exchange, dialog: Dialog) -> None:
     await exchange.point_to(dialog)
 
 
-def _stands_alone(verb: TypedVerb | None) -> bool:
-    """A bare verb in reply to a dialog would leave behind the words that the dialog is about."""
-    return verb is not None and (verb.has_target or bool(verb.words))
-
-
 async def _cancel(exchange: Exchange, words: Words, context: Context) -> None:
     packet = context.packet
-    dialog = context.dialog
-    if not dialog and not packet and not await objected_to(exchange, context.incoming):
-        dialog = await _just_asked(exchange)
+    dialog = context.dialog or (None if packet else await just_asked(exchange))
+    if dialog and not dialog.awaits_a_tap:
+        dialog = None
     if dialog and dialog.topic is Topic.UNDO:
         # That may mean the dialog, or the approval.
         await _point_to(exchange, dialog)
     elif dialog:
         await exchange.close_dialog(dialog)
         await exchange.refuse("cancelled")
-    elif await close_prompts(exchange, packet):
+    elif (not packet or await prompt_about(exchange, packet)) and await exchange.close_prompt():
         await exchange.refuse("cancelled")
     elif not packet:
-        await typed_verbs.offer_last_answer(exchange)
+        await loose_words.offer_last_answer(exchange)
     elif packet.state is State.WAITING and context.is_on_card:
         await free_text.take_typed_words(exchange, packet, words, context)
     else:

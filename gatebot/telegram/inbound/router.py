@@ -17,7 +17,6 @@ from gatebot.store.conversation import HandledUpdate
 from gatebot.telegram.chat import Chat
 from gatebot.telegram.destination import follow_move
 from gatebot.telegram.inbound.answering.objections import hold_while_fetching, on_reaction
-from gatebot.telegram.inbound.answering.prompts import close_overtaken_prompts
 from gatebot.telegram.inbound.exchange import Exchange
 from gatebot.telegram.inbound.messages import is_for_the_bot, on_message
 from gatebot.telegram.inbound.pairing import try_pairing
@@ -56,7 +55,7 @@ class Router:
     async def handle(self, intent: Act, handler: Handler, *, is_deferred: bool = False) -> None:
         try:
             try:
-                await self._commit(intent, partial(_with_tidying, handler), is_deferred)
+                await self._commit(intent, handler, is_deferred)
             except (OSError, GateError) as error:
                 cause = cause_of(error)
                 log.warning("An answer was not recorded: %s.", cause)
@@ -144,11 +143,6 @@ def _refusal(reply: str, **values: object) -> Handler:
         await exchange.refuse(reply, None, **values)
 
     return refuse
-
-
-async def _with_tidying(handler: Handler, exchange: Exchange) -> None:
-    await handler(exchange)
-    await close_overtaken_prompts(exchange)
 
 
 async def _say_how_to_move(exchange: Exchange) -> None:

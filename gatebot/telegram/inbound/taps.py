@@ -15,6 +15,7 @@ from gatebot.telegram.buttons import (
     ButtonData,
     Verb,
 )
+from gatebot.telegram.inbound.amending.draft_taps import WAYS, on_way_tap
 from gatebot.telegram.inbound.answering.answers import approve, decide, is_own_undo, undo_too_late
 from gatebot.telegram.inbound.answering.dialog_taps import on_dialog_tap
 from gatebot.telegram.inbound.answering.for_a_while import offer_spans
@@ -29,6 +30,7 @@ from gatebot.telegram.inbound.reading.updates import Tap
 # As many cards as can be cleared in a minute or two, and the seconds that they take to arrive.
 _HANDFUL = 10
 _HANDFUL_ARRIVES_IN = 15
+_ON_A_CARD = (*CARD_VERBS, *WAYS, Verb.CANCEL)
 _COMMAND_BUTTONS = {
     Verb.TELL: telling.on_tell_tap,
     Verb.KEEP_RULE: rules.on_keep_tap,
@@ -44,6 +46,8 @@ async def on_tap(exchange: Exchange, tap: Tap) -> None:
         await exchange.refuse("unknown_button")
     elif data.verb in _COMMAND_BUTTONS:
         await _COMMAND_BUTTONS[data.verb](exchange, data)
+    elif data.verb in _ON_A_CARD and (card := await cards.get(data.ref)):
+        await _on_card(exchange, tap, data, card)
     elif data.verb in (*DIALOG_VERBS, *STEP_VERBS):
         await on_dialog_tap(exchange, data)
     elif data.verb in PAGED_LISTS:
@@ -52,12 +56,10 @@ async def on_tap(exchange: Exchange, tap: Tap) -> None:
         await _bring(exchange, await cards.held(_HANDFUL))
     elif data.verb is Verb.BRING_BACK:
         await _bring_open_cards(exchange)
-    elif not (card := await cards.get(data.ref)):
-        await exchange.refuse("unknown_button")
-    elif data.verb in CARD_VERBS:
-        await _on_card(exchange, tap, data, card)
-    else:
+    elif data.verb is Verb.SHOW and (card := await cards.get(data.ref)):
         await _bring(exchange, [card])
+    else:
+        await exchange.refuse("unknown_button")
 
 
 async def _turn_page(exchange: Exchange, data: ButtonData) -> None:
@@ -72,8 +74,10 @@ async def _on_card(exchange: Exchange, tap: Tap, data: ButtonData, card: Card) -
     tx = exchange.tx
     if not await tx.links.get(tap.place.chat_id, tap.message_id):
         # This copy arrived, though the reply to its send did not.
-        await mark_posted(tx, Link(tap.place.chat_id, tap.message_id, Role.CARD, card.ref), exchange.now)
+        copy = Link(tap.place.chat_id, tap.message_id, Role.CARD, card.ref, is_caption=tap.is_on_caption)
+        await mark_posted(tx, copy, exchange.now)
     packet = await exchange.packet(card.packet_key)
+    await exchange.close_prompt(unless_about=packet.key)
     if (data.verb, data.number + 1) == (Verb.UNDO, packet.turn) and is_own_undo(exchange, packet):
         await exchange.confirm(packet, Event.UNDO)
     elif data.verb is Verb.UNDO and data.number != packet.turn:
@@ -84,6 +88,10 @@ async def _on_card(exchange: Exchange, tap: Tap, data: ButtonData, card: Card) -
         await exchange.refuse_as_it_stands(packet)
     elif data.verb is Verb.MODIFY:
         await ask_for_change(exchange, packet)
+    elif data.verb in WAYS:
+        await on_way_tap(exchange, packet, data.verb)
+    elif data.verb is Verb.CANCEL:
+        exchange.mention("replies.cancelled" if await exchange.close_prompt() else "replies.not_yours")
     elif data.verb is Verb.FOR_A_WHILE:
         await offer_spans(exchange, packet)
     elif data.verb is Verb.ANSWER:

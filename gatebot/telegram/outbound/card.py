@@ -13,7 +13,8 @@ from gatebot.core.message import Message
 from gatebot.core.packet import CarriedOut, Packet, State, Words
 from gatebot.core.secrets import MASK, mask
 from gatebot.core.text import clip, visible, width
-from gatebot.telegram.outbound.card_buttons import card_buttons
+from gatebot.service.amend import Amendable
+from gatebot.telegram.outbound.card_buttons import card_buttons, prompt_rows
 from gatebot.telegram.previews import Preview
 from gatebot.telegram.wording import Wording
 
@@ -79,7 +80,14 @@ class CardView:
     is_removed: bool = False
     # It has no files and little text.
     is_small: bool = False
+    is_in_group: bool = False
+    # It is the caption of the packet's one file.
+    is_caption: bool = False
     previews: CardPreviews = field(default_factory=CardPreviews)
+    # The owner's own text for each file that they edited.
+    edited_texts: dict[str, str] = field(default_factory=dict)
+    # While someone has a prompt open about it: what they can change for themselves.
+    ways: Amendable | None = None
 
     @cached_property
     def sections(self) -> dict[str, Section]:
@@ -104,9 +112,14 @@ class CardView:
         return _SPARE_ENTITIES - (_STROKES if self.changes else 0)
 
     @property
-    def files_above(self) -> int:
+    def files_sent(self) -> list[str]:
         on_card = {path for path, found in self.previews.on_card.items() if found.is_whole}
-        return len({file.path for file in self.content.files} - on_card - set(self.undelivered))
+        return sorted({file.path for file in self.content.files} - on_card - set(self.undelivered))
+
+    @property
+    def is_repeat(self) -> bool:
+        """It asks again, with nothing changed."""
+        return not self.changes and (self.content.times_asked_again > 0 or bool(self.packet.call_via))
 
     @property
     def is_masked(self) -> bool:
@@ -145,6 +158,7 @@ class CardView:
     def _texts(self) -> dict[str, str]:
         manifest = self.content.manifest
         code = {name: value for name, value in self.content.own_fields.items() if _is_code(name)}
+        diffs = {name: code.pop(name) for name in list(code) if _is_diff(name, code[name])}
         short, others = _short_apart(self._details())
         call = self.content.call
         says_nothing = manifest.title.strip() == self.packet.id or (
@@ -163,6 +177,7 @@ class CardView:
             "changes": self.changes,
             "summary": manifest.summary,
             "code": outline(code) if code else "",
+            "diff": "\n".join(f"{name}:\n{text}" for name, text in diffs.items()),
             "fields": "\n".join(short),
             "details": "\n".join(others),
         }
@@ -184,6 +199,10 @@ class CardView:
 
 def _is_code(name: str) -> bool:
     return name.lower() in _CODE_FIELDS
+
+
+def _is_diff(name: str, value: object) -> bool:
+    return name.lower() in ("diff", "patch") and isinstance(value, str)
 
 
 def _short_apart(details: list[str]) -> tuple[list[str], list[str]]:
@@ -218,4 +237,6 @@ def render_card(wording: Wording, card: CardView) -> Message:
         return Message(html)
     fits_caps = card.caps is None or card.caps.passes
     buttons = card_buttons(card.ref, card.packet, options, wording.clock(), card.offers_standing, fits_caps)
+    if card.ways:
+        buttons += prompt_rows(card.ref, card.packet, card.ways)
     return Message(html, buttons)

@@ -2,6 +2,7 @@
 
 from gatebot.core.message import Button, Keyboard
 from gatebot.core.packet import Event, Expects, Packet, State
+from gatebot.service.amend import Amendable
 from gatebot.telegram.buttons import ButtonData, Verb, option_rows
 
 _REOPENS = (State.SHELVED, State.MODIFY, State.EXPIRED, State.ANSWERED)
@@ -33,7 +34,7 @@ def card_buttons(
         if packet.hold:
             return ((button(Verb.GO_AHEAD, "▶️ Go ahead"), undo),)
         return ((undo,),)
-    can_go_on = packet.present and not packet.past_deadline(now)
+    can_go_on = packet.can_go_on(now)
     if packet.state in _REOPENS and can_go_on:
         return ((button(Verb.REOPEN, "↩️ Reopen"),),)
     if packet.state in (State.UNCONFIRMED, State.FAILED):
@@ -45,3 +46,22 @@ def card_buttons(
         happened = (button(Verb.CONFIRM, "✔️ It happened"),)
         return (happened, tuple(row)) if row else (happened,)
     return ()
+
+
+def prompt_rows(ref: str, packet: Packet, offered: Amendable) -> Keyboard:
+    """A prompt opens the reply box and so can have no buttons. The card has them meanwhile."""
+    buttons = [
+        *ways_to_edit(ref, packet.turn, offered),
+        ButtonData(Verb.CANCEL, ref, packet.turn).button("Cancel"),
+    ]
+    # A phone has room for two of these labels side by side.
+    return tuple(tuple(buttons[start : start + 2]) for start in range(0, len(buttons), 2))
+
+
+def ways_to_edit(ref: str, number: int, offered: Amendable) -> list[Button]:
+    ways = (
+        (offered.amount, Verb.SET_AMOUNT, "💰 Change the amount"),
+        (offered.texts, Verb.EDIT_TEXT, "📝 Edit the text"),
+        (offered.files, Verb.PICK_SOME, "📎 Pick some"),
+    )
+    return [ButtonData(verb, ref, number).button(label) for applies, verb, label in ways if applies]

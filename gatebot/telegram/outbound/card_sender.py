@@ -1,4 +1,4 @@
-"""Sends new cards, each after its files, within the hourly cap."""
+"""Sends new cards, each as its file or after its files, within the hourly cap."""
 
 import asyncio
 from dataclasses import replace
@@ -20,13 +20,18 @@ from gatebot.telegram.outbound.card_editor import cap_fit
 from gatebot.telegram.outbound.card_views import scanned, view_of
 from gatebot.telegram.outbound.file_previews import with_previews
 from gatebot.telegram.outbound.hourly_cap import next_card, sum_up, tell_of_missed
-from gatebot.telegram.outbound.parts import Part, parts_key, plan_parts
-from gatebot.telegram.outbound.sender import Sender, fault_of
+from gatebot.telegram.outbound.overflow import fitted, shown_width
+from gatebot.telegram.outbound.parts import Part, only_file, parts_key, plan_parts
+from gatebot.telegram.outbound.sender import Note, Sender, fault_of
+from gatebot.telegram.outbound.uploader import Uploader
 from gatebot.telegram.outbound.uploads import Kind, Upload
+from gatebot.telegram.plain import MAX_CAPTION
 
 # A file that fails this often while polling works is too much for the line, and its card goes without.
 _GIVE_UP_ON_FILE_AFTER = 4
 _RETRY = 10
+# What a caption leaves free for who answered and how it went.
+_ROOM_FOR_OUTCOME = 200
 
 
 class CardSender(Sender):
@@ -34,6 +39,7 @@ class CardSender(Sender):
 
     def __init__(self, service: Service, chat: Chat) -> None:
         super().__init__(service, chat)
+        self._uploader = Uploader(service, chat)
         self._resume_at = 0.0
         # The cards whose last try failed. Each has a fault of its own, which another's success leaves.
         self._failing: set[str] = set()
@@ -84,39 +90,74 @@ class CardSender(Sender):
             view, parts = self._plan(view)
         else:
             view, parts = await asyncio.to_thread(self._plan, await scanned(self.service, view))
+        file = only_file(view, parts)
+        if file and await self._send_as_file(place, card, view, file):
+            return
+        if not _needs_files(view):
+            parts = []
         jumped, previews = card.jumped, view.previews
         # With another list of parts, as after an upgrade or in another chat, all are sent again.
         key = parts_key(place, parts)
         first = card.parts_sent if card.parts_key == key else 0
         for number, part in enumerate(parts[first:], first + 1):
             sent, undelivered = await self._send_part(place, part, card)
-            await self.note_sent(partial(_part_sent, card.ref, place, sent, undelivered, key, number))
+            await self._note(partial(_part_sent, card.ref, place, sent, undelivered, key, number))
             async with self.service.begin() as unit:
                 card = await unit.tx.cards.require(card.ref)
                 view = replace(await view_of(unit, card), previews=previews)
                 progress = await unit.tx.progress.of(card.workspace)
             if not card.queued or card.after > progress.published:
                 return
-        silent = not card.may_ring or (self.chat.is_quiet and not card.urgent)
         heading = card.heading if card.parts_key == key else None
-        message = await self.chat.api.send(
-            place, render_card(self.chat.wording, view), silent=silent, reply_to=heading
-        )
+        message, overflow = fitted(render_card(self.chat.wording, view), is_caption=False)
+        sent_card = await self.chat.api.send(place, message, silent=self._is_silent(card), reply_to=heading)
+        copy = Link(place.chat_id, sent_card.message_id, Role.CARD, card.ref)
         card = replace(card, jumped=jumped, cap_fit=cap_fit(view))
-        await self.note_sent(partial(_card_sent, card, place, message))
+        await self._note(partial(_card_sent, card, copy, sent_card.date, overflow is None))
+
+    async def _send_as_file(self, place: Place, card: Card, view: CardView, file: Upload) -> bool:
+        """Returns False, having sent nothing, if the file has to go ahead of the card."""
+        message = render_card(self.chat.wording, replace(view, is_caption=True))
+        room = MAX_CAPTION - _ROOM_FOR_OUTCOME if view.packet.state is State.WAITING else MAX_CAPTION
+        # The agent's file is not what was approved, if the owner edited it.
+        if shown_width(message.html) > room or view.edited_texts:
+            return False
+        if card.parts_sent or card.attempts >= _GIVE_UP_ON_FILE_AFTER:
+            return False
+        upload = replace(file, caption=message.html, buttons=message.buttons, is_card=True)
+        try:
+            (sent,) = await self._uploader.send(place, (upload,), silent=self._is_silent(card))
+        except FileNotFoundError:
+            return False
+        except ChatError as error:
+            if error.failure is not Failure.REFUSED:
+                raise
+            return False
+        copy = Link(place.chat_id, sent.message_id, Role.CARD, card.ref, is_caption=True)
+        await self._note(partial(_card_sent, replace(card, cap_fit=cap_fit(view)), copy, sent.date, True))
+        return True
+
+    def _is_silent(self, card: Card) -> bool:
+        return not card.may_ring or (self.chat.is_quiet and not card.urgent)
+
+    async def _note(self, note: Note) -> None:
+        async def with_uploads(unit: Unit) -> None:
+            await note(unit)
+            await self._uploader.save(unit)
+
+        await self.note_sent(with_uploads)
 
     def _plan(self, view: CardView) -> tuple[CardView, list[Part]]:
         wording, files = self.chat.wording, self.service.snapshots
         view = with_previews(wording, view, files)
-        needs_files = view.packet.state is State.WAITING or view.packet.sent_at is None
-        return view, plan_parts(wording, view, files) if needs_files else []
+        return view, plan_parts(wording, view, files)
 
     async def _send_part(self, place: Place, part: Part, card: Card) -> tuple[list[Sent], list[str]]:
         """What was sent, and the files that could not be."""
         if isinstance(part, Message):
             return [await self.chat.api.send(place, part, silent=True)], []
         try:
-            return await self.chat.api.upload(place, part), []
+            return await self._uploader.send(place, part), []
         except FileNotFoundError:
             return [], [upload.path for upload in part]
         except ChatError as error:
@@ -172,12 +213,18 @@ async def _part_sent(
         await tx.links.put(Link(place.chat_id, message.message_id, Role.NOTE, ref))
 
 
-async def _card_sent(card: Card, place: Place, message: Sent, unit: Unit) -> None:
-    copy = Link(place.chat_id, message.message_id, Role.CARD, card.ref)
+async def _card_sent(card: Card, copy: Link, at: float, is_whole: bool, unit: Unit) -> None:
+    """One that is not whole stays stale, and its edit brings the rest."""
     if card.jumped:
         await unit.tx.cards.put(replace(await unit.tx.cards.require(card.ref), jumped=True))
-    await mark_posted(unit.tx, copy, message.date)
-    await note_shown(unit, card)
+    await mark_posted(unit.tx, copy, at)
+    if is_whole:
+        await note_shown(unit, card)
+
+
+def _needs_files(view: CardView) -> bool:
+    """A card that only comes back with news leaves them where they are."""
+    return view.packet.state is State.WAITING or view.packet.sent_at is None
 
 
 def _plainer(uploads: tuple[Upload, ...]) -> tuple[Upload, ...]:

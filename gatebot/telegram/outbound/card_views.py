@@ -4,10 +4,12 @@ import asyncio
 from dataclasses import replace
 
 from gatebot.core.packet import State
+from gatebot.service.amend import amendable
 from gatebot.service.caps import check_caps
 from gatebot.service.standing import spans_on_offer
 from gatebot.service.unit import Service, Unit
 from gatebot.store.cards import Card
+from gatebot.store.conversation import Target
 from gatebot.telegram.outbound.card import CardView
 from gatebot.telegram.outbound.parts import can_deliver
 
@@ -20,11 +22,18 @@ async def view_of(unit: Unit, card: Card) -> CardView:
     revision = await tx.revisions.require(*card.packet_key, card.revision)
     is_open = card.is_current and packet.state is State.WAITING
     too_large_or_empty = (file.path for file in revision.files if not can_deliver(file))
-    command = revision.command
+    command, edited_texts = revision.command, {}
     if packet.amendment:
         # A restore may have lost it, and the agent's command is not the one that was approved.
         amended = await tx.amendments.get(*packet.key, card.revision, packet.amendment.fingerprint)
         command = amended.command if amended else ()
+        for file in amended.files if amended else ():
+            if file.path in packet.amendment.edited:
+                edited_texts[file.path] = unit.service.snapshots.text(file) or ""
+    ways = None
+    if is_open and any(Target.of(packet) in prompt.targets for prompt in await tx.dialogs.open_prompts()):
+        ways = await amendable(unit, packet)
+    place = tx.meta.card_place(unit.settings)
     view = CardView(
         ref=card.ref,
         packet=packet,
@@ -48,6 +57,9 @@ async def view_of(unit: Unit, card: Card) -> CardView:
         is_closed=not card.is_current,
         is_moved=card.moved,
         is_removed=unit.workspace_of(packet).is_removed,
+        is_in_group=place is not None and place.chat_id < 0,
+        edited_texts=edited_texts,
+        ways=ways,
         is_small=not revision.files and len(revision.manifest_text) + len(revision.changes) < _SMALL,
     )
     return _with_withheld(unit.service, view)

@@ -10,12 +10,12 @@ from gatebot.core.errors import GateError
 from gatebot.core.message import Place
 from gatebot.runtime.worker import IDLE
 from gatebot.service.export import build_export
-from gatebot.service.outbox import remove
 from gatebot.service.unit import Unit
-from gatebot.store.conversation import Link, Role, Topic
+from gatebot.store.conversation import Link, Role
 from gatebot.store.home import Home
 from gatebot.store.outbox import ExportRequest, OutboxMessage
 from gatebot.telegram.buttons import in_topic
+from gatebot.telegram.dialog_buttons import close_dialog
 from gatebot.telegram.failures import ChatError, Failure
 from gatebot.telegram.outbound.sender import Sender
 from gatebot.telegram.outbound.uploads import Kind, Upload
@@ -56,6 +56,8 @@ class MessageSender(Sender):
             message = replace(message, buttons=in_topic(message.buttons, place.thread_id))
         if queued.deletes:
             await api.delete(place.chat_id, queued.deletes)
+        elif queued.trims:
+            await api.set_buttons(place.chat_id, queued.trims, message.buttons)
         elif queued.export:
             await self._send_export(place, queued.export)
         elif queued.picture_base64:
@@ -102,7 +104,7 @@ class MessageSender(Sender):
         """It is for a chat that is no longer ours. If that is a group that has moved, it follows."""
         async with self.service.store.transaction() as tx:
             is_queued = await tx.outbox.get(queued.ref) is not None
-            if is_queued and place.chat_id in tx.meta.moved_chats and not queued.deletes:
+            if is_queued and place.chat_id in tx.meta.moved_chats and not (queued.deletes or queued.trims):
                 await tx.outbox.put(replace(queued, place=None, edits=None, reply_to=None))
             else:
                 await tx.outbox.delete(queued.ref)
@@ -110,7 +112,9 @@ class MessageSender(Sender):
     async def _put_off(self, queued: OutboxMessage, place: Place, error: ChatError) -> None:
         next_try = await self.next_try(error, place.chat_id, queued.attempts)
         later: OutboxMessage | None = replace(queued, due_at=next_try, attempts=queued.attempts + 1)
-        if error.failure is Failure.MOVED:
+        if queued.trims and error.failure in (Failure.MOVED, Failure.REFUSED):
+            later = None
+        elif error.failure is Failure.MOVED:
             later = replace(queued, place=None, edits=None, reply_to=None, due_at=next_try)
         elif error.failure is Failure.REFUSED and queued.edits:
             later = replace(queued, edits=None)
@@ -131,11 +135,11 @@ async def _note_message(queued: OutboxMessage, place: Place, message_id: int | N
     tx = unit.tx
     await tx.outbox.delete(queued.ref)
     if message_id and (queued.card or queued.dialog):
-        link = await tx.links.put(Link(place.chat_id, message_id, Role.NOTE, queued.card, queued.dialog))
+        await tx.links.put(Link(place.chat_id, message_id, Role.NOTE, queued.card, queued.dialog))
         dialog = await tx.dialogs.get(queued.dialog)
-        if dialog and dialog.topic is Topic.CHANGE and not dialog.is_open:
-            # The prompt was closed while it waited to be sent.
-            await remove(tx, link)
+        if dialog and not dialog.is_open and not queued.edits:
+            # It was closed while it waited to be sent.
+            await close_dialog(tx, dialog)
     if queued.slot:
         slots = {slot: where for slot, where in tx.meta.slots.items() if slot != queued.slot}
         if message_id:

@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Iterator
+from hashlib import sha256
 
 from gatebot.core.content import File
 from gatebot.core.message import Message, Place
@@ -33,17 +34,21 @@ def plan_parts(wording: Wording, card: CardView, files: Files) -> list[Part]:
     sendable = [file for file in card.content.files if can_deliver(file) and not files.is_withheld(file)]
     ahead = previews_ahead(wording, card, files)
     whole = {path for path, found in (card.previews.on_card | ahead).items() if found.is_whole}
-    parts: list[Part] = [*_albums(wording, card, [f for f in sendable if f.path not in whole], files)]
+    parts: list[Part] = [*_albums(wording, [f for f in sendable if f.path not in whole], files)]
     for path, found in ahead.items():
         for number, block in enumerate(found.blocks, 1):
             values = {"path": path, "block": block, "number": number, "count": len(found.blocks)}
-            parts.append(wording.message("files.preview", card=card, **values))
+            parts.append(wording.message("files.preview", **values))
     for section in card.overflow:
-        parts += _whole(wording, card, section)
-    if parts and not isinstance(parts[0], Message):
-        # A caption comes under its file, which would seem to belong to the buttons above it.
-        parts.insert(0, wording.message("files.heading", card=card))
+        parts += _whole(wording, section)
     return parts
+
+
+def only_file(card: CardView, parts: list[Part]) -> Upload | None:
+    """The packet's file, if that is all that would go ahead of the card."""
+    if len(parts) == 1 and not isinstance(parts[0], Message) and len(parts[0]) == 1 and not card.overflow:
+        return parts[0][0]
+    return None
 
 
 def parts_key(place: Place, parts: list[Part]) -> int:
@@ -51,34 +56,33 @@ def parts_key(place: Place, parts: list[Part]) -> int:
     return zlib.crc32(ascii((place, outline)).encode())
 
 
-def _whole(wording: Wording, card: CardView, section: Section) -> Iterator[Part]:
+def _whole(wording: Wording, section: Section) -> Iterator[Part]:
     """A few messages or, past that, one document."""
     if width(section.text) > _MAX_PIECES * _QUOTE:
-        caption = wording.html("files.ahead_caption", card=card, name=section.name)
+        caption = wording.html("files.ahead_caption", name=section.name)
         # Phones guess the encoding wrongly without a byte order mark.
-        yield (Upload(Kind.DOCUMENT, f"{section.name}.txt", section.text.encode("utf-8-sig"), caption),)
+        data = section.text.encode("utf-8-sig")
+        yield (Upload(Kind.DOCUMENT, f"{section.name}.txt", data, caption, sha256(data).hexdigest()),)
         return
     pieces = [piece for piece in chunks(section.text, _QUOTE) if piece.strip()]
     for number, piece in enumerate(pieces, 1):
-        yield wording.message(
-            "files.ahead", card=card, name=section.name, text=piece, number=number, count=len(pieces)
-        )
+        yield wording.message("files.ahead", name=section.name, text=piece, number=number, count=len(pieces))
 
 
-def _albums(wording: Wording, card: CardView, attached: list[File], files: Files) -> Iterator[Part]:
-    """An album holds one kind, and travels in one request, so it must fit the limit on one upload."""
+def _albums(wording: Wording, attached: list[File], files: Files) -> Iterator[Part]:
+    """Pictures and videos share an album. It travels in one request, so it must fit one upload's limit."""
     kinds = {file.path: kinds_of(file, files.path(file)) for file in attached}
-    for kind in Kind:
+    for together in ((Kind.PHOTO, Kind.VIDEO), (Kind.DOCUMENT,)):
         album: list[Upload] = []
         size = 0
-        for file in (file for file in attached if kind in kinds[file.path]):
-            is_full = len(album) == (1 if kind is Kind.VIDEO else _ALBUM)
-            if is_full or size + file.size > MAX_UPLOAD:
+        members = [(file, kind) for file in attached for kind in kinds[file.path] if kind in together]
+        for file, kind in members:
+            if len(album) == _ALBUM or size + file.size > MAX_UPLOAD:
                 yield tuple(album)
                 album, size = [], 0
             is_original = kind is not kinds[file.path][0]
-            caption = wording.html("files.caption", card=card, path=file.path, is_original=is_original)
-            album.append(Upload(kind, file.path, files.path(file), caption))
+            caption = wording.html("files.caption", path=file.path, is_original=is_original)
+            album.append(Upload(kind, file.path, files.path(file), caption, file.sha256))
             size += file.size
         if album:
             yield tuple(album)

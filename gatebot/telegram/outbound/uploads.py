@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 from typing import BinaryIO
 
 from gatebot.core.content import File
+from gatebot.core.message import Keyboard
 
 _PICTURES = (".jpg", ".jpeg", ".png", ".webp")
 _VIDEOS = (".mp4", ".m4v", ".mov")
@@ -34,6 +35,11 @@ class Upload:
     path: str
     source: Path | bytes
     caption: str | None = None
+    sha256: str = ""
+    # Telegram's name for the same bytes, if it has had them before.
+    file_id: str = ""
+    is_card: bool = False
+    buttons: Keyboard = ()
 
     @property
     def name(self) -> str:

@@ -5,7 +5,6 @@ writing afterwards, so the bot changes nothing under `packets/`.
 """
 
 from dataclasses import dataclass
-from decimal import Decimal
 from typing import Any, Literal
 
 from gatebot.core.content import FINGERPRINT_VERSION, Content, Reading
@@ -198,7 +197,6 @@ def _refusal(packet: Packet, revise: bool) -> str:
 
 
 def _repeats(reading: Reading) -> int:
-    count = reading.content.fields.get(ASKED_AGAIN) if reading.content else None
-    if isinstance(count, Decimal) and 0 < count < 10**9:
-        return int(count)
+    if reading.content:
+        return reading.content.times_asked_again
     return 0

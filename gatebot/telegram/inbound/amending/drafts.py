@@ -9,25 +9,41 @@ from gatebot.core.message import Button, Keyboard
 from gatebot.core.money import money_text
 from gatebot.core.packet import Packet, Words
 from gatebot.service.amend import Amendable, amendable, preview
-from gatebot.store.conversation import Dialog, Topic
+from gatebot.store.conversation import Dialog, Target, Topic
 from gatebot.telegram.buttons import ButtonData, Verb, cancel_row, column
 from gatebot.telegram.inbound.exchange import NO_WORDS, Exchange
+from gatebot.telegram.outbound.card_buttons import ways_to_edit
 
 
-async def offer_ways(exchange: Exchange, packet: Packet) -> None:
-    """A message of its own, since one that opens the reply box can have no buttons."""
-    offered = await amendable(exchange.unit, packet)
-    if offered == Amendable():
-        return
-    ref = await exchange.open_dialog(Topic.WAYS, [packet])
-    message = exchange.message("amending.ways", packet=packet)
-    await exchange.say(replace(message, buttons=column(_ways(ref, offered))), about=packet, dialog=ref)
-    exchange.in_place = False
+async def own_draft(exchange: Exchange, packet: Packet) -> Dialog | None:
+    """A person has one draft of a packet, and all of their edits add up in it."""
+    for dialog in reversed(await exchange.tx.dialogs.open_about(packet.key)):
+        is_own = dialog.topic is Topic.DRAFT and dialog.owner_id == exchange.intent.by.id
+        if is_own and Target.of(packet) in dialog.targets:
+            return dialog
+    return None
 
 
-async def offer_draft(exchange: Exchange, packet: Packet, edits: Edits, words: Words = NO_WORDS) -> None:
-    """`words` are what the edits were read from. They can still go to the agent instead."""
-    ref = await exchange.open_dialog(Topic.DRAFT, [packet], words, edits=edits)
+async def own_edits(exchange: Exchange, packet: Packet) -> Edits:
+    draft = await own_draft(exchange, packet)
+    return draft.edits if draft else Edits()
+
+
+async def offer_draft(
+    exchange: Exchange, packet: Packet, edits: Edits, words: Words = NO_WORDS, *, has_ticks: bool = False
+) -> None:
+    """It takes the last draft's place, whose buttons then approve nothing.
+
+    `words` are what the edits were read from. They can still go to the agent instead.
+    """
+    await exchange.close_prompt()
+    if earlier := await own_draft(exchange, packet):
+        await exchange.close_dialog(earlier)
+        if earlier.edits.then(edits) != edits:
+            # The words do not say all that the owner wants.
+            edits, words = earlier.edits.then(edits), NO_WORDS
+    has_ticks = has_ticks or edits.picked == ()
+    ref = await exchange.open_dialog(Topic.DRAFT, [packet], words, edits=edits, has_ticks=has_ticks)
     await show_draft(exchange, packet, await exchange.tx.dialogs.require(ref))
 
 
@@ -48,7 +64,7 @@ async def show_draft(exchange: Exchange, packet: Packet, draft: Dialog) -> None:
             what.append(money_text(amount, packet.currency))
         data = ButtonData(Verb.AMEND, ref, ticks(offered, edits))
         rows += await exchange.confirming_rows(data, packet, f"Approve {' for '.join(what) or 'my text'}")
-    rows += column(_ways(ref, replace(offered, files=()) if draft.has_ticks else offered))
+    rows += column(ways_to_edit(ref, 0, replace(offered, files=()) if draft.has_ticks else offered))
     rows += (*_as_a_change(ref, draft.words), cancel_row(ref))
     message = exchange.message(
         "amending.draft",
@@ -62,11 +78,9 @@ async def show_draft(exchange: Exchange, packet: Packet, draft: Dialog) -> None:
     await exchange.say(replace(message, buttons=tuple(rows)), about=packet, dialog=ref)
 
 
-async def ask_which_reading(
-    exchange: Exchange, packet: Packet, base: Edits, readings: list[Edits], words: Words
-) -> None:
-    """Each of `readings` is an amount or some files, to go with the edits in `base`."""
-    ref = await exchange.open_dialog(Topic.READING, [packet], words, edits=base, readings=tuple(readings))
+async def ask_which_reading(exchange: Exchange, packet: Packet, readings: list[Edits], words: Words) -> None:
+    """Each of `readings` is an amount or some files."""
+    ref = await exchange.open_dialog(Topic.READING, [packet], words, readings=tuple(readings))
     buttons = []
     for index, reading in enumerate(readings):
         if reading.amount is None:
@@ -82,15 +96,6 @@ async def ask_which_reading(
 def ticks(offered: Amendable, edits: Edits) -> int:
     """The picked files as a number. A confirming button carries it, as its label may lag behind the ticks."""
     return sum(1 << index for index, path in enumerate(offered.files) if path in (edits.picked or ()))
-
-
-def _ways(ref: str, offered: Amendable) -> list[Button]:
-    ways = (
-        (offered.amount, Verb.SET_AMOUNT, "💰 Change the amount"),
-        (offered.texts, Verb.EDIT_TEXT, "📝 Edit the text"),
-        (offered.files, Verb.PICK_SOME, "📎 Pick some"),
-    )
-    return [ButtonData(verb, ref).button(label) for applies, verb, label in ways if applies]
 
 
 def _as_a_change(ref: str, words: Words) -> Keyboard:

@@ -14,34 +14,37 @@ from gatebot.telegram.inbound.answering import dialogs
 from gatebot.telegram.inbound.answering.context import Context, had_card
 from gatebot.telegram.inbound.answering.prompts import (
     ask_for_amount,
-    close_prompts,
     open_prompt,
     prompt_about,
 )
-from gatebot.telegram.inbound.exchange import NO_WORDS, Exchange
+from gatebot.telegram.inbound.exchange import Exchange
 from gatebot.telegram.inbound.reading.amounts import read_amount, read_positions
 from gatebot.telegram.inbound.reading.grammar import leaning, parse_verb
+from gatebot.telegram.inbound.reading.updates import OwnerMessage
 
 # The apps cut a message near 4,096 characters, so a longer reply may be only the first part of a text.
 _LONGEST_REPLY = MAX_TEXT + 300
 # How much a reply has to share with a file to be offered as its new text.
 _ALIKE = 0.8
 _BY_LETTER_UP_TO = 300
+_EDITING = (Topic.CHANGE, Topic.DRAFT, Topic.READING)
+
+
+async def take_text(exchange: Exchange, words: Words, context: Context) -> bool:
+    """Returns False, having done nothing, unless the message answers a prompt for the owner's own text."""
+    if not (context.packet and context.prompt and context.prompt.wants is Want.TEXT):
+        return False
+    await _take_text(exchange, context.packet, context.prompt, words)
+    return True
 
 
 async def take_message(exchange: Exchange, words: Words, context: Context) -> bool:
     """Returns False, having done nothing, unless the message amends a packet that the owner has seen."""
     packet, asked = context.packet, context.dialog or context.prompt
-    if packet and asked and asked.is_open and asked.targets == (Target.of(packet),):
-        if asked.wants is Want.TEXT:
-            await _take_text(exchange, packet, asked, words)
+    if packet and asked and asked.topic in _EDITING and Target.of(packet) in asked.targets:
+        if await _offer(exchange, packet, words, words.text, asked):
             return True
-        if asked.topic in (Topic.CHANGE, Topic.DRAFT, Topic.READING) and await _offer(
-            exchange, packet, words, words.text, asked
-        ):
-            return True
-        if asked.topic in (Topic.DRAFT, Topic.READING) and leaning(words.text) is Event.APPROVE:
-            # Obeyed, it would approve the agent's version under the owner's.
+        if context.dialog and leaning(words.text) is Event.APPROVE:
             await exchange.point_to(asked)
             return True
     if context.dialog and not parse_verb(context.incoming.typed):
@@ -57,7 +60,7 @@ async def take_message(exchange: Exchange, words: Words, context: Context) -> bo
             packet, text = await exchange.packet(named[0].key), f"approve {found[1]}"
         elif not packet:
             return await _offer_to_waiting_cards(exchange, words, context)
-    if not packet or context.is_on_closed_prompt or not await had_card(exchange, packet, context):
+    if not packet or not await had_card(exchange, packet, context):
         return False
     return await _offer(exchange, packet, words, text, await prompt_about(exchange, packet))
 
@@ -71,9 +74,9 @@ async def take_words(exchange: Exchange, packet: Packet, words: Words) -> bool:
     return await _offer(exchange, packet, words, words.text, prompt)
 
 
-async def ask_for_text(exchange: Exchange, packet: Packet, edits: Edits, path: str, text: str) -> None:
+async def ask_for_text(exchange: Exchange, packet: Packet, path: str, text: str) -> None:
     message = exchange.message("amending.text_to_edit", owner=exchange.intent.by, path=path, text=text)
-    await open_prompt(exchange, packet, message, "Your version", wants=Want.TEXT, edits=edits, path=path)
+    await open_prompt(exchange, packet, message, "Your version", wants=Want.TEXT, path=path)
 
 
 async def _offer_to_waiting_cards(exchange: Exchange, words: Words, context: Context) -> bool:
@@ -92,37 +95,33 @@ async def _offer_to_waiting_cards(exchange: Exchange, words: Words, context: Con
 
 
 async def _offer(exchange: Exchange, packet: Packet, words: Words, text: str, asked: Dialog | None) -> bool:
-    """`text` is the words less the packet's id. `asked` may hold edits that were made before."""
-    if packet.state is not State.WAITING or words.files or words.quote:
+    """`text` is the words less the packet's id."""
+    if packet.state is not State.WAITING or not text or words.files or words.quote:
         return False
-    offered, base = await amendable(exchange.unit, packet), asked.edits if asked else Edits()
+    offered = await amendable(exchange.unit, packet)
     wants_amount = asked is not None and asked.wants is Want.AMOUNT
     figure = read_amount(text, packet.currency) if offered.amount else None
     if figure and not figure.is_in(packet.currency):
-        await ask_for_amount(exchange, packet, base, problem="currency")
+        await ask_for_amount(exchange, packet, problem="currency")
         return True
     readings = [Edits(amount) for amount in figure.readings] if figure else []
     positions = read_positions(text) if offered.files and not wants_amount else ()
     if positions and positions[-1] <= len(offered.files):
         readings.append(Edits(picked=tuple(offered.files[position - 1] for position in positions)))
-    # Words that follow other edits do not say all that the owner wants.
-    kept = words if base == Edits() else NO_WORDS
     if len(readings) > 1:
-        await drafts.ask_which_reading(exchange, packet, base, readings, kept)
+        await exchange.close_prompt()
+        await drafts.ask_which_reading(exchange, packet, readings, words)
     elif readings:
-        await drafts.offer_draft(exchange, packet, base.then(readings[0]), kept)
+        await drafts.offer_draft(exchange, packet, readings[0], words)
     elif wants_amount and leaning(text) in (None, Event.APPROVE):
-        await ask_for_amount(exchange, packet, base, problem="unread")
-        return True
+        await ask_for_amount(exchange, packet, problem="unread")
     elif positions and leaning(text) is Event.APPROVE:
         await exchange.say(exchange.message("amending.no_such_file", files=offered.files), about=packet)
-        return True
-    elif path := _most_alike(offered.texts, text):
-        edited = Edits(texts={path: _laid_out_as(offered.texts[path], text)})
-        await drafts.offer_draft(exchange, packet, base.then(edited), kept)
+    elif path := _most_alike(offered.texts | (await drafts.own_edits(exchange, packet)).texts, text):
+        edited = _laid_out_as(offered.texts[path], _as_typed(exchange, words))
+        await drafts.offer_draft(exchange, packet, Edits(texts={path: edited}), words)
     else:
         return False
-    await close_prompts(exchange, packet)
     return True
 
 
@@ -134,9 +133,16 @@ async def _take_text(exchange: Exchange, packet: Packet, prompt: Dialog, words: 
         message = exchange.message("amending.not_a_text", limit=_LONGEST_REPLY)
         await exchange.say(message, about=packet, dialog=prompt.ref)
     else:
-        await close_prompts(exchange, packet)
-        edited = Edits(texts={prompt.path: _laid_out_as(original, words.text)})
-        await drafts.offer_draft(exchange, packet, prompt.edits.then(edited))
+        edited = _laid_out_as(original, _as_typed(exchange, words))
+        await drafts.offer_draft(exchange, packet, Edits(texts={prompt.path: edited}))
+
+
+def _as_typed(exchange: Exchange, words: Words) -> str:
+    """A file keeps the marks that the app turned into formatting."""
+    incoming = exchange.intent
+    if isinstance(incoming, OwnerMessage) and incoming.source == words.source:
+        return incoming.marked
+    return words.text
 
 
 def _most_alike(texts: dict[str, str], reply: str) -> str | None:

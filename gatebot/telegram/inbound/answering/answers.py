@@ -22,7 +22,7 @@ async def decide(
     if isinstance(result, Refusal):
         await explain(exchange, result)
         return None
-    await exchange.confirm(result, event)
+    await exchange.confirm(result, event, words)
     return result
 
 
@@ -79,6 +79,6 @@ async def conclude(exchange: Exchange, dialog: Dialog, result: Packet | Refusal)
     if isinstance(result, Refusal):
         await explain(exchange, result)
         return None
-    exchange.in_place = True
+    exchange.in_place = exchange.tap_reply is not None
     await exchange.close_dialog(dialog)
     return result

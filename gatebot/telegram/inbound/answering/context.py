@@ -18,20 +18,13 @@ class Context:
     packet: Packet | None = None
     # It replies to the card itself, and not to a file or a note that goes with it.
     is_on_card: bool = False
-    # The Modify prompt, or the unanswered dialog with buttons, that it replies to.
+    # The open prompt, or the unanswered dialog with buttons, that it replies to.
     prompt: Dialog | None = None
     dialog: Dialog | None = None
     # The unanswered dialog about this same message, before its edit or as part of its album.
     pending: Dialog | None = None
     # It edits a message that has had its effect, so it can mend words but gives no fresh answer.
     is_amendment: bool = False
-
-    @property
-    def is_on_closed_prompt(self) -> bool:
-        """The app brings old reply boxes back by itself, so such a reply points at nothing."""
-        if not self.prompt or not self.packet:
-            return False
-        return not self.prompt.is_open or self.prompt.targets != (Target.of(self.packet),)
 
     @property
     def edits_words_in_doubt(self) -> bool:
@@ -58,17 +51,22 @@ async def context_of(exchange: Exchange, incoming: OwnerMessage, earlier: Link |
     quoted = await _quoted(exchange, incoming)
     link = earlier if earlier and earlier.card else quoted
     card = await tx.cards.get(link.card) if link else None
+    packet = await exchange.packet(card.packet_key) if card else None
     asked = await tx.dialogs.get(link.dialog) if link and link.role is Role.NOTE else None
+    prompt = asked if asked and asked.topic is Topic.CHANGE else None
+    if prompt and not (prompt.is_open and packet and Target.of(packet) in prompt.targets):
+        # The app brings old reply boxes back by itself, so such a reply points at nothing.
+        card = packet = prompt = None
     raised = await tx.dialogs.get(earlier.dialog) if earlier else None
-    had_no_effect = raised.is_open if raised else bool(earlier and not earlier.card)
+    had_no_effect = raised.awaits_a_tap if raised else bool(earlier and not earlier.card)
     return Context(
         incoming,
         card,
-        await exchange.packet(card.packet_key) if card else None,
+        packet,
         is_on_card=bool(card and quoted and quoted.role is Role.CARD and quoted.card == card.ref),
-        prompt=asked if asked and asked.topic is Topic.CHANGE else None,
-        dialog=_awaiting_a_tap(asked),
-        pending=_awaiting_a_tap(raised),
+        prompt=prompt,
+        dialog=asked if asked and asked.awaits_a_tap else None,
+        pending=raised if raised and raised.awaits_a_tap else None,
         is_amendment=incoming.is_edit and not had_no_effect,
     )
 
@@ -94,17 +92,12 @@ async def had_card(exchange: Exchange, packet: Packet, context: Context) -> bool
     )
 
 
-def _awaiting_a_tap(dialog: Dialog | None) -> Dialog | None:
-    if dialog and dialog.is_open and dialog.topic not in (Topic.CHANGE, Topic.WAYS):
-        return dialog
-    return None
-
-
 async def _quoted(exchange: Exchange, incoming: OwnerMessage) -> Link | None:
-    if not incoming.quoted:
+    if not (quoted := incoming.quoted):
         return None
-    link = await exchange.tx.links.get(incoming.place.chat_id, incoming.quoted.message_id)
-    if not link and incoming.quoted.card and await exchange.tx.cards.get(incoming.quoted.card):
-        link = Link(incoming.place.chat_id, incoming.quoted.message_id, Role.CARD, incoming.quoted.card)
+    chat_id = incoming.place.chat_id
+    link = await exchange.tx.links.get(chat_id, quoted.message_id)
+    if not link and quoted.card and await exchange.tx.cards.get(quoted.card):
+        link = Link(chat_id, quoted.message_id, Role.CARD, quoted.card, is_caption=quoted.is_caption)
         await mark_posted(exchange.tx, link, exchange.now)
     return link

@@ -8,16 +8,20 @@ from dataclasses import replace
 from gatebot.core.message import Button
 from gatebot.core.packet import Event, Packet, State, Words
 from gatebot.core.times import DAY
+from gatebot.service.caps import check_caps
+from gatebot.service.decide import Reason, Refusal
 from gatebot.service.hold import hold_for_dialog
 from gatebot.store.conversation import Target, Topic
-from gatebot.telegram.buttons import ButtonData, Verb, cancel_row, column, option_rows
-from gatebot.telegram.inbound.answering.prompts import prompted
+from gatebot.telegram.buttons import ButtonData, Verb, cancel_row, column
+from gatebot.telegram.inbound.answering.answers import explain
 from gatebot.telegram.inbound.exchange import NO_WORDS, Exchange
 from gatebot.telegram.inbound.reading.amounts import names_another_amount
-from gatebot.telegram.inbound.reading.tone import is_assent
+from gatebot.telegram.inbound.reading.grammar import TypedVerb, nearest_verb, parse_verb
+from gatebot.telegram.inbound.reading.tone import is_assent, is_thanks
 
 # The answers that can still be taken back.
 ANSWERED = (State.APPROVED, State.SHELVED, State.MODIFY, State.ANSWERED)
+_ANSWERED_OTHERWISE = (State.SHELVED, State.MODIFY, State.ANSWERED)
 # The button that gives kept words as each answer.
 VERBS = {Event.SHELVE: Verb.AS_REASON, Event.MODIFY: Verb.AS_CHANGE}
 _LISTED = 10
@@ -26,28 +30,49 @@ _MARKS = {State.WAITING: "🟡", State.APPROVED: "✅", State.SHELVED: "🗄", S
 
 
 async def ask_meaning(
-    exchange: Exchange, packet: Packet, words: Words, *, may_approve: bool, is_newer: bool = False
+    exchange: Exchange,
+    packet: Packet,
+    words: Words,
+    *,
+    may_approve: bool,
+    is_newer: bool = False,
+    is_loose: bool = False,
 ) -> None:
-    ref = await exchange.open_dialog(Topic.MEANING, [packet], words)
-    if packet.amount is not None and names_another_amount(
-        _less_id(words, packet), packet.amount, packet.currency
-    ):
+    """For a card that waits. The likeliest meaning comes first, and none is offered that would be refused."""
+    text = _less_id(words, packet)
+    verb = nearest_verb(text)
+    leans = verb.event if verb else None
+    if packet.expects or leans is Event.SHELVE or not (await check_caps(exchange.unit, packet)).passes:
         may_approve = False
-    as_note = ButtonData(Verb.AS_NOTE, ref)
-    approvals = option_rows(as_note, await exchange.option_labels(packet)) or (
-        (as_note.button("✅ Approve as is, with this note"),),
-    )
-    first = ButtonData(Verb.AS_CHANGE, ref).button("✏️ Ask for this change")
-    if packet.expects:
-        first, may_approve = ButtonData(Verb.PICK, ref).button("💬 Send as my answer"), False
-    buttons = (
-        (first,),
-        (ButtonData(Verb.AS_REASON, ref).button("🗄 Shelve for this reason"),),
-        *(approvals if may_approve else ()),
-        cancel_row(ref),
-    )
-    message = exchange.message("replies.meaning", packet=packet, may_approve=may_approve, is_newer=is_newer)
-    await exchange.say(replace(message, buttons=buttons), about=packet, dialog=ref)
+    if packet.amount is not None and names_another_amount(text, packet.amount, packet.currency):
+        may_approve = False
+    is_plain_yes = not text or is_assent(text) or verb == TypedVerb(Event.APPROVE)
+    if may_approve and is_plain_yes and not (words.files or words.quote):
+        words = NO_WORDS
+    ref = await exchange.open_dialog(Topic.MEANING, [packet], words)
+    buttons = []
+    if words:
+        change = ButtonData(Verb.AS_CHANGE, ref).button("✏️ Ask for this change")
+        if packet.expects:
+            change = ButtonData(Verb.PICK, ref).button("💬 Send as my answer")
+        shelve = ButtonData(Verb.AS_REASON, ref).button("🗄 Shelve for this reason")
+        buttons = [shelve, change] if leans is Event.SHELVE else [change, shelve]
+    rows = column(buttons)
+    if may_approve:
+        label = "Approve as is, with this note" if words else "Approve"
+        rows += await exchange.confirming_rows(ButtonData(Verb.AS_NOTE, ref), packet, label)
+    if words and is_loose:
+        rows += ((_tell(ref),),)
+    message = exchange.message("replies.meaning", packet=packet, has_words=bool(words), is_newer=is_newer)
+    await exchange.say(replace(message, buttons=(*rows, cancel_row(ref))), about=packet, dialog=ref)
+
+
+async def ask_to_approve(exchange: Exchange, packet: Packet) -> None:
+    caps = await check_caps(exchange.unit, packet)
+    if caps.passes:
+        await ask_meaning(exchange, packet, NO_WORDS, may_approve=True)
+    else:
+        await explain(exchange, Refusal(Reason.OVER_CAP, packet, caps))
 
 
 async def can_be_stopped(exchange: Exchange, packet: Packet) -> bool:
@@ -64,32 +89,49 @@ async def offer_to_take_back(
     is_loose: bool = False,
 ) -> None:
     """`instead` is the other answer that the owner has now given, if it is clear."""
-    is_objection = bool(instead or words.files or words.quote or not is_assent(words.text))
-    if is_objection and packet.state not in ANSWERED and await exchange.unit.standing_for(packet):
+    standing = await exchange.unit.standing_for(packet)
+    # To a no, a yes is a change of mind.
+    agrees = is_thanks if packet.state in _ANSWERED_OTHERWISE else is_assent
+    if agrees(words.text) and not (instead or words.files or words.quote):
+        await exchange.refuse("left_as_it_is", packet, packet=packet, standing=None)
+    elif standing and packet.state not in ANSWERED:
         await _offer_to_end_standing(exchange, packet, words)
-        return
-    if words and packet.state not in (*ANSWERED, State.WAITING):
+    elif packet.state is State.APPROVED or (packet.state in ANSWERED and packet.can_go_on(exchange.now)):
+        await _offer_undo(exchange, packet, words, instead, is_loose)
+    elif words and packet.state is not State.WAITING:
         await offer_to_tell(exchange, words, packet)
-        return
-    if packet.state not in ANSWERED:
-        await exchange.refuse_as_it_stands(packet)
-        return
-    is_approved = packet.state is State.APPROVED
-    holds = is_approved and is_objection
-    if holds:
-        packet = await hold_for_dialog(exchange.unit, packet, exchange.intent.by)
-    ref = await exchange.open_dialog(Topic.UNDO, [packet], words, holds=holds)
-    label = "↩️ Undo" if is_approved else "↩️ Reopen"
-    if packet.expects and words and instead is not Event.SHELVE:
-        buttons = [ButtonData(Verb.YES, ref).button(f"{label}, and answer with this")]
-    elif instead is Event.SHELVE or (instead and words):
-        then = "shelve it" if instead is Event.SHELVE else "ask for this change"
-        buttons = [ButtonData(VERBS[instead], ref).button(f"{label}, and {then}")]
     else:
-        buttons = [ButtonData(Verb.YES, ref).button(label)]
+        await exchange.refuse_as_it_stands(packet)
+
+
+async def _offer_undo(
+    exchange: Exchange, packet: Packet, words: Words, instead: Event | None, is_loose: bool
+) -> None:
+    is_approved = packet.state is State.APPROVED
+    if is_approved:
+        packet = await hold_for_dialog(exchange.unit, packet, exchange.intent.by)
+    verb = parse_verb(words.text)
+    if verb and verb.is_bare and not words.files:
+        words = NO_WORDS
+    ref = await exchange.open_dialog(Topic.UNDO, [packet], words, holds=packet.hold is not None)
+    label = "↩️ Undo" if is_approved else "↩️ Reopen"
+
+    def button(verb: Verb, then: str = "") -> Button:
+        return ButtonData(verb, ref).button(f"{label}, and {then}" if then else label)
+
+    if instead is Event.SHELVE:
+        buttons = [button(Verb.AS_REASON, "shelve it")]
+    elif packet.expects:
+        buttons = [button(Verb.YES, "answer with this" if words else "")]
+    elif instead and words:
+        buttons = [button(Verb.AS_CHANGE, "ask for this change")]
+    else:
+        buttons = [button(Verb.YES)]
+        if words and is_approved:
+            buttons.append(button(Verb.AS_CHANGE, "ask for this change"))
     if words and packet.state in (State.SHELVED, State.MODIFY):
         buttons.append(ButtonData(Verb.PICK, ref).button("💬 Only add my words"))
-    if is_loose:
+    if words and is_loose:
         buttons.append(_tell(ref))
     buttons.append(ButtonData(Verb.CANCEL, ref).button("Keep it approved" if is_approved else "Leave it"))
     standing = await exchange.unit.standing_for(packet)
@@ -175,11 +217,11 @@ async def waiting_cards(exchange: Exchange) -> list[Packet]:
 
 
 async def likely_cards(exchange: Exchange) -> list[Packet]:
-    """What loose words may be about: a prompt, a card that waits, or one answered in the last day."""
+    """What loose words may be about: a card that waits, or one answered in the last day."""
     answered = await exchange.tx.packets.latest_sent(_MAX_CHOICES, *ANSWERED)
     recent = [*await waiting_cards(exchange), *(p for p in answered if exchange.now - p.since < DAY)]
     recent.sort(key=lambda packet: max(packet.noticed_at, packet.sent_at or 0), reverse=True)
-    return list({packet.key: packet for packet in (*await prompted(exchange), *recent)}.values())
+    return recent
 
 
 def _labels(exchange: Exchange, packets: Sequence[Packet]) -> list[str]:
@@ -189,14 +231,19 @@ def _labels(exchange: Exchange, packets: Sequence[Packet]) -> list[str]:
     uses = Counter(titles)
     labels = []
     for packet, title in zip(packets, titles, strict=True):
-        name = title if uses[title] == 1 else exchange.label(wording.label(packet), 48)
+        is_clear = uses[title] == 1 or packet.has_made_id
+        name = title if is_clear else exchange.label(wording.label(packet), 48)
         labels.append(f"{_MARKS.get(packet.state, '▫️')} {name}")
     return labels
 
 
 def _less_id(words: Words, packet: Packet) -> str:
     """The digits of an id such as ad-2 are no amount."""
-    return " ".join(word for word in words.text.split() if word.rstrip(":,.") != packet.id or word.isdigit())
+    return " ".join(word for word in words.text.split() if not _is_id(word, packet) or word.isdigit())
+
+
+def _is_id(word: str, packet: Packet) -> bool:
+    return word.rstrip(":,.!").rpartition("/")[2].casefold() == packet.id.casefold()
 
 
 def _tell(ref: str) -> Button:

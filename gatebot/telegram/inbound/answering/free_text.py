@@ -7,11 +7,11 @@ from gatebot.telegram.inbound.amending import typed_edits
 from gatebot.telegram.inbound.answering.answers import decide
 from gatebot.telegram.inbound.answering.context import Context, had_card
 from gatebot.telegram.inbound.answering.dialogs import ask_meaning, can_be_stopped, offer_to_take_back
-from gatebot.telegram.inbound.answering.prompts import ask_for_change, close_prompts, prompted
+from gatebot.telegram.inbound.answering.prompts import ask_for_change, prompt_about
 from gatebot.telegram.inbound.answering.questions import take_answer
 from gatebot.telegram.inbound.exchange import Exchange
-from gatebot.telegram.inbound.reading.grammar import leaning, misspelt_verb
-from gatebot.telegram.inbound.reading.tone import may_be_consent
+from gatebot.telegram.inbound.reading.grammar import leaning
+from gatebot.telegram.inbound.reading.tone import is_assent
 
 # The answers that take further words.
 _ANSWER_IN = {State.SHELVED: Event.SHELVE, State.MODIFY: Event.MODIFY}
@@ -40,11 +40,10 @@ async def take_words(
         await take_answer(exchange, packet, words)
     elif may_approve and await typed_edits.take_words(exchange, packet, words):
         return
-    elif is_prompted and may_be_a_change(words):
+    elif is_prompted and leaning(words.text) in (None, Event.MODIFY):
         await answer_with(exchange, packet, Event.MODIFY, words)
     elif packet.state is State.WAITING:
-        is_refusal = leaning(words.text) is Event.SHELVE
-        await ask_meaning(exchange, packet, words, may_approve=may_approve and not is_refusal)
+        await ask_meaning(exchange, packet, words, may_approve=may_approve)
     elif (answer := _ANSWER_IN.get(packet.state)) and (_goes_with(answer, words) or _edited(packet, words)):
         await add_words(exchange, packet, words)
     else:
@@ -62,14 +61,14 @@ async def take_typed_words(exchange: Exchange, packet: Packet, words: Words, con
 
 async def ask_about(exchange: Exchange, packet: Packet, words: Words, context: Context) -> None:
     """For words that may not be meant for this packet at all."""
+    is_loose = context.packet is None
     if context.is_outdated_for(packet):
         await refuse_as_outdated(exchange, packet, words)
     elif packet.state is State.WAITING:
-        await ask_meaning(exchange, packet, words, may_approve=await had_card(exchange, packet, context))
-    elif packet.state is State.MODIFY or not may_be_a_change(words):
-        await offer_to_take_back(exchange, packet, words)
+        may_approve = await had_card(exchange, packet, context)
+        await ask_meaning(exchange, packet, words, may_approve=may_approve, is_loose=is_loose)
     else:
-        await offer_to_take_back(exchange, packet, words, instead=Event.MODIFY)
+        await offer_to_take_back(exchange, packet, words, is_loose=is_loose)
 
 
 async def refuse_as_outdated(exchange: Exchange, packet: Packet, words: Words) -> None:
@@ -83,20 +82,11 @@ async def refuse_as_outdated(exchange: Exchange, packet: Packet, words: Words) -
 
 
 async def add_words(exchange: Exchange, packet: Packet, words: Words) -> None:
-    await close_prompts(exchange, packet)
     await decide(exchange, packet, Event.ADD_WORDS, with_files_of(_edited(packet, words), words))
 
 
-def may_be_a_change(words: Words) -> bool:
-    slip = misspelt_verb(words.text)
-    is_bare_verb = slip is not None and not slip.target and not slip.words
-    return leaning(words.text) in (None, Event.MODIFY) and not is_bare_verb
-
-
 def _goes_with(answer: Event, words: Words) -> bool:
-    if event := leaning(words.text):
-        return event is answer
-    return not may_be_consent(words.text)
+    return leaning(words.text) in (None, answer) and (bool(words.files) or not is_assent(words.text))
 
 
 def with_files_of(earlier: Words | None, words: Words) -> Words:
@@ -113,10 +103,9 @@ def _edited(packet: Packet, words: Words) -> Words | None:
 
 
 async def _answers_a_prompt(exchange: Exchange, packet: Packet, context: Context) -> bool:
+    if not context.packet or context.packet.key != packet.key:
+        return False
     if context.prompt:
-        return not context.is_on_closed_prompt and context.prompt.targets[0].key == packet.key
+        return True
     # They tapped Modify, and then replied to the card rather than to the prompt.
-    is_reply = (
-        context.packet is not None and context.packet.key == packet.key and not context.incoming.is_edit
-    )
-    return is_reply and packet in await prompted(exchange, context.incoming.date)
+    return not context.incoming.is_edit and bool(await prompt_about(exchange, packet, context.incoming.date))

@@ -1,6 +1,6 @@
 """Signs that an owner wants an approval stopped. The approval is held until they say."""
 
-from gatebot.core.packet import Packet, State
+from gatebot.core.packet import Packet, State, Words
 from gatebot.core.times import MINUTE
 from gatebot.service.hold import hold_for_dialog
 from gatebot.service.lookup import packets_named
@@ -10,28 +10,45 @@ from gatebot.telegram.inbound.answering.dialogs import can_be_stopped, offer_to_
 from gatebot.telegram.inbound.answering.prompts import CLOCK_SLACK
 from gatebot.telegram.inbound.exchange import Exchange
 from gatebot.telegram.inbound.reading.grammar import parse_verb
-from gatebot.telegram.inbound.reading.tone import is_assent, may_be_an_objection
+from gatebot.telegram.inbound.reading.tone import is_assent, says_stop
 from gatebot.telegram.inbound.reading.updates import OwnerMessage, Reaction
 
 
 async def objected_to(exchange: Exchange, incoming: OwnerMessage) -> list[Packet]:
-    """The approvals that this owner gave just before a "wait" or a "stop" that replies to no card."""
-    if incoming.is_edit or not may_be_an_objection(incoming.text):
+    """What this person approved just before words that reply to nothing. Some of it may have started."""
+    if incoming.is_edit or is_assent(incoming.text or incoming.sticker):
         return []
-    unit = exchange.unit
-    recently = max(unit.settings.undo_window, MINUTE)
+    tx, is_a_stop = exchange.tx, says_stop(incoming.text or incoming.sticker)
+    window = max(exchange.unit.settings.undo_window, MINUTE if is_a_stop else 0)
     keys = []
-    for packet in await exchange.tx.packets.in_state(State.APPROVED):
-        is_own = packet.answer is not None and packet.answer.by.id == incoming.by.id
+    for packet in await tx.packets.in_state(State.APPROVED):
         shown_at = packet.undo_shown_at or exchange.now
-        if is_own and packet.is_work and packet.since - CLOCK_SLACK <= incoming.date <= shown_at + recently:
+        if _is_own(packet, incoming) and packet.since - CLOCK_SLACK <= incoming.date <= shown_at + window:
+            keys.append(packet.key)
+    for approval in await tx.approvals.given_since(incoming.date - window):
+        packet = await tx.packets.require(*approval.packet_key)
+        is_taken_up = approval.state is not State.APPROVED and not approval.released_by
+        if is_taken_up and _is_own(packet, incoming) and not approval.standing:
             keys.append(packet.key)
     # What it last let through may be over already, but it would let the next through too.
-    for standing in await exchange.tx.standing.in_force(exchange.now):
-        is_recent = standing.given_at - CLOCK_SLACK <= incoming.date <= standing.last_used_at + recently
-        if is_recent and (last := await exchange.tx.approvals.last_under(standing.id)):
+    for standing in await tx.standing.in_force(exchange.now):
+        latest = standing.last_used_at if is_a_stop else standing.given_at
+        is_recent = standing.given_at - CLOCK_SLACK <= incoming.date <= latest + window
+        if is_recent and (last := await tx.approvals.last_under(standing.id)):
             keys.append(last.packet_key)
     return [await exchange.packet(key) for key in dict.fromkeys(keys)]
+
+
+async def ask_about_approvals(exchange: Exchange, incoming: OwnerMessage, words: Words) -> bool:
+    """Holds what the words may object to, or says that it has started. Returns False if there is none."""
+    packets = await objected_to(exchange, incoming)
+    for packet in packets:
+        await offer_to_take_back(exchange, packet, words, is_loose=True)
+    return bool(packets)
+
+
+def _is_own(packet: Packet, incoming: OwnerMessage) -> bool:
+    return packet.is_work and packet.answer is not None and packet.answer.by.id == incoming.by.id
 
 
 async def hold_while_fetching(exchange: Exchange, incoming: OwnerMessage) -> None:

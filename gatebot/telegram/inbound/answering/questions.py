@@ -8,7 +8,7 @@ from gatebot.service.decide import Refusal, options_of
 from gatebot.store.conversation import Dialog, Topic, Want
 from gatebot.telegram.buttons import ButtonData, Verb, cancel_row, column
 from gatebot.telegram.inbound.answering.answers import decide, explain, tapped_answer
-from gatebot.telegram.inbound.answering.dialogs import offer_to_take_back
+from gatebot.telegram.inbound.answering.dialogs import offer_to_take_back, offer_to_tell
 from gatebot.telegram.inbound.answering.prompts import open_prompt
 from gatebot.telegram.inbound.exchange import Exchange
 from gatebot.telegram.inbound.reading.amounts import number_text, read_number
@@ -18,7 +18,7 @@ async def on_answer_tap(exchange: Exchange, packet: Packet, option: int | None) 
     if not packet.expects or packet.state is not State.WAITING:
         await exchange.refuse_as_it_stands(packet)
     elif option is None:
-        await _ask(exchange, packet, is_again=False)
+        await _ask(exchange, packet)
     elif answer := await tapped_answer(exchange, packet, option):
         await decide(exchange, packet, Event.ANSWER, value=answer.choice)
 
@@ -45,7 +45,7 @@ async def take_answer(exchange: Exchange, packet: Packet, words: Words) -> None:
         rows = (*column(buttons), cancel_row(ref))
         await exchange.say(replace(message, buttons=rows), about=packet, dialog=ref)
     else:
-        await _ask(exchange, packet, is_again=True)
+        await offer_to_tell(exchange, words, packet)
 
 
 async def on_number_tap(exchange: Exchange, dialog: Dialog, data: ButtonData, packet: Packet) -> None:
@@ -85,14 +85,8 @@ async def _record(exchange: Exchange, packet: Packet, words: Words, value: str) 
     await decide(exchange, packet, Event.ANSWER, words, value=value)
 
 
-async def _ask(exchange: Exchange, packet: Packet, is_again: bool) -> None:
-    message = exchange.message(
-        "answering.prompt",
-        packet=packet,
-        owner=exchange.intent.by,
-        options=await options_of(exchange.unit, packet),
-        is_again=is_again,
-    )
+async def _ask(exchange: Exchange, packet: Packet) -> None:
+    message = exchange.message("replies.what_answer", packet=packet, owner=exchange.intent.by)
     await open_prompt(exchange, packet, message, "Your answer", wants=Want.ANSWER)
 
 

@@ -18,7 +18,7 @@ from gatebot.telegram.inbound.reading.updates import OwnerMessage
 MENU = {
     "pending": "What waits for you",
     "tell": "Tell the agent something",
-    "pause": "Stop everything, or one workspace",
+    "pause": "Hold all work that needs your approval",
     "resume": "End a pause",
     "rules": "Your rules and standing approvals",
     "history": "What was decided",

@@ -11,6 +11,7 @@ from gatebot.telegram.inbound.reading.rich_text import (
     checkbox,
     place_text,
     with_entities,
+    with_markdown,
 )
 
 Json = dict[str, Any]
@@ -63,6 +64,7 @@ class Content:
     is_typed: bool = False
     attachment: Attachment | None = None
     quote: str = ""
+    marked: str = ""
     # The emoji that a sticker stands for.
     sticker: str = ""
     loss: Loss | None = None
@@ -83,6 +85,7 @@ def read_content(message: Json) -> Content:
             is_typed=content.is_typed and not ("forward_origin" in message or "via_bot" in message),
             attachment=_attachment(message),
             sticker=str(message.get("sticker", {}).get("emoji", "")),
+            marked=_storable(with_markdown(message.get("text", ""), message.get("entities", []))),
             quote=_storable(_selected(message.get("quote", {}))),
         )
     except TooLargeError:

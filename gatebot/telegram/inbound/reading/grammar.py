@@ -17,7 +17,8 @@ _VERBS = {
     "undo": Event.UNDO,
     "reopen": Event.REOPEN,
 }
-_ORDER = re.compile(rf"({'|'.join(_VERBS)})(?=$|[\s:,.!?])(.*)", re.IGNORECASE | re.DOTALL)
+_VERB = f"({'|'.join(_VERBS)})"
+_ORDER = re.compile(rf"{_VERB}(?=$|[\s:,.!?])(.*)", re.IGNORECASE | re.DOTALL)
 # A colon between digits is part of an id such as post-09:30.
 _COLON = re.compile(r"(?<!\d):|:(?!\d)")
 _FULL_STOP = re.compile(r"(?<![.!])(\.|!{1,3})$")
@@ -25,10 +26,7 @@ _ALL = re.compile(r"(all( of)? )?(the )?(rest|others)|(them )?all|all of them|ev
 _THIS = re.compile(r"(it|(this|that)( one)?)?,? ?(please)?")
 _MAX_NAMED = 50
 _AFTER_THE_ID = re.compile(r"\w+\s+(\S+?)(\s*[,;.\n]\s+|\s*\n|\s+[-\u2013\u2014]+\s*|\s+)(\S.*)", re.DOTALL)
-_CONDITION = re.compile(
-    r"(and|or|but|not|if|only|unless|when|until|once|after|before|later|tomorrow|maybe|except)\b|&|too$|.*\?$",
-    re.IGNORECASE | re.DOTALL,
-)
+_LATER_ORDER = re.compile(rf"(?<=[\s,;.])(?={_VERB}\s+([^\n,;:]+))", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -43,6 +41,10 @@ class TypedVerb:
     def has_target(self) -> bool:
         """The "it" of "shelve it" is no target. An approval gets no such benefit of the doubt."""
         return bool(self.target) and (self.event is Event.APPROVE or not _THIS.fullmatch(_plain(self.target)))
+
+    @property
+    def is_bare(self) -> bool:
+        return not (self.has_target or self.words)
 
     @property
     def is_about_all(self) -> bool:
@@ -71,9 +73,9 @@ def parse_verb(text: str) -> TypedVerb | None:
 
 
 def without_colon(text: str) -> TypedVerb | None:
-    """Reads "shelve ad too dear" and "modify ad - shorter", unless what follows the id is a condition."""
+    """Reads "shelve ad too dear" and "modify ad - shorter"."""
     verb, found = parse_verb(text), _AFTER_THE_ID.fullmatch(text.strip())
-    if not verb or not found or _CONDITION.match(found[3]):
+    if not verb or not found or "?" in found[3]:
         return None
     # In "modify post title", the id may be part of the sentence.
     if verb.event is Event.SHELVE or (verb.event is Event.MODIFY and found[2].strip(" ")):
@@ -81,16 +83,17 @@ def without_colon(text: str) -> TypedVerb | None:
     return None
 
 
-def misspelt_verb(text: str) -> TypedVerb | None:
+def nearest_verb(text: str) -> TypedVerb | None:
     """What the text would be if its first word were the verb that it is close to. Never to be obeyed."""
     first, _, rest = text.strip().partition(" ")
     verbs = get_close_matches(first[:20].lower(), _VERBS, n=1, cutoff=0.8)
-    return parse_verb(f"{verbs[0]} {rest}") if verbs else None
+    return parse_verb(text) or (parse_verb(f"{verbs[0]} {rest}") if verbs else None)
 
 
 def later_verbs(text: str) -> list[TypedVerb]:
-    """Those on the lines after the first."""
-    return list(filter(None, map(parse_verb, text.strip().splitlines()[1:])))[:_MAX_NAMED]
+    """Each verb past the start of the text, with the rest of its clause."""
+    clauses = [f"{verb} {rest}" for verb, rest in _LATER_ORDER.findall(text.strip())[:_MAX_NAMED]]
+    return [verb for verb in map(parse_verb, clauses) if verb and verb.target]
 
 
 def leaning(text: str) -> Event | None:

@@ -1,8 +1,10 @@
 """Formatted messages as plain text. Only formatting that changes the meaning is spelled out."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from typing import Any
 
+from gatebot.core.text import width
 from gatebot.core.times import utc_text
 
 # Both are above what Telegram lets anyone send: 16 levels of blocks and 32,768 characters.
@@ -13,17 +15,43 @@ _MEDIA = ("photo", "video", "animation", "audio", "voice_note", "document")
 # Where a part keeps its words, in the order of reading.
 _TEXTS = ("summary", "text", "expression", "alternative_text")
 _AFTERWORDS = ("caption", "credit")
+_MARKDOWN = {"bold": "**", "italic": "__", "code": "`", "strikethrough": "~~", "spoiler": "||"}
+
+Entity = dict[str, Any]
 
 
 class TooLargeError(ValueError):
     pass
 
 
-def with_entities(text: str, entities: list[dict[str, Any]]) -> str:
+def with_entities(text: str, entities: list[Entity]) -> str:
+    return _with_marks(text, entities, _marks)
+
+
+def with_markdown(text: str, entities: list[Entity]) -> str:
+    """The text as it was typed or pasted, before the app turned its marks into formatting."""
+    # A text that is copied from a block of code may arrive as one.
+    whole = {"offset": 0, "length": width(text)}.items()
+    inner = [one for one in entities if not (one["type"] in ("pre", "code") and whole <= one.items())]
+    return _with_marks(text, inner, _markdown_marks)
+
+
+def _markdown_marks(entity: Entity) -> tuple[str, str]:
+    if entity["type"] == "text_link":
+        return "[", f"]({entity['url']})"
+    if entity["type"] == "pre":
+        return f"```{entity.get('language', '')}\n", "\n```"
+    if entity["type"] in _QUOTATIONS:
+        return "> ", ""
+    mark = _MARKDOWN.get(entity["type"], "")
+    return mark, mark
+
+
+def _with_marks(text: str, entities: list[Entity], marks_of: Callable[[Entity], tuple[str, str]]) -> str:
     """Telegram counts an entity's place in UTF-16 units."""
     marks: dict[int, str] = defaultdict(str)
     for entity in sorted(entities, key=lambda entity: (entity["offset"], -entity["length"])):
-        opening, closing = _marks(entity)
+        opening, closing = marks_of(entity)
         start, end = entity["offset"], entity["offset"] + entity["length"]
         marks[start] += opening
         marks[end] = closing + marks[end]

@@ -32,6 +32,7 @@ class Tap:
     data: ButtonData | None
     # False if Telegram could not fetch the tapped message, and so names only its chat.
     has_topic: bool = True
+    is_on_caption: bool = False
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,7 @@ class Quoted:
     message_id: int
     is_ours: bool
     card: str = ""
+    is_caption: bool = False
 
 
 _UNKNOWN = Quoted(0, is_ours=False)
@@ -70,6 +72,8 @@ class OwnerMessage:
     is_anonymous: bool = False
     # The text again, if it may be read as a verb or a command.
     typed: str = ""
+    # The text with the Markdown marks that the app turned into formatting.
+    marked: str = ""
     # The passage that was selected to reply to.
     quote: str = ""
     sticker: str = ""
@@ -127,7 +131,8 @@ def _tap(query: Json) -> Tap:
     message = query["message"]
     by, data = _person(query["from"]), ButtonData.parse(query.get("data") or "")
     message_id, has_topic = int(message["message_id"]), bool(message.get("date"))
-    return Tap(f"tap:{query['id']}", by, _place(message), message_id, query["id"], data, has_topic)
+    key, place = f"tap:{query['id']}", _place(message)
+    return Tap(key, by, place, message_id, query["id"], data, has_topic, "caption" in message)
 
 
 def _reacted(reaction: Json) -> Reaction | None:
@@ -158,6 +163,7 @@ def _owner_message(message: Json, bot_id: int, *, is_edit: bool) -> OwnerMessage
         is_edit=is_edit,
         is_anonymous="sender_chat" in message,
         typed=content.text if content.is_typed else "",
+        marked=content.marked or content.text,
         quote=content.quote,
         sticker=content.sticker,
         loss=content.loss,
@@ -192,6 +198,6 @@ def _quoted(message: Json, bot_id: int) -> Quoted | None:
         rows = quoted.get("reply_markup", {}).get("inline_keyboard") if is_ours else None
         data = ButtonData.parse(rows[0][0].get("callback_data", "")) if rows else None
         card = data.ref if data and data.verb in CARD_VERBS else ""
-        return Quoted(int(quoted["message_id"]), is_ours, card)
+        return Quoted(int(quoted["message_id"]), is_ours, card, "caption" in quoted)
     except MALFORMED:
         return _UNKNOWN
