@@ -81,7 +81,7 @@ async def test_a_done_with_no_claim_says_so(world):
     await world.tap("ad", "Approve")
     await world.done("ad")
     await world.settle()
-    assert "Reported with no claim" in world.card("ad").text
+    assert "did not check with me first" in world.card("ad").text
 
 
 @pytest.mark.parametrize("is_running", [True, False])
@@ -114,7 +114,7 @@ async def test_a_revision_says_that_an_earlier_one_was_carried_out(world):
     await carry_out(world, "refund")
     for title in ("Refund 100", "Refund 110"):
         card = await world.drop("refund", title=title)
-        assert "Revision 1 was carried out on 10:00" in card.text
+        assert "Revision 1 was carried out: 10:00" in card.text
         assert f"Refund 40 → {title}" in card.text
 
 

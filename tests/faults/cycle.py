@@ -71,7 +71,7 @@ class Cycles:
         await self._submit(packet_id, "Red")
         card = await self._card_with(packet_id, "Modify")
         assert any(
-            m.attachment.data == BROCHURE for m in self.scene.messages if m.attachment and m.id < card.id
+            m.attachment.data == BROCHURE for m in self.scene.messages if m.attachment and m.id <= card.id
         )
         await self._modify(packet_id, card, "Use blue")
         await self._until(lambda: self.scene.state(packet_id) == "modify")

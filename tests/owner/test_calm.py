@@ -154,7 +154,7 @@ async def test_edits_add_up_in_one_draft_and_keep_their_marks(world):
     await choose(world, "Approve 40")
     assert "**Sale** ends on Sunday" in card.text
     claim = await world.claim("ad", accept_edits=True)
-    assert (str(claim.amount), (claim.path / "post.md").read_text()[:23]) == (
+    assert (str(claim.amount), (world.workspace / claim.path / "post.md").read_text()[:23]) == (
         "40.00",
         "**Sale** ends on Sunday",
     )
@@ -164,9 +164,9 @@ async def test_a_decided_card_leaves_no_button_that_cannot_act(world):
     await drop_all(world, "post")
     await world.drop("ad", amount="60 USD")
     await reply(world, "ad", "40")
-    await reply(world, "ad", "a bit bluer")
     await world.say("shelve")
     which = world.last
+    await reply(world, "ad", "a bit bluer")
     await world.tap("ad", "Modify")
     await world.tap("ad", "Approve")
     assert labels(which) == ["🟡 Title of post", "Cancel"]

@@ -55,7 +55,7 @@ async def test_the_bot_opens_it_whole(world):
 async def test_the_owner_goes_on_where_they_left_off(world):
     await world.start(Record.MOVE)
     await world.say("Shorter")
-    await world.tap(world.last, "prompted")
+    await world.tap(world.last, "this change")
     await world.say("approve waiting")
     assert "only 150.00 USD left" in world.last.text
 

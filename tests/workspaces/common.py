@@ -9,6 +9,7 @@ class Side(Scene):
     def __init__(self, world, folder, name):
         self.world, self.workspace, self.name = world, folder, name
         self.clock, self.tg, self.chat_id = world.clock, world.tg, world.chat_id
+        self.home = world.home
 
     def command_timer(self):
         return self.world.command_timer()

@@ -9,7 +9,7 @@ from gatebot.core.evidence import UNSPENT, needs_a_claim_first
 from gatebot.core.instruction import PREFIX
 from gatebot.core.money import amount_text, parse_currency, parse_price, stands_for
 from gatebot.core.packet import Outcome, Packet, Report, State
-from gatebot.core.text import clip
+from gatebot.core.text import clip, without_terminal_codes
 from gatebot.workspace.facts import packet_facts
 from gatebot.workspace.layout import CLAIMS
 from gatebot.workspace.packets import Packets
@@ -37,7 +37,7 @@ def report(view: View, request: ReportRequest) -> dict[str, Any]:
         # An instruction has no amount, so the owner is told the figure in the note.
         said = f"Spent: {request.spent}. {request.note}".strip() if request.spent else request.note
         return _report_on_instruction(view, Report(request.id, request.outcome, clip(said, MAX_NOTE)))
-    note = clip(request.note, MAX_NOTE)
+    note = clip(without_terminal_codes(request.note), MAX_NOTE)
     candidates = _reportable(packet)
     if refusal := _refusal(packet, request, candidates):
         return packet_facts(packet) | {"refusal": refusal, "status": None}
