@@ -17,7 +17,7 @@ _WELCOME = """\
 Open {url}
 
 You own a small candle shop, and its agent asks before it acts.
-  Approve, Shelve or Modify the first card, and more will follow. {agent}
+  Approve, Shelve or Modify the first card. Next card brings another. {agent}
   The page's hints show how to try an amendment, a question, /tell, /pause and /digest.
   Approving the care guide runs a real action, which copies it to {published}
   Edit a packet, or add your own, in {packets}

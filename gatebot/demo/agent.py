@@ -1,11 +1,14 @@
 """The demo's scripted agent. The bot wakes it after an answer; it remembers nothing, as a real one would."""
 
+import re
 import sys
 from typing import Any
 
 from gatebot.client.client import Client
 from gatebot.client.results import NotApproved
 from gatebot.core.amending import exact_text
+from gatebot.core.call import ID_PATTERN
+from gatebot.core.errors import GateError
 from gatebot.core.money import amount_text
 from gatebot.demo.wishes import read_order, read_wish
 
@@ -23,13 +26,24 @@ def run(client: Client) -> None:
     for instruction in inbox.owner_instructions:
         _follow(client, instruction)
     for item in inbox.to_do:
-        if item["state"] in ("approved", "amended"):
-            _carry_out(client, item["id"])
-        elif item["state"] == "answered":
-            answer = item["answer"] or item["choice"] or item["owner_words"]
-            client.done(item["id"], note=f"I have your answer: {_quoted(answer)}. {_PRETEND}")
-        elif item["state"] == "modify":
-            _revise(client, item)
+        try:
+            _deal_with(client, item)
+        except GateError as error:
+            # A visitor can put anything in packets/, and one packet must not hold up the rest.
+            print(f"{item['id']}: {error}", file=sys.stderr)
+
+
+def _deal_with(client: Client, item: dict[str, Any]) -> None:
+    if re.fullmatch(ID_PATTERN, item["id"]):
+        # Only the program that made a call can repeat it or change it.
+        return
+    if item["state"] in ("approved", "amended"):
+        _carry_out(client, item["id"])
+    elif item["state"] == "answered":
+        answer = item["answer"] or item["choice"] or item["owner_words"]
+        client.done(item["id"], note=f"I have your answer: {_quoted(answer)}. {_PRETEND}")
+    elif item["state"] == "modify":
+        _revise(client, item)
 
 
 def ask_for_scent(client: Client) -> None:
@@ -75,11 +89,11 @@ def _revise(client: Client, item: dict[str, Any]) -> None:
 
 
 def _decline(client: Client, item: dict[str, Any], reason: str) -> None:
-    lines = [f"I changed nothing in {item['id']}", reason]
+    lines = [f"I changed nothing in {_quoted(item['title'] or item['id'])}", reason]
     if item["owner_files"]:
         lines.append(_NO_FILES)
     lines.append(
-        "I am a script, and can only change a budget that a card has, as in “make it $80”. "
+        "I am a script, and can only change a budget that a card has, as in “cut the budget to $80”. "
         "Tap Reopen on the card to answer again."
     )
     # The same text is sent only once, however often the agent wakes.
@@ -89,8 +103,12 @@ def _decline(client: Client, item: dict[str, Any], reason: str) -> None:
 def _follow(client: Client, instruction: dict[str, Any]) -> None:
     goods = read_order(instruction["owner_words"])
     if goods is None or instruction["owner_files"]:
-        note = "I did not understand, and did nothing. I am a script: try “/tell order 200 wicks”."
-        client.done(instruction["id"], outcome="failed", note=note)
+        # No failure: the words may be a rule, and the owner can keep them as one after this run.
+        note = (
+            "I have read it. A real agent would follow it, but I am a script, and did nothing. "
+            "I can do “/tell order 200 wicks”."
+        )
+        client.done(instruction["id"], note=note)
         return
     fields = {"title": f"Order {goods}", "summary": "As you asked, from the usual supplier.", "agent": NAME}
     client.submit(f"order-{goods.replace(' ', '-')}", fields, again=True)

@@ -7,6 +7,7 @@ import json
 import secrets
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import asdict
 from importlib.resources import files
 from typing import TypeVar
 from urllib.parse import quote
@@ -72,7 +73,7 @@ class ChatPage:
         packets_dir: str,
         tour: Tour | None = None,
     ) -> None:
-        """With no `tour`, the page shows the chat without the demo's welcome."""
+        """With no `tour`, the page shows the chat without the demo's welcome and guide."""
         self._tour = tour
         self._tg = tg
         self._owner = owner
@@ -127,7 +128,7 @@ class ChatPage:
             "commands": self._tg.commands,
             "decisions": self._decisions(),
             "packets_dir": self._packets_dir,
-            "has_tour": self._tour is not None,
+            "guide": self._tour and asdict(self._tour.guide()),
         }
         version = hashlib.sha256(json.dumps(state).encode()).hexdigest()
         if request.query.get("unless") == version:

@@ -14,7 +14,7 @@ command = ["cp", "-v", "post.md", {target}]
 params.page.pattern = "[a-z0-9-]+"
 
 [caps]
-USD.monthly = 250
+USD.monthly = 600
 """
 
 

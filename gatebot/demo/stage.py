@@ -1,6 +1,5 @@
 """The two servers that stand in for Telegram and the phone, and the settings that point the bot at them."""
 
-import asyncio
 import os
 import secrets
 import sys
@@ -15,7 +14,7 @@ from gatebot.core.errors import GateError
 from gatebot.demo.botapi import BotApiServer, LocalTelegram, Person
 from gatebot.demo.page import ChatPage
 from gatebot.demo.shop import Shop
-from gatebot.demo.tour import Tour
+from gatebot.demo.tour import STEPS, Tour
 from gatebot.demo.week import PastTimer, live_last_week
 from gatebot.settings import Settings
 
@@ -56,7 +55,5 @@ async def staged(shop: Shop, port: int, with_agent: bool) -> AsyncIterator[tuple
             digest=None,
         )
         await live_last_week(settings, telegram, OWNER, timer)
-        await tour.send_next()
-        following = asyncio.create_task(tour.follow())
-        servers.callback(following.cancel)
+        await tour.send(STEPS[0])
         yield settings, page.url

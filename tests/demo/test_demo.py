@@ -77,14 +77,14 @@ def environment(tmp_path):
 @pytest.fixture
 def visiting(environment, tmp_path):
     @asynccontextmanager
-    async def visit(*options):
+    async def visit(*options, width=1200):
         command = (sys.executable, "-m", "gatebot", "demo", *options)
         output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
         demo = await asyncio.create_subprocess_exec(*command, env=environment, cwd=tmp_path / "own", **output)
         try:
             welcome = (await asyncio.wait_for(demo.stdout.readuntil(b"Ctrl-C"), PATIENCE)).decode()
             workspace = Path(re.search(r"/.*/workspace", welcome)[0])
-            async with phone(re.search(r"http://\S+", welcome)[0], width=1200) as page:
+            async with phone(re.search(r"http://\S+", welcome)[0], width=width) as page:
                 yield Visit(page, workspace)
         finally:
             if demo.returncode is None:
@@ -129,7 +129,29 @@ async def test_a_visitor_approves_shelves_modifies_revises_and_finds_four_entrie
         # The week before has six approvals and two shelved.
         await visit.sees("8 approved", "3 shelved")
         await expect(visit.page.locator(".message:has(img)").last).not_to_contain_text("spring-ad")
-        await visit.sees("Which scent")
+
+
+@pytest.mark.browser
+async def test_a_phone_shows_the_whole_first_card_to_its_end_and_the_next_on_a_tap(visiting):
+    async with visiting(width=390) as visit:
+        page, card = visit.page, visit.message("spring-ad")
+        await expect(card.locator(".keys button")).to_have_count(3)
+        for part in (page.locator("#welcome"), page.locator(".message img"), card):
+            await expect(part).to_be_in_viewport(ratio=0.99)
+        await expect(card).to_contain_text("150")
+
+        await visit.tap("Approve", "spring-ad")
+        await expect(page.locator("#guide")).to_contain_text("finished")
+        await expect(visit.message("Done", "spring-ad")).to_be_in_viewport(ratio=0.99)
+        assert not (visit.workspace / "packets/care-guide-post").exists()
+
+        await page.click("#next")
+        await expect(visit.message("care-guide-post").locator(".keys").first).to_be_in_viewport()
+        await expect(page.locator("#guide")).to_contain_text("publishes the guide")
+        await page.get_by_role("button", name="Record").click()
+        line = page.locator("#decisions h3").last
+        await expect(line).to_have_text("You approved “Launch the spring ad” for 150.00 USD.")
+        await expect(line).to_be_in_viewport()
 
 
 @pytest.mark.browser
@@ -138,6 +160,7 @@ async def test_the_scripted_agent_and_the_action_close_the_circle(visiting):
         await visit.modify("spring-ad", "Run it for 5 days, with $75")
         await visit.tap("Approve", "revision 2", "150.00 → 75.00")
         await visit.sees("Done", "spring-ad", "scripted agent")
+        await visit.page.click("#next")
         await visit.tap("Approve", "care-guide-post")
         await visit.sees("Done", "care-guide-post")
         await visit.hint("Type /tell")

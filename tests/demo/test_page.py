@@ -264,3 +264,26 @@ async def test_a_file_has_its_buttons_under_it_and_follows_an_edit_of_its_captio
         await query.edit_message_caption("Approved")
         await expect(shown.locator(".text")).to_have_text("Approved")
         await expect(shown.locator(".keys")).to_have_count(0)
+
+
+@pytest.mark.browser
+@pytest.mark.parametrize("lines_above", [3, 60])
+async def test_buttons_stay_where_they_are_when_other_messages_come_change_or_go(bot, url, lines_above):
+    above = await bot.send_message(OWNER.id, "Earlier\n" * lines_above)
+    await bot.send_message(OWNER.id, "Approved", reply_markup=Keyboard([[Key("Undo", callback_data="no")]]))
+    async with phone(url) as page:
+        undo = page.get_by_role("button", name="Undo")
+        place = pytest.approx(await undo.bounding_box(), abs=1)
+
+        await bot.send_photo(OWNER.id, png(), "Another card\n" * 40, filename="a.png", reply_markup=KEYS)
+        await expect(page.locator(".message img")).to_have_js_property("naturalWidth", 40)
+        await expect(page.locator("#jump .count")).to_have_text("1")
+        assert await undo.bounding_box() == place
+
+        await above.edit_text("Longer\n" * (lines_above + 5))
+        await expect(page.locator(".message").first).to_contain_text("Longer")
+        assert await undo.bounding_box() == place
+
+        await above.delete()
+        await expect(page.locator(".message")).to_have_count(2)
+        assert await undo.bounding_box() == place

@@ -1,18 +1,38 @@
 import { byId, element } from "./dom.js";
+import { plainLine } from "./plain.js";
 
 const STRING = /("(?:[^"\\]|\\.)*":?)/;
 const panel = byId("decisions");
+let shownText = "";
 
 export function showDecisions(text) {
-  if (panel.textContent === text) return;
-  // Left empty, the panel says what it is for.
-  if (text.replace(/\s/g, "") === "[]") return panel.replaceChildren();
-  panel.replaceChildren(...text.split(STRING).map(coloured));
+  if (text === shownText) return;
+  shownText = text;
+  const entries = parse(text);
+  // A visitor may edit the file. It is then shown as it is, until the bot has put it right.
+  panel.replaceChildren(...(entries ? entries.map(entryElement) : [code(text)]));
   showNewest();
 }
 
+function parse(text) {
+  try {
+    const entries = JSON.parse(text || "[]");
+    return entries.every((entry) => entry.decision) ? entries : null;
+  } catch {
+    return null;
+  }
+}
+
+function entryElement(entry) {
+  return element("article", {}, element("h3", {}, plainLine(entry)), code(JSON.stringify(entry, null, 2)));
+}
+
 function showNewest() {
-  panel.scrollTop = panel.scrollHeight;
+  panel.scrollTop = panel.querySelector("article:last-child")?.offsetTop ?? panel.scrollHeight;
+}
+
+function code(text) {
+  return element("pre", {}, ...text.split(STRING).map(coloured));
 }
 
 // split() leaves what the pattern matched at the odd positions.

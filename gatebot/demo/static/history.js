@@ -1,7 +1,7 @@
 import { dropReplyUnlessAmong, replyTo } from "./composer.js";
 import { byId, element } from "./dom.js";
 import { messageElement } from "./message.js";
-import { follow, markUnread } from "./scrolling.js";
+import { keepingPlace, showEnd } from "./scrolling.js";
 
 const shown = new Map();
 let isFirstShowing = true;
@@ -9,13 +9,19 @@ let isFirstShowing = true;
 // Only a message that changed is rebuilt, so that open quotes, focus and pictures stay as they are.
 export function showMessages(messages) {
   const newest = messages.filter(({ id }) => !shown.has(id));
-  removeMissing(messages);
+  const draw = () => {
+    removeMissing(messages);
+    messages.forEach(show);
+  };
   dropReplyUnlessAmong(messages);
-  messages.forEach(show);
   const lastTurn = newest.findLast((message) => message.force_reply || message.own);
   if (lastTurn?.force_reply) replyTo(lastTurn);
-  if (newest.some(({ own }) => own) || (lastTurn && !isFirstShowing)) follow();
-  if (!isFirstShowing) markUnread(newest);
+  if (isFirstShowing) {
+    draw();
+    showEnd();
+  } else {
+    keepingPlace(newest, draw);
+  }
   isFirstShowing = false;
 }
 

@@ -3,18 +3,13 @@ import { showCommands } from "./composer.js";
 import { showDecisions } from "./decisions.js";
 import { byId } from "./dom.js";
 import { showMessages } from "./history.js";
-import { holdAtTop } from "./scrolling.js";
-import "./views.js";
+import { showGuide } from "./views.js";
 
 const REFRESH_MS = 150;
 const RETRY_MS = 2000;
 
 function show(state) {
-  if (state.has_tour && byId("welcome").hidden) {
-    byId("welcome").hidden = false;
-    const cards = state.messages.filter(({ buttons }) => buttons.length);
-    if (cards.length <= 1 && !state.messages.some(({ own }) => own)) holdAtTop();
-  }
+  showGuide(state.guide);
   showMessages(state.messages);
   showCommands(state.commands);
   showDecisions(state.decisions);

@@ -1,11 +1,21 @@
-// On a narrow screen the chat, the hints and the record take turns.
+// The guide and the hints. On a narrow screen the chat, the hints and the record take turns.
 import { post } from "./api.js";
-import { offerText, send } from "./composer.js";
+import { offerText, replyTo, send } from "./composer.js";
 import { byId } from "./dom.js";
 import { toast } from "./notices.js";
-import { follow, noteSeen } from "./scrolling.js";
+import { clearScreen, noteSeen, showEnd } from "./scrolling.js";
 
 const tabs = byId("views").querySelectorAll("button");
+const next = byId("next");
+
+export function showGuide(guide) {
+  byId("welcome").hidden = byId("guide").hidden = !guide;
+  if (!guide) return;
+  byId("guide-text").textContent = guide.text;
+  next.hidden = !guide.next_step;
+  next.dataset.step = guide.next_step;
+  next.classList.toggle("due", guide.is_finished);
+}
 
 function showView(view) {
   document.body.dataset.view = view;
@@ -13,18 +23,32 @@ function showView(view) {
   noteSeen();
 }
 
-async function tryHint({ step, text }) {
-  showView("chat");
-  follow();
-  if (text) return offerText(text);
-  tabs[0].focus();
+async function bringCard(step) {
+  replyTo(null);
+  clearScreen();
   const { is_new: isNew } = await post("try", { step });
   if (isNew) return;
   toast("That card is in the chat already.");
   send("/pending");
 }
 
+async function tryHint({ step, text }) {
+  showView("chat");
+  if (text) {
+    showEnd();
+    offerText(text);
+  } else {
+    tabs[0].focus();
+    await bringCard(step);
+  }
+}
+
 for (const tab of tabs) tab.onclick = () => showView(tab.dataset.view);
 for (const button of byId("hint").querySelectorAll("button")) {
   button.onclick = () => tryHint(button.dataset).catch((error) => toast(error.message));
 }
+next.onclick = async () => {
+  next.disabled = true;
+  await bringCard(next.dataset.step).catch((error) => toast(error.message));
+  next.disabled = false;
+};
