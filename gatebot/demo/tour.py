@@ -79,7 +79,7 @@ class Tour:
         return Guide("That was the last card. The hints have more to try, such as /digest.", None, True)
 
     async def send(self, step: str) -> bool:
-        """Returns False if its card is still in use, and so no new one comes."""
+        """Returns False if its card is still in use or was shelved, and so no new one comes."""
         was_open = self._look(step).state in _OPEN
         if not was_open:
             await asyncio.to_thread(self._submit, step)

@@ -48,6 +48,12 @@ export function clearScreen() {
   noteSeen();
 }
 
+export function showCard(packetId) {
+  const cards = [...list.querySelectorAll(".message:has(.keys)")];
+  const card = cards.findLast((node) => node.textContent.includes(packetId)) ?? list.lastChild;
+  scrollBy(distanceToTopOf(card));
+}
+
 // `draw` changes the chat, and adds the messages in `newest`.
 export function keepingPlace(newest, draw) {
   const rows = keysInView().map((node) => ({ node, top: box(node).top }));

@@ -1,9 +1,9 @@
 // The guide and the hints. On a narrow screen the chat, the hints and the record take turns.
 import { post } from "./api.js";
-import { offerText, replyTo, send } from "./composer.js";
+import { offerText, replyTo } from "./composer.js";
 import { byId } from "./dom.js";
 import { toast } from "./notices.js";
-import { clearScreen, noteSeen, showEnd } from "./scrolling.js";
+import { clearScreen, noteSeen, showCard, showEnd } from "./scrolling.js";
 
 const tabs = byId("views").querySelectorAll("button");
 const next = byId("next");
@@ -29,7 +29,7 @@ async function bringCard(step) {
   const { is_new: isNew } = await post("try", { step });
   if (isNew) return;
   toast("That card is in the chat already.");
-  send("/pending");
+  showCard(step);
 }
 
 async function tryHint({ step, text }) {
