@@ -36,9 +36,10 @@ export function showEnd() {
   noteSeen();
 }
 
-// As much as fits, from this message on.
+// As much as fits, from this message on. The top of a picture gives way to the buttons under it.
 function showFrom(node) {
-  scrollBy(Math.max(Math.min(distanceToEnd(), distanceToTopOf(node)), 0));
+  const spare = (node.querySelector("img")?.height ?? 0) / 2;
+  scrollBy(Math.max(Math.min(distanceToEnd(), distanceToTopOf(node) + spare), 0));
 }
 
 // A card that was asked for comes on an empty screen, and so takes no other button's place.
