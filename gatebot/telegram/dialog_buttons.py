@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from gatebot.core.message import Button, Keyboard, Message, Place
 from gatebot.core.packet import Event, Packet, PacketKey
+from gatebot.service.amend import preview
 from gatebot.service.cards import touch
 from gatebot.service.outbox import post, remove
 from gatebot.service.unit import Unit
@@ -68,6 +69,8 @@ async def _is_live(unit: Unit, dialog: Dialog, button: Button) -> bool:
     packet = await unit.tx.packets.get(*target.key)
     if not packet or unit.workspace_of(packet).is_removed:
         return False
+    if data.verb in (Verb.AMEND, Verb.AS_NOTE, Verb.SPAN) and packet.turn == target.turn:
+        return (await preview(unit, packet, dialog.edits)).caps.passes
     if not dialog.holds:
         return can_act(dialog, data.verb, target, packet)
     standing = await unit.standing_for(packet)

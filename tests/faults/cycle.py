@@ -149,10 +149,9 @@ class Cycles:
         given = self.witness.note(packet_id, 1, "modify", words)
         said = scene.tg.say(OWNER, words, reply_to=prompt)
         response = await self._until(lambda: response_to(said))
-        if response.buttons:
-            # The send of this prompt was never confirmed, so the bot asks which card is meant.
+        if pick := button(response, "this change"):
+            # The send of this prompt was never confirmed, so the bot asks what the words are for.
             self.counts["questions back"] += 1
-            pick = next(one for (one,) in response.buttons if packet_id in one.text.split())
             scene.tg.tap_data(OWNER, response, pick.data)
         await self._until_shown(given, lambda: button(card, "Reopen"))
 

@@ -174,3 +174,34 @@ async def test_a_decided_card_leaves_no_button_that_cannot_act(world):
     world.write("post", status="cancelled")
     await world.settle()
     assert live_buttons(world) == ["↩️ Undo"]
+
+
+async def test_a_stop_that_replies_to_another_card_holds_the_approval_once(world):
+    await drop_all(world, "ad", "pay")
+    await world.tap("ad", "Shelve")
+    await world.tap("pay", "Approve")
+    await reply(world, "ad", "stop")
+    assert world.state("pay") == "paused"
+    await world.say("keep")
+    assert live_buttons(world).count("Keep it approved") == 1
+
+
+async def test_the_agents_version_is_not_approved_unawares_over_a_draft(world):
+    await world.drop("ad", amount="60 USD")
+    await reply(world, "ad", "40")
+    await world.say("/pending")
+    await world.say("approve")
+    assert "a version of your own" in world.last.text
+    tap = await world.tap("ad", "Approve")
+    assert (tap.alert, "WITHOUT your edits" in tap.answer) == (True, True)
+
+
+async def test_a_draft_loses_its_approve_once_it_is_over_the_cap(stopped_world):
+    world = stopped_world
+    (world.home / "actions.toml").write_text("[caps]\nUSD = { monthly = 150 }\n")
+    await world.start()
+    await world.drop("ad", amount="100 USD")
+    await world.drop("post", amount="90 USD")
+    await reply(world, "post", "80")
+    await world.tap("ad", "Approve")
+    assert not [label for label in live_buttons(world) if "Approve" in label]

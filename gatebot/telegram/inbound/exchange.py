@@ -156,7 +156,12 @@ class Exchange:
         """The reply quotes the dialog, so that a tap on the quote leads to its buttons."""
         asked, incoming = await self.message_id_of(dialog), self.intent
         reply_to = asked or incoming.message_id
-        await post(self.tx, self.message("replies.tap_to_answer"), place=incoming.place, reply_to=reply_to)
+        await post(
+            self.tx,
+            self.message("replies.tap_to_answer", is_draft=dialog.topic is Topic.DRAFT),
+            place=incoming.place,
+            reply_to=reply_to,
+        )
         await self.link_message(None)
 
     async def refuse_as_it_stands(self, packet: Packet) -> None:

@@ -11,7 +11,7 @@ from gatebot.telegram.inbound.amending import typed_edits
 from gatebot.telegram.inbound.answering import dialogs, free_text, loose_words, questions, typed_verbs
 from gatebot.telegram.inbound.answering.context import Context, context_of, earlier_link
 from gatebot.telegram.inbound.answering.dialog_taps import answer_by_verb, just_asked
-from gatebot.telegram.inbound.answering.objections import ask_about_approvals, objected_to
+from gatebot.telegram.inbound.answering.objections import ask_about_approvals, hold_on_stray_stop, objected_to
 from gatebot.telegram.inbound.answering.prompts import own_prompt, prompt_about
 from gatebot.telegram.inbound.commands import dispatch
 from gatebot.telegram.inbound.exchange import NO_WORDS, Exchange
@@ -79,6 +79,8 @@ async def _on_nothing_to_take(exchange: Exchange, context: Context) -> None:
 
 async def _interpret(exchange: Exchange, words: Words, context: Context) -> None:
     incoming, packet = context.incoming, context.packet
+    if packet and not context.dialog:
+        await hold_on_stray_stop(exchange, incoming, packet)
     if packet and await _names_a_choice(exchange, context):
         await free_text.take_typed_words(exchange, packet, words, context)
         return

@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from gatebot.core.packet import Event
+from gatebot.core.amending import Edits
+from gatebot.core.packet import Event, Packet
 from gatebot.service.cards import bring_back, mark_posted
 from gatebot.service.outbox import post
 from gatebot.store.cards import Card
@@ -16,6 +17,7 @@ from gatebot.telegram.buttons import (
     Verb,
 )
 from gatebot.telegram.inbound.amending.draft_taps import WAYS, on_way_tap
+from gatebot.telegram.inbound.amending.drafts import own_edits
 from gatebot.telegram.inbound.answering.answers import approve, decide, is_own_undo, undo_too_late
 from gatebot.telegram.inbound.answering.dialog_taps import on_dialog_tap
 from gatebot.telegram.inbound.answering.for_a_while import offer_spans
@@ -97,12 +99,20 @@ async def _on_card(exchange: Exchange, tap: Tap, data: ButtonData, card: Card) -
     elif data.verb is Verb.ANSWER:
         await on_answer_tap(exchange, packet, data.option)
     elif data.verb is Verb.APPROVE:
-        await approve(exchange, packet, data.option)
+        await _approve_as_asked(exchange, packet, data.option)
     elif data.verb in (Verb.CONFIRM, Verb.DROP, Verb.RETRY) and packet.answer:
         # These are about the same approval, so its choice and note carry over.
         await decide(exchange, packet, Event(data.verb), packet.answer.words, packet.answer.choice)
     else:
         await decide(exchange, packet, Event(data.verb))
+
+
+async def _approve_as_asked(exchange: Exchange, packet: Packet, option: int | None) -> None:
+    has_edits = await own_edits(exchange, packet) != Edits()
+    await approve(exchange, packet, option)
+    if has_edits and exchange.tap_reply and not exchange.tap_reply.is_alert:
+        warning = exchange.message("replies.approved_unedited", packet=packet)
+        exchange.tap_reply = replace(exchange.tap_reply, message=warning, is_alert=True)
 
 
 async def _bring_open_cards(exchange: Exchange) -> None:

@@ -92,6 +92,7 @@ class _Reader:
         self._layout: set[str] = set()
         self._hosts: set[str] = set()
         self._last = ("", _Look())
+        self._has_columns = False
         self._children(tree.root, _Look())
 
     def spans(self) -> list[Span]:
@@ -143,6 +144,8 @@ class _Reader:
         self._separate(gap)
         self._attributes(element)
         start = len(self._words.spans)
+        if element.tag == "table":
+            self._has_columns = False
         # A font's size and colour hide no picture, and no address.
         boxed = replace(look, hidden_by=look.hidden_by - {"font-size", "color"})
         if bullet:
@@ -151,6 +154,14 @@ class _Reader:
             alt = element.attributes.get("alt", "").strip()
             self._add(aside(f"image: {alt}" if alt else "image"), boxed)
         self._children(element, look)
+        if element.tag == "th":
+            self._has_columns = True
+        elif element.tag == "td" and self._has_columns and len(self._words.spans) == start:
+            # Left out, it would move the next figure under another heading.
+            self._add([Span("–")], look)
+        if "selected" in element.attributes or "checked" in element.attributes:
+            self._separate(" ")
+            self._add(aside("selected"), boxed)
         if element.tag == "a" and (address := element.attributes.get("href")):
             words = "".join(span.text for span in self._words.spans[start:])
             if target := link_target(words, address):

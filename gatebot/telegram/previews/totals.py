@@ -28,15 +28,25 @@ def totals(rows: list[list[str]], likely_point: str) -> list[Span]:
     spans = []
     for column, cells in sorted(columns.items()):
         readings = {point: _numbers(cells, point) for point in ".,"}
-        point = max(readings, key=lambda point: (_count(readings[point]), point == likely_point))
+        point = _point(cells, readings, likely_point)
         numbers = readings[point]
         others = len(cells) - _count(numbers)
         if others < len(cells) / 2:
             facts = [_facts(values, unit, point) for unit, values in numbers.items()]
+            if _numbers({0: labels.get(column, "")}, point):
+                facts.append("not counting the heading")
             if others:
                 facts.append(f"{others:,} not read as a number")
             spans += [Span(f"{labels.get(column) or column + 1}: ", ("b",)), Span("; ".join(facts) + "\n")]
     return spans
+
+
+def _point(cells: dict[int, str], readings: dict[str, Numbers], likely: str) -> str:
+    """One odd cell must not change how those are read that could go both ways."""
+    other = "," if likely == "." else "."
+    gained = _count(readings[other]) - _count(readings[likely])
+    unsure = sum(bool(re.search(r"^[^.,]*[.,]\d{3}(?![\d.,])", cell)) for cell in cells.values())
+    return other if gained > unsure else likely
 
 
 def _numbers(cells: dict[int, str], point: str) -> Numbers:

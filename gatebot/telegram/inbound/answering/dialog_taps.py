@@ -1,9 +1,11 @@
 """Answers to the bot's dialogs: a tap, or the typed verb of one of the buttons."""
 
+from gatebot.core.message import Message
 from gatebot.core.packet import Event, Packet
 from gatebot.core.times import HOUR
 from gatebot.service.cards import bring_back
 from gatebot.service.hold import release_after_dialog
+from gatebot.service.outbox import post
 from gatebot.service.shelve_all import shelve_batch
 from gatebot.store.conversation import Dialog, Shelving, Topic
 from gatebot.telegram.buttons import STEP_VERBS, ButtonData, Verb
@@ -43,7 +45,12 @@ _TYPED = {
 async def on_dialog_tap(exchange: Exchange, data: ButtonData) -> None:
     dialog = await exchange.tx.dialogs.get(data.ref)
     is_step = data.verb in STEP_VERBS
-    if not dialog or (not is_step and data.verb is not Verb.CANCEL and data.number >= len(dialog.targets)):
+    if not dialog:
+        # As after a restore.
+        tap = exchange.intent
+        await exchange.refuse("unknown_button")
+        await post(exchange.tx, Message(""), place=tap.place, trims=tap.message_id)
+    elif not is_step and data.verb is not Verb.CANCEL and data.number >= len(dialog.targets):
         await exchange.refuse("unknown_button")
     elif obstacle := exchange.obstacle_to(dialog):
         await exchange.refuse(obstacle)

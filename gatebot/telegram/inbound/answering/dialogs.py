@@ -13,6 +13,7 @@ from gatebot.service.decide import Reason, Refusal
 from gatebot.service.hold import hold_for_dialog
 from gatebot.store.conversation import Target, Topic
 from gatebot.telegram.buttons import ButtonData, Verb, cancel_row, column
+from gatebot.telegram.inbound.amending.drafts import own_draft
 from gatebot.telegram.inbound.answering.answers import explain
 from gatebot.telegram.inbound.exchange import NO_WORDS, Exchange
 from gatebot.telegram.inbound.reading.amounts import names_another_amount
@@ -69,7 +70,9 @@ async def ask_meaning(
 
 async def ask_to_approve(exchange: Exchange, packet: Packet) -> None:
     caps = await check_caps(exchange.unit, packet)
-    if caps.passes:
+    if draft := await own_draft(exchange, packet):
+        await exchange.point_to(draft)
+    elif caps.passes:
         await ask_meaning(exchange, packet, NO_WORDS, may_approve=True)
     else:
         await explain(exchange, Refusal(Reason.OVER_CAP, packet, caps))
@@ -113,6 +116,10 @@ async def _offer_undo(
     verb = parse_verb(words.text)
     if verb and verb.is_bare and not words.files:
         words = NO_WORDS
+    for earlier in await exchange.tx.dialogs.open_about(packet.key):
+        if earlier.topic is Topic.UNDO and earlier.owner_id == exchange.intent.by.id:
+            await exchange.close_dialog(earlier)
+            words = replace(words, files=(*earlier.words.files, *words.files))
     ref = await exchange.open_dialog(Topic.UNDO, [packet], words, holds=packet.hold is not None)
     label = "↩️ Undo" if is_approved else "↩️ Reopen"
 

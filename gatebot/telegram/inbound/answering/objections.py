@@ -47,6 +47,17 @@ async def ask_about_approvals(exchange: Exchange, incoming: OwnerMessage, words:
     return bool(packets)
 
 
+async def hold_on_stray_stop(exchange: Exchange, incoming: OwnerMessage, replied_to: Packet) -> None:
+    """In haste, "stop" may go to whichever card the reply box points at."""
+    if not says_stop(incoming.text):
+        return
+    for packet in await objected_to(exchange, incoming):
+        window_ends = (packet.undo_shown_at or exchange.now) + exchange.unit.settings.undo_window
+        is_other = packet.key != replied_to.key
+        if is_other and packet.state is State.APPROVED and not packet.hold and incoming.date <= window_ends:
+            await offer_to_take_back(exchange, packet)
+
+
 def _is_own(packet: Packet, incoming: OwnerMessage) -> bool:
     return packet.is_work and packet.answer is not None and packet.answer.by.id == incoming.by.id
 
