@@ -19,8 +19,12 @@ class Verdict(IntEnum):
 
 
 class Judgement(NamedTuple):
+    """`matched` is the part of the call that a rule matched. `is_allowed` means that [allow] covers it."""
+
     verdict: Verdict
     reason: str = ""
+    matched: str = ""
+    is_allowed: bool = False
 
 
 class RuleSet(NamedTuple):
