@@ -8,14 +8,16 @@ import shlex
 import signal
 import sys
 from contextlib import suppress
+from functools import partial
 
 from gatebot.cli.agent import add_wait, packet_id
 from gatebot.cli.parser import Arguments, Parser, UsageError
 from gatebot.client.call_rules import Verdict, load_rules
-from gatebot.client.calls import refusal_text
+from gatebot.client.calls import CallChanged, refusal_text
 from gatebot.client.client import Client
-from gatebot.client.command import FileChanged, command_call, run_approved
+from gatebot.client.command import has_piped_input, run_approved
 from gatebot.client.connect import connect
+from gatebot.client.covering import command_call, stored_call_now
 from gatebot.client.results import NotApproved
 from gatebot.core.call import EXEC, Call
 from gatebot.core.errors import GateError
@@ -57,8 +59,8 @@ def run(arguments: Arguments) -> int:
             refusal_text(refusal.status),
             WAITING if refusal.status.state in ("waiting", "paused") else REFUSED,
         )
-    except FileChanged as error:
-        return _say(str(error), REFUSED)
+    except CallChanged as error:
+        return _say(f"Not run. {error}", REFUSED)
     except (GateError, OSError) as error:
         return _say(f"Not run. {error}", FAULT)
     if code < 0:
@@ -73,14 +75,19 @@ def _run(arguments: Arguments) -> int:
     client = Client(arguments.workspace)
     if arguments.id:
         call = connect(client.workspace).filed_call(arguments.id)
+        if call.has_input or has_piped_input(unless_idle=True):
+            return _say("Not run: --id cannot go with piped input. Repeat the whole command line.", REFUSED)
+        work_out = partial(stored_call_now, call)
     else:
-        call = command_call(arguments.command, arguments.file)
+        folder = os.path.realpath(".")
+        work_out = partial(command_call, arguments.command, arguments.file, folder, has_piped_input())
+        call = work_out()
     if not call.argv:
         return _say("Not run: only its own harness can make that call. Make it again there.", REFUSED)
     judged = load_rules(client.workspace).judge_command(_as_typed(call), call.folder)
     if judged.verdict is Verdict.REFUSE:
         return _say(f"Not run: {judged.reason} Do not work around it.", REFUSED)
-    return run_approved(client, call, arguments.wait, arguments.title)
+    return run_approved(client, work_out, arguments.wait, arguments.title)
 
 
 def _as_typed(call: Call) -> str:

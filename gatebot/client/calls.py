@@ -1,38 +1,78 @@
 """Getting one exact call approved and claimed, and saying why it was not."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from gatebot.client.files import File
 from gatebot.client.operations import OPEN_STATES, BotUnavailable, Operations, new_claim_key
 from gatebot.client.results import Claim, NotApproved, Status
 from gatebot.client.timer import Timer
 from gatebot.core.call import Call
+from gatebot.core.errors import GateError
 from gatebot.core.text import prefixed
 
 _RETRY_AFTER = 1
+_WAIT_FOR_A_TURN = 20
+_TAKEN = ("claimed", "done", "failed")
+
+
+class CallChanged(GateError):
+    """What it would do is no longer what the owner was shown."""
 
 
 def claim_call(
-    operations: Operations, timer: Timer, call: Call, files: Sequence[File], title: str, wait: float
+    operations: Operations,
+    timer: Timer,
+    call: Call,
+    files: Sequence[File],
+    title: str,
+    wait: float,
+    work_out: Callable[[], Call] | None = None,
 ) -> Claim:
-    """Raises NotApproved unless the approval is there, or comes within `wait` seconds."""
+    """Raises NotApproved unless the approval is there, or comes within `wait` seconds.
+
+    `work_out` gives the call as it would be made now. If that differs, this raises CallChanged.
+    """
     give_up_at = timer.monotonic() + wait
     key = new_claim_key()
     while True:
-        status = operations.call(call, files, title=title, wait=wait)
+        status = operations.call(call, files, title=title, wait=max(give_up_at - timer.monotonic(), 0))
+        # A rival may take one use of a standing approval, and the next is then to be had for the asking.
+        has_more_uses = bool(status.standing) and timer.monotonic() < give_up_at + _WAIT_FOR_A_TURN
+        if status.state in _TAKEN and has_more_uses:
+            continue
         if status.state != "approved":
             raise NotApproved(status)
+        _require_same(call, work_out)
         try:
-            return Claim(operations.claim(call.id, key, is_call=True), operations.report)
+            grant = operations.claim(call.id, key, is_call=True, covers=call.covers)
         except NotApproved as refusal:
+            if refusal.status.state in (*_TAKEN, "waiting") and has_more_uses:
+                continue
             if refusal.status.state not in OPEN_STATES or timer.monotonic() >= give_up_at:
                 raise
         except BotUnavailable:
             if timer.monotonic() >= give_up_at:
                 raise
+        else:
+            return _if_still_same(Claim(grant, operations.report), call, work_out)
         timer.sleep(_RETRY_AFTER)
         timer.raise_if_cancelled()
-        wait = max(give_up_at - timer.monotonic(), 0)
+
+
+def _if_still_same(claim: Claim, call: Call, work_out: Callable[[], Call] | None) -> Claim:
+    """The claim may have waited for the undo window."""
+    try:
+        _require_same(call, work_out)
+    except (GateError, OSError):
+        claim.done(outcome="failed", note="It was not run: it had changed since it was approved.")
+        raise
+    return claim
+
+
+def _require_same(call: Call, work_out: Callable[[], Call] | None) -> None:
+    now = work_out() if work_out else call
+    if (now.id, now.covers) != (call.id, call.covers):
+        raise CallChanged("It keeps changing, so no approval can cover it.")
 
 
 def refusal_text(status: Status) -> str:

@@ -4,12 +4,13 @@ import hashlib
 import os
 import time
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from decimal import Decimal
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar, overload
 
-from gatebot.client.calls import claim_call
+from gatebot.client.calls import CallChanged, claim_call
 from gatebot.client.connect import connect
 from gatebot.client.files import File, check_files
 from gatebot.client.operations import new_claim_key
@@ -22,6 +23,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 GivenFile = str | os.PathLike[str] | File
 
 _LONGEST_TITLE = 150
+_MOST_CHANGES = 5
 
 
 class Client:
@@ -136,8 +138,22 @@ class Client:
 
         Raises NotApproved otherwise. The call asks once, however often this is repeated.
         """
-        files = self._by_value([path for path, _ in call.files])
+        files = self._by_value([path for path, _ in call.all_files])
         return claim_call(self._operations, self._timer, call, files, title, wait)
+
+    def claim_current(self, work_out: Callable[[], Call], *, wait: float = 0, title: str = "") -> Claim:
+        """The same for the call that `work_out` gives. If that changes meanwhile, the owner is asked anew."""
+        give_up_at = self._timer.monotonic() + wait
+
+        def attempt() -> Claim:
+            call, left = work_out(), max(give_up_at - self._timer.monotonic(), 0)
+            files = self._by_value([path for path, _ in call.all_files])
+            return claim_call(self._operations, self._timer, call, files, title, left, work_out)
+
+        for _ in range(_MOST_CHANGES):
+            with suppress(CallChanged):
+                return attempt()
+        return attempt()
 
     @overload
     def guard(self, function: Function, /) -> Function: ...

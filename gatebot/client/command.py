@@ -1,40 +1,49 @@
 """Running a command once it is approved: `gatebot exec`."""
 
-import hashlib
+import fcntl
 import os
+import select
 import signal
+import stat
 import subprocess
 import sys
-from collections.abc import Sequence
+import termios
+from collections.abc import Callable
 from contextlib import suppress
 
 from gatebot.client.client import Client
-from gatebot.core.call import EXEC, Call
+from gatebot.client.covering import child_environment
+from gatebot.core.call import Call
 from gatebot.core.errors import GateError
 
 _PASSED_ON = (signal.SIGTERM, signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGUSR1, signal.SIGUSR2)
 _FROM_THE_TERMINAL = (signal.SIGINT, signal.SIGQUIT)
 _NOT_FOUND, _NOT_RUNNABLE = 127, 126
+_WAIT_FOR_INPUT = 0.1
 
 
-class FileChanged(GateError):
-    """A bound file is no longer the one that the owner was shown."""
+def has_piped_input(*, unless_idle: bool = False) -> bool:
+    """An empty pipe that is closed, as cron gives, is no input. An idle one may yet bring some."""
+    try:
+        info = os.fstat(0)
+    except OSError:
+        return False
+    if stat.S_ISREG(info.st_mode):
+        return info.st_size > 0
+    if not (stat.S_ISFIFO(info.st_mode) or stat.S_ISSOCK(info.st_mode)):
+        return False
+    if not select.select([0], [], [], _WAIT_FOR_INPUT)[0]:
+        return not unless_idle
+    return any(fcntl.ioctl(0, termios.FIONREAD, bytes(4)))
 
 
-def command_call(argv: Sequence[str], files: Sequence[str]) -> Call:
-    paths = sorted({os.path.abspath(file) for file in files})
-    return Call(
-        EXEC, EXEC, {"argv": list(argv)}, os.path.realpath("."), tuple((path, _hash(path)) for path in paths)
-    )
-
-
-def run_approved(client: Client, call: Call, wait: float, title: str) -> int:
+def run_approved(client: Client, work_out: Callable[[], Call], wait: float, title: str) -> int:
     """The command's exit code, or minus the signal that ended it. Raises NotApproved if it is not run."""
+    call = work_out()
     assert call.argv
     if "\0" in "".join(call.argv):
         raise GateError("No command can hold a zero byte.")
-    _require_same_files(call)
-    claim = client.claim_call(call, wait=wait, title=title)
+    claim = client.claim_current(work_out, wait=wait, title=title)
 
     def report(outcome: str, note: str) -> None:
         # The command has run, so its own exit code matters more than a report that cannot be left.
@@ -42,11 +51,8 @@ def run_approved(client: Client, call: Call, wait: float, title: str) -> int:
             claim.done(outcome=outcome, note=note)
 
     try:
-        _require_same_files(call)
-        code = _run(call.argv, call.folder)
-    except FileChanged as error:
-        report("failed", str(error))
-        raise
+        # Input that the card did not mention must not reach the command.
+        code = _run(call.argv, call.folder, with_input=call.has_input or not has_piped_input())
     except OSError as error:
         report("failed", f"It could not start: {error.strerror}.")
         print(f"gatebot: cannot run {call.argv[0]}: {error.strerror}", file=sys.stderr)
@@ -60,7 +66,7 @@ def run_approved(client: Client, call: Call, wait: float, title: str) -> int:
     return code
 
 
-def _run(argv: list[str], folder: str) -> int:
+def _run(argv: list[str], folder: str, with_input: bool) -> int:
     children: list[subprocess.Popen[bytes]] = []
     missed: list[int] = []
 
@@ -76,7 +82,8 @@ def _run(argv: list[str], folder: str) -> int:
         if signal.getsignal(number) is not signal.SIG_IGN
     }
     try:
-        children.append(subprocess.Popen(argv, cwd=folder, env=_environment(folder), close_fds=False))
+        stdin, variables = None if with_input else subprocess.DEVNULL, child_environment() | {"PWD": folder}
+        children.append(subprocess.Popen(argv, stdin=stdin, cwd=folder, env=variables, close_fds=False))
         for number in missed:
             children[0].send_signal(number)
         return children[0].wait()
@@ -85,26 +92,8 @@ def _run(argv: list[str], folder: str) -> int:
             signal.signal(number, handler)
 
 
-def _environment(folder: str) -> dict[str, str]:
-    variables = {name: value for name, value in os.environ.items() if name.upper() != "GATEBOT_TOKEN"}
-    return variables | {"PWD": folder}
-
-
 def _is_in_the_foreground() -> bool:
     """Then the terminal has sent its signal to the command too, and a second would force it to quit."""
     with suppress(OSError), open("/dev/tty", "rb", buffering=0) as terminal:
         return os.tcgetpgrp(terminal.fileno()) == os.getpgrp()
     return False
-
-
-def _require_same_files(call: Call) -> None:
-    for path, digest in call.files:
-        if not os.path.isfile(path) or _hash(path) != digest:
-            raise FileChanged(f"Not run: {path} is no longer the file that the owner was shown.")
-
-
-def _hash(path: str) -> str:
-    if not os.path.isfile(path):
-        raise GateError(f"--file: {path} does not exist, or is not a plain file.")
-    with open(path, "rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -7,6 +7,7 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 from enum import Enum, auto
+from functools import partial
 from typing import Any, NamedTuple
 
 from gatebot.client.call_rules import Verdict, load_rules
@@ -17,9 +18,9 @@ from gatebot.workspace.markers import marker_path
 class ToolCall(NamedTuple):
     """One call, as an adapter reads it from its harness's event.
 
-    `arguments` leave out what varies between retries, such as a description. `command` is the shell's
+    `command` is the shell's
     text, if it is a shell call, and `paths` are the files that it writes. `is_dangerous` is the harness's
-    own judgement, which asks as a rule does. `may_go_unreported` is as in a Call.
+    own judgement, which asks as a rule does. The last two are as in a Call.
     """
 
     harness: str
@@ -31,6 +32,7 @@ class ToolCall(NamedTuple):
     paths: Sequence[str] = ()
     is_dangerous: bool = False
     may_go_unreported: bool = False
+    description: str = ""
 
 
 class Ruling(Enum):
@@ -72,7 +74,7 @@ def before_call(
             )
         if judged.verdict is Verdict.PASS and not call.is_dangerous:
             return HookReply(Ruling.NO_OPINION)
-        return _ask(workspace, call, wait, run_stored)
+        return _ask(workspace, call, "", wait, run_stored)
     except Exception as error:
         return fault(error)
 
@@ -98,31 +100,32 @@ def fault(error: BaseException) -> HookReply:
     )
 
 
-def _ask(workspace: str | os.PathLike[str], tool_call: ToolCall, wait: float, run_stored: bool) -> HookReply:
+def _ask(
+    workspace: str | os.PathLike[str], made: ToolCall, title: str, wait: float, run_stored: bool
+) -> HookReply:
     from gatebot.client.calls import refusal_text
     from gatebot.client.client import Client
     from gatebot.client.connect import connect
+    from gatebot.client.covering import tool_call
     from gatebot.client.markers import Marker, Markers
     from gatebot.client.results import NotApproved
     from gatebot.core.call import Call
 
-    call = Call(
-        tool_call.harness,
-        tool_call.tool,
-        tool_call.arguments,
-        os.path.realpath(tool_call.folder),
-        may_go_unreported=tool_call.may_go_unreported,
-    )
-    if run_stored and call.argv:
-        status = connect(workspace).call(call, wait=wait)
+    folder = os.path.realpath(made.folder)
+    plain = Call(made.harness, made.tool, made.arguments, folder)
+    plain = plain._replace(may_go_unreported=made.may_go_unreported, description=made.description)
+    work_out = partial(tool_call, plain, made.command)
+    if run_stored and plain.argv:
+        call = work_out()
+        status = connect(workspace).call(call, title=title, wait=wait)
         if status.state != "approved":
             return HookReply(Ruling.REFUSE, refusal_text(status), call.id)
         return HookReply(Ruling.RUN_STORED, packet_id=call.id)
     try:
-        claim = Client(workspace).claim_call(call, wait=wait)
+        claim = Client(workspace).claim_current(work_out, wait=wait, title=title)
     except NotApproved as refusal:
-        return HookReply(Ruling.REFUSE, refusal_text(refusal.status), call.id)
+        return HookReply(Ruling.REFUSE, refusal_text(refusal.status), refusal.status.id)
     # Without this, the card only ends later.
     with suppress(OSError):
-        Markers(workspace).leave(Marker(claim.id, str(claim.approval), tool_call.call_id))
+        Markers(workspace).leave(Marker(claim.id, str(claim.approval), made.call_id))
     return HookReply(Ruling.ALLOW, "The owner approved exactly this call.", claim.id)

@@ -49,11 +49,13 @@ class Operations(Protocol):
         *,
         accept_edits: bool = False,
         is_call: bool = False,
+        covers: str = "",
         wait: float = CLAIM_WAIT,
     ) -> Grant:
         """Spends the approval, or raises NotApproved. `wait` is for the end of the undo window.
 
         A refusal that only means "not yet" has the state "waiting", and `retry_at_utc`.
+        For a call, `covers` must be what was approved.
         `key` is new for each claim. Repeated for the same packet, it gets the same grant for two minutes,
         unless there has been a report or a pause.
         """
@@ -88,6 +90,7 @@ class Operations(Protocol):
         """Files the call unless it is open or refused, and waits for its answer. It spends nothing.
 
         Meanwhile the caller counts as waiting. `files` are those that the call binds.
+        It replaces an open call with other values, and gets the state "changed" if one replaces it.
         Raises BotUnavailable if the call is open and no bot runs when the wait is over.
         """
 

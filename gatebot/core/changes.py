@@ -50,6 +50,11 @@ def _masked(change: _Change, text: str) -> str | None:
 
 
 def _field_changes(old: Content, new: Content) -> Iterator[_Change]:
+    if old.call and new.call:
+        was, now = old.call.facts, new.call.facts
+        changed = (name for name in now | was if was.get(name) != now.get(name))
+        yield from (_Change(name, was.get(name, ""), now.get(name, "")) for name in changed)
+        return
     before, after = by_standard_name(old.fields), by_standard_name(new.fields)
     # A key is not known for one once its case is changed.
     shown = {standard_name(name): standard_name(mask(name)) for name in old.fields | new.fields}

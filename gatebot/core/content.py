@@ -67,7 +67,7 @@ class Content:
         """Equal for what a standing approval takes as the same."""
         manifest = self.manifest
         if self.call:
-            return self.call.id
+            return self.call.standing_key
         if manifest.action and not self.files:
             # Only what its command gets counts.
             return digest_of([manifest.action, manifest.params, manifest.currency])
@@ -145,7 +145,7 @@ def call_problem(packet_id: str, content: Content) -> str | None:
         return None
     if call.id != packet_id:
         return "call: it is not the call that this folder is named for. Only gatebot writes such packets"
-    if sorted(digest for _, digest in call.files) != sorted(file.sha256 for file in content.files):
+    if sorted(digest for _, digest in call.all_files) != sorted(file.sha256 for file in content.files):
         return "call: the packet's files are not those that the call binds"
     if manifest.action or manifest.options or manifest.expects or manifest.topic:
         return "call: a call has no action, options, topic or expects"

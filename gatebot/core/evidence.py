@@ -144,7 +144,7 @@ def next_due(packet: Packet) -> tuple[float, Event] | None:
     if packet.state is State.APPROVED and packet.lapses_at is not None:
         return packet.lapses_at, Event.LAPSE
     if packet.state is State.CLAIMED and not packet.action:
-        event = Event.LET_THROUGH if packet.may_go_unreported else Event.SILENCE
+        event = Event.UNREPORTED if packet.may_go_unreported else Event.SILENCE
         return packet.since + SILENCE_LIMIT, event
     if packet.state is State.MODIFY and packet.call_via and packet.answer:
         return packet.answer.at + CALL_LIFE, Event.DEADLINE
@@ -201,7 +201,8 @@ def from_folder(packet: Packet, reading: Reading, original: str = "") -> Event |
     if event := _from_new_status(packet, reading):
         return event
     if state is State.CLAIMED:
-        return None
+        is_next_try = reading.content is not None and differs(packet, reading, by_command=False)
+        return Event.UNREPORTED if is_next_try and packet.gives_way_to_next_try else None
     asks = reading.is_packet and _asks(packet, reading)
     is_broken = reading.is_packet and reading.content is None and (asks or state is State.APPROVED)
     if state is State.INVALID:

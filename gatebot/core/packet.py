@@ -65,6 +65,8 @@ class Event(StrEnum):
     FAIL = auto()
     DOUBT = auto()
     LET_THROUGH = auto()
+    # A call was let through, and its time is over, or the next try has come, with no word of it.
+    UNREPORTED = auto()
     LOSE_TRACK = auto()
     # What the owner approved is lost, so the agent's version is put to them again.
     ASK_AFRESH = auto()
@@ -244,6 +246,9 @@ class Packet:
     # For a call: who filed it, and the call itself if it is short.
     call_via: str = ""
     call_text: str = ""
+    # What the call covers besides its id.
+    covers: str = ""
+    has_input: bool = False
     # Its front may never hear what became of it.
     may_go_unreported: bool = False
     urgent: bool = False
@@ -323,6 +328,12 @@ class Packet:
     def came_to_nothing(self) -> bool:
         """Whether the approval is known not to have taken effect. One in doubt may have spent its amount."""
         return self.event in (Event.FAIL, Event.OUTAGE) and not self.spent
+
+    @property
+    def gives_way_to_next_try(self) -> bool:
+        """Whether, while it is claimed, the same call may be asked again."""
+        is_standing = self.answer is not None and self.answer.standing is not None
+        return bool(self.call_via) and (self.may_go_unreported or is_standing)
 
     def caller_waits(self, now: float) -> bool:
         return bool(self.call_via) and now < self.caller_waits_until

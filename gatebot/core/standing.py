@@ -9,7 +9,7 @@ from gatebot.core.packet import Person
 from gatebot.core.times import DAY, HOUR, local_day
 
 SPANS = (7 * DAY, 30 * DAY)
-SPANS_FOR_CALLS = (HOUR,)
+SPANS_FOR_CALLS = (HOUR, DAY, 30 * DAY)
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,8 @@ class Standing:
     is_call: bool = False
     # An owner may have objected, and has yet to say.
     is_held: bool = False
+    # For a call that pushes: the commits that it last let through.
+    commits: tuple[str, ...] = ()
 
     def is_for(self, content: Content, now: float) -> bool:
         amount = content.manifest.amount
@@ -41,5 +43,8 @@ class Standing:
 
     def covers(self, content: Content, command: tuple[str, ...], now: float, zone: tzinfo) -> bool:
         if self.is_held or command != self.command or not self.is_for(content, now):
+            return False
+        pushes = content.call.pushes if content.call else ()
+        if not all(push.descends_from(commit) for push, commit in zip(pushes, self.commits, strict=False)):
             return False
         return self.is_call or local_day(now, zone) > local_day(self.last_used_at, zone)

@@ -7,10 +7,9 @@ from gatebot.core.changes import describe_changes
 from gatebot.core.content import Content, Reading
 from gatebot.core.evidence import SHELF_LIFE
 from gatebot.core.lifecycle import Decision
-from gatebot.core.packet import CarriedOut, Packet, State
+from gatebot.core.packet import CarriedOut, Event, Packet, State
 from gatebot.core.text import clip
 from gatebot.core.times import DAY
-from gatebot.service.calls import send_ahead
 from gatebot.service.cards import replace_card
 from gatebot.service.plan import plan_to_compare_with
 from gatebot.service.reading import keep_snapshot
@@ -58,7 +57,6 @@ async def ask(unit: Unit, was: Packet, packet: Packet, reading: Reading) -> None
     )
     may_ring = is_wanted or not last_seen or not await tx.cards.rang_since(packet.key, unit.now - DAY)
     await replace_card(tx, was, packet, wanted=is_wanted, may_ring=may_ring)
-    await send_ahead(unit, packet)
 
 
 async def revision_to_compare_with(unit: Unit, packet: Packet) -> Revision | None:
@@ -82,7 +80,7 @@ async def _with_history(unit: Unit, was: Packet, revision: Revision) -> Revision
     """What the owner last said, and what was carried out, stay on the card until they answer again."""
     last = await unit.latest_revision(was)
     carried_out = last.carried_out
-    if was.state in (State.DONE, State.UNCONFIRMED) and was.is_work:
+    if was.is_work and (was.state in (State.DONE, State.UNCONFIRMED) or was.event is Event.UNREPORTED):
         carried_out = CarriedOut(was.revision, was.since, is_certain=was.state is State.DONE)
     revision = replace(revision, carried_out=carried_out)
     answered = await unit.tx.entries.last_answered_revision(was.key)
@@ -99,10 +97,9 @@ async def _compared(
     unit: Unit, was: Packet, packet: Packet, revision: Revision, reading: Reading
 ) -> Revision:
     assert reading.content
-    if packet.call_via:
-        # The id is the call, so there is nothing to compare.
-        return revision
     base = await revision_to_compare_with(unit, replace(packet, revision=was.revision))
+    if packet.call_via and not base:
+        return revision
     if not base or not base.fingerprint:
         similar = await unit.tx.revisions.resembling(revision, revision.created_at - SHELF_LIFE)
         return replace(revision, resembles=similar.packet_id if similar else "")

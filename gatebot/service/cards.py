@@ -51,6 +51,19 @@ async def bring_back(tx: Transaction, packet: Packet, *, may_ring: bool = False,
         await replace_card(tx, packet, packet, moved=True, wanted=wanted, may_ring=may_ring)
 
 
+async def show_standing_use(tx: Transaction, packet: Packet) -> None:
+    """A use is a silent card. Those of a call are counted on the card that the last one had."""
+    card, last = await tx.cards.current(packet.key), await tx.cards.last_posted(packet.key)
+    if not card or card.posted_at is not None:
+        return
+    earlier = last.closed_as.answer if last and last.closed_as and not last.moved else None
+    if last and earlier and packet.answer and packet.call_via and earlier.standing == packet.answer.standing:
+        await tx.cards.delete(card.ref)
+        await touch(tx, last, closed_as=None, revision=packet.revision)
+    else:
+        await bring_back(tx, packet, may_ring=False)
+
+
 async def mark_posted(tx: Transaction, copy: Link, at: float) -> None:
     """Notes a copy of a card in the chat, which counts as stale until `note_shown`."""
     card = await tx.cards.require(copy.card)

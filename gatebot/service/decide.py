@@ -17,6 +17,7 @@ from gatebot.service import ledger
 from gatebot.service.amend import amendable, keep_amendment
 from gatebot.service.calls import is_awaited
 from gatebot.service.caps import check_caps
+from gatebot.service.cards import touch
 from gatebot.service.lookup import current
 from gatebot.service.outbox import post
 from gatebot.service.reading import read_for_approval
@@ -95,7 +96,7 @@ async def end_standing_for(unit: Unit, packet: Packet, by: Person) -> Standing |
     standing = await unit.standing_for(packet)
     if not standing or not is_owner(unit, by.id):
         return None
-    await unit.tx.standing.delete(standing.id)
+    await remove_standing(unit, standing)
     for other in await unit.tx.packets.of_workspace(packet.workspace, State.APPROVED):
         if other.answer and other.answer.standing == standing.id:
             await decide(unit, other.key, other.turn, Event.UNDO, Answer(by, unit.now))
@@ -103,6 +104,14 @@ async def end_standing_for(unit: Unit, packet: Packet, by: Person) -> Standing |
     message = unit.message("for_a_while.ended", standing=standing)
     await post(unit.tx, message, silent=True, workspace=packet.workspace, after=position)
     return standing
+
+
+async def remove_standing(unit: Unit, standing: Standing) -> None:
+    await unit.tx.standing.delete(standing.id)
+    last = await unit.tx.approvals.last_under(standing.id)
+    if last and (card := await unit.tx.cards.current(last.packet_key)):
+        # It says until when, and has the Undo that ends it.
+        await touch(unit.tx, card)
 
 
 async def end_of_refusal(unit: Unit, packet: Packet, shelved_at: float) -> float | None:

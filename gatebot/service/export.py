@@ -89,6 +89,8 @@ def fate(approval: Approval) -> str:
         return "plan approved"
     if approval.event is Event.LET_THROUGH:
         return "let through"
+    if approval.event is Event.UNREPORTED:
+        return "unconfirmed"
     if approval.event is Event.DROP:
         return "dropped"
     # Format version 1 kept no outcome once a packet had moved on.

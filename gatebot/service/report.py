@@ -3,7 +3,13 @@
 import re
 from dataclasses import replace
 
-from gatebot.core.evidence import REPORTED_STATES, needs_a_claim_first, with_spending, without_attempt
+from gatebot.core.evidence import (
+    REPORT_EVENTS,
+    REPORTED_STATES,
+    needs_a_claim_first,
+    with_spending,
+    without_attempt,
+)
 from gatebot.core.money import is_amount
 from gatebot.core.packet import Event, Outcome, Packet, Report, State
 from gatebot.core.text import clip
@@ -26,7 +32,7 @@ async def take_report(unit: Unit, workspace: Workspace, report: Report) -> None:
     if report.spent_currency is not None and not re.fullmatch("[A-Z]{3,5}", report.spent_currency):
         report = replace(report, spent_currency=None)
     approval = await unit.tx.approvals.get(report.approval)
-    if approval and approval.workspace == workspace.id:
+    if approval and approval.workspace == workspace.id and report.packet_id in ("", approval.packet_id):
         await _report_on_approval(unit, approval, report)
     elif (packet := await unit.tx.packets.get(workspace.id, report.packet_id)) and packet.expects:
         await ledger.settle(unit, packet, report=report)
@@ -48,6 +54,9 @@ async def _report_on_approval(unit: Unit, approval: Approval, report: Report) ->
         reported = replace(reported, spent=report.spent, currency=approval.currency or report.spent_currency)
     if report.outcome is Outcome.DONE and approval.state is not State.DONE:
         reported = replace(reported, state=State.DONE, event=Event.SUCCEED, since=unit.now)
+    elif report.outcome is not Outcome.UNKNOWN and approval.event is Event.UNREPORTED:
+        state, event = REPORTED_STATES[report.outcome], REPORT_EVENTS[report.outcome]
+        reported = replace(reported, state=state, event=event, since=unit.now)
     if reported.state is State.DONE or reported.spent:
         # It took effect, whatever became of the approval meanwhile, so its amount counts.
         reported = replace(reported, released_by=None)
@@ -66,7 +75,9 @@ async def _apply(unit: Unit, was: Packet, report: Report) -> None:
         await _add_details(unit, packet, report)
     elif packet.turn == was.turn:
         await save_packet(unit.tx, without_attempt(packet, report.approval))
-        await post(unit.tx, unit.message("announcements.late_report", packet=packet, report=report))
+        # Under a standing approval, calls overlap as a matter of course.
+        if not (await unit.tx.approvals.require(report.approval)).standing or not packet.call_via:
+            await post(unit.tx, unit.message("announcements.late_report", packet=packet, report=report))
 
 
 def _agrees(packet: Packet, report: Report) -> bool:

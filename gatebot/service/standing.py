@@ -3,10 +3,11 @@
 import secrets
 from dataclasses import replace
 
+from gatebot.core.content import Content
 from gatebot.core.packet import Answer, Event, Packet, PacketKey, Person, State
 from gatebot.core.standing import SPANS, SPANS_FOR_CALLS, Standing
-from gatebot.service.cards import bring_back
-from gatebot.service.decide import Reason, Refusal, decide, is_owner
+from gatebot.service.cards import show_standing_use
+from gatebot.service.decide import Reason, Refusal, decide, is_owner, remove_standing
 from gatebot.service.lookup import current
 from gatebot.service.unit import Unit
 
@@ -15,10 +16,10 @@ async def spans_on_offer(unit: Unit, packet: Packet) -> tuple[int, ...]:
     """For how many seconds it can be approved for a while. Only a call, or what was approved before, can."""
     if packet.state is not State.WAITING or packet.expects or not packet.is_work:
         return ()
-    if packet.call_via:
-        return SPANS_FOR_CALLS
-    key = (await unit.latest_content(packet)).key
-    if await unit.tx.approvals.was_approved(packet, key):
+    content = await unit.latest_content(packet)
+    if content.call:
+        return () if content.call.has_input else SPANS_FOR_CALLS
+    if await unit.tx.approvals.was_approved(packet, content.key):
         return SPANS
     return ()
 
@@ -34,7 +35,8 @@ async def approve_for_a_while(
     approved = await decide(unit, key, turn, Event.APPROVE, replace(answer, standing=name))
     if isinstance(approved, Refusal):
         return approved
-    same = (await unit.latest_content(packet)).key
+    content = await unit.latest_content(packet)
+    same = content.key
     # Two for one content would let it through twice a day.
     for earlier in await unit.tx.standing.for_content(packet.workspace, same):
         await unit.tx.standing.delete(earlier.id)
@@ -52,21 +54,31 @@ async def approve_for_a_while(
         command=_command(unit, packet),
         last_used_at=unit.now,
         is_call=bool(packet.call_via),
+        commits=_commits(content),
     )
     await unit.tx.standing.put(standing)
     return approved
 
 
-async def use_standing_approval(unit: Unit, packet: Packet) -> None:
-    """Answers a packet that has just been asked, if one covers it. If not, the owner gets its card."""
+async def use_standing_approval(unit: Unit, packet: Packet) -> bool:
+    """Answers a packet that waits, if one covers it. If not, the owner gets its card."""
     standing, content = await unit.standing_for(packet), await unit.latest_content(packet)
     if not standing or not standing.covers(content, _command(unit, packet), unit.now, unit.zone):
-        return
+        return False
     answer = Answer(standing.by, unit.now, choice=standing.choice, standing=standing.id)
     approved = await decide(unit, packet.key, packet.turn, Event.APPROVE, answer)
-    if isinstance(approved, Packet):
-        await unit.tx.standing.put(replace(standing, last_used_at=unit.now))
-        await bring_back(unit.tx, approved, may_ring=False)
+    if isinstance(approved, Refusal):
+        return False
+    await unit.tx.standing.put(replace(standing, last_used_at=unit.now, commits=_commits(content)))
+    await show_standing_use(unit.tx, approved)
+    return True
+
+
+async def use_for_caller(unit: Unit, key: PacketKey) -> None:
+    """A pause or a hold may have kept a standing approval from a call when that was filed."""
+    packet = await unit.tx.packets.get(*key)
+    if packet and packet.call_via and packet.state is State.WAITING:
+        await use_standing_approval(unit, packet)
 
 
 async def end_standing_approval(unit: Unit, name: str, by: Person) -> Standing | None:
@@ -74,8 +86,12 @@ async def end_standing_approval(unit: Unit, name: str, by: Person) -> Standing |
     standing = await unit.tx.standing.get(name)
     if not standing or not is_owner(unit, by.id):
         return None
-    await unit.tx.standing.delete(name)
+    await remove_standing(unit, standing)
     return standing
+
+
+def _commits(content: Content) -> tuple[str, ...]:
+    return tuple(push.commit for push in content.call.pushes) if content.call else ()
 
 
 def _command(unit: Unit, packet: Packet) -> tuple[str, ...]:

@@ -6,6 +6,7 @@ from gatebot.core.content import Reading
 from gatebot.core.evidence import keeps_duplicates, nested_ids, with_only_new
 from gatebot.core.packet import Event, Packet, PacketKey, State
 from gatebot.service import ledger
+from gatebot.service.calls import send_ahead
 from gatebot.service.standing import use_standing_approval
 from gatebot.service.unit import Unit
 from gatebot.store.leftovers import Batch
@@ -31,8 +32,9 @@ async def take_in(
         await unit.tx.watches.put(Watched(*key, watch.paths, watch.stamp))
     else:
         await unit.tx.watches.delete(*key)
-    if known and packet and packet.event is Event.ASK and packet.turn != known.turn:
-        await use_standing_approval(unit, packet)
+    is_asked = known and packet and packet.event is Event.ASK and packet.turn != known.turn
+    if packet and is_asked and not await use_standing_approval(unit, packet):
+        await send_ahead(unit, packet)
 
 
 async def apply_deadlines(unit: Unit) -> float | None:

@@ -125,6 +125,9 @@ class ApprovalTable(Table[Approval]):
         clause = f"at >= ? AND at < ? AND released_by IS NULL AND {IS_STANDING_USE} ORDER BY at"
         return await self._where(clause, start, end)
 
+    async def count_under(self, standing: str) -> int:
+        return int(await self._value("count(*)", f"{_STANDING} = ?", standing))
+
     async def given_since(self, moment: float) -> list[Approval]:
         return await self._where("at >= ? AND NOT is_plan ORDER BY at", moment)
 

@@ -65,6 +65,8 @@ class Claims:
             is_right_kind = request.is_call == bool(packet.call_via)
             if packet.state is State.APPROVED and not is_right_kind:
                 raise GateError(_WRONG_KIND[request.is_call].format(step=next_step(packet)))
+            if packet.state is State.APPROVED and packet.covers != request.covers:
+                return packet_facts(replace(packet, state=State.CHANGED))
             spent = await unit.tx.approvals.spent_by(self._workspace.id, request.key)
             result: Granted | NotYet | Refused | None = Refused(packet)
             if spent:
@@ -108,7 +110,7 @@ class Claims:
         return facts | {
             "next": step_after_claim(packet),
             "path": _copy_path(approval.id, key),
-            "files": [file.path for file in content.files],
+            "files": [file.path for file in _to_copy(content).files],
         }
 
     async def _copy_and_spend(
@@ -129,7 +131,7 @@ class Claims:
             return is_taken
 
         try:
-            await asyncio.to_thread(self._copy_out, caller, packet, content, copy)
+            await asyncio.to_thread(self._copy_out, caller, packet, _to_copy(content), copy)
             async with self._service.begin() as unit:
                 # The key may have claimed another packet while this one was copied.
                 if await unit.tx.approvals.spent_by(self._workspace.id, request.key):
@@ -168,6 +170,11 @@ class Claims:
         if refused.approval == seen.approval and refused.state is not State.APPROVED:
             return packet_facts(refused)
         return self._not_yet(seen, NotYet(self._service.clock()))
+
+
+def _to_copy(content: Content) -> Content:
+    """A call runs on its files where they lie."""
+    return replace(content, files=()) if content.call else content
 
 
 def _copy_path(approval: str, key: str) -> str:

@@ -15,6 +15,7 @@ from gatebot.service.calls import note_caller_gone, note_waiting_caller
 from gatebot.service.claim import LONGEST_WAIT, NotYet, obstacle
 from gatebot.service.reading import with_command
 from gatebot.service.report import take_report
+from gatebot.service.standing import use_for_caller
 from gatebot.service.unit import Service, Unit
 from gatebot.service.workspaces import Workspace
 from gatebot.sync.intake import Intake
@@ -103,6 +104,11 @@ class LiveView(View):
     def note_caller_gone(self, packet_id: str) -> None:
         self._in_unit(lambda unit: note_caller_gone(unit, PacketKey(self._workspace.id, packet_id)))
         self._recorded.clear()
+
+    def use_standing_approval(self, packet_id: str) -> None:
+        if self.recorded(packet_id).state is State.WAITING:
+            self._in_unit(lambda unit: use_for_caller(unit, PacketKey(self._workspace.id, packet_id)))
+            self._recorded.clear()
 
     def _in_unit(self, work: Callable[[Unit], Awaitable[T]]) -> T:
         async def run() -> T:

@@ -60,6 +60,9 @@ class View(ABC):
     def note_caller_gone(self, packet_id: str) -> None:  # noqa: B027
         """Only a running bot can act on this."""
 
+    def use_standing_approval(self, packet_id: str) -> None:  # noqa: B027
+        """Only a running bot can act on this."""
+
     def read(self, packet_id: str) -> Reading:
         packet = self.recorded(packet_id)
         return self.with_command(packet, self.packets.read(packet))

@@ -62,7 +62,6 @@ async def test_a_late_answer_releases_exactly_that_call_once(world):
     assert await attempt(world, PUSH._replace(folder="/srv/other")) == "waiting"
     assert await attempt(world, PUSH._replace(arguments={"command": "git push -f"})) == "waiting"
     claim = await attempt(world)
-    assert await attempt(world) == "claimed"
     await finish(world, claim)
     assert "Done" in card.text
     assert not (world.workspace / "packets" / PUSH.id).exists()
@@ -110,10 +109,10 @@ async def test_with_no_outcome_a_hooked_call_ends_quietly(world, is_reported):
     await approved(world)
     claim, sent = await attempt(world), len(world.messages)
     await (finish(world, claim, "let_through") if is_reported else world.live_through(7 * HOUR))
-    assert "Let through" in world.card(PUSH.id).text
+    assert ("Let through" if is_reported else "no word on whether it ran") in world.card(PUSH.id).text
     assert len(world.messages) == sent
     await world.say("/history")
-    assert "let through" in world.last.text
+    assert ("let through" if is_reported else "unconfirmed") in world.last.text
     assert await attempt(world) == "waiting"
 
 

@@ -133,7 +133,7 @@ async def test_a_hooked_call_from_before_the_upgrade_still_ends_quietly(world, s
     await world.start()
     await shop.command("claim_call", PUSH)
     await world.live_through(DAY)
-    assert shop.state(PUSH.id) == "done"
+    assert shop.state(PUSH.id) == "expired"
 
 
 async def test_a_standing_approval_that_outlived_its_undo_ends(world, shop):

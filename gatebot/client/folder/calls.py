@@ -29,6 +29,7 @@ _ENDED = ("done", "expired", "modify", "idle")
 _KEPT_FOR_A_DAY = ("shelved", "failed")
 _OLD_AFTER = 24 * 3600
 _CLEARED_AT_ONCE = 5
+_REPLACED = "A later try with other values has taken its place."
 _BOT_DOWN = (
     "The bot is not running, so the call cannot be approved. "
     "It is filed, and reaches the owner once the bot is back."
@@ -43,16 +44,17 @@ class Calls:
 
     def ask(self, call: Call, files: Sequence[File], title: str, wait: float) -> Status:
         give_up_at = self._timer.monotonic() + wait
-        is_approved = False
+        is_still_awaited = False
         try:
             reply = self._file(call, files, title, wait)
-            status = Status(self._wait_for_answer(reply, give_up_at))
-            is_approved = status.state == "approved"
-            if not is_approved:
+            status = Status(self._wait_for_answer(call, reply, give_up_at))
+            # The caller of the call that replaced it may be waiting.
+            is_still_awaited = status.state in ("approved", "changed")
+            if not is_still_awaited:
                 self.remove_if_ended(call.id)
             return status
         finally:
-            if wait and not is_approved:
+            if wait and not is_still_awaited:
                 with suppress(GateError, OSError):
                     self._requester.ask("call", id=call.id, has_gone=True)
 
@@ -88,7 +90,7 @@ class Calls:
         folder, packet_id = self._folder, call.id
         self._requester.require_workspace()
         with folder.locked(PACKETS, wait=True):
-            reply = self._requester.ask("call", id=packet_id, waits=wait)
+            reply = self._requester.ask("call", id=packet_id, covers=call.covers, waits=wait)
             if not reply["should_file"]:
                 return reply
             filing.check_submission(packet_id, files)
@@ -102,13 +104,15 @@ class Calls:
             self._clear_old()
         return reply
 
-    def _wait_for_answer(self, reply: Reply, give_up_at: float) -> Reply:
+    def _wait_for_answer(self, call: Call, reply: Reply, give_up_at: float) -> Reply:
         while True:
             stamp = self._requester.news_stamp()
             if not reply["served"]:
                 raise GateError(NOT_SERVED)
             if reply["bot_running"] or reply["state"] not in OPEN_STATES:
-                reply = self._wait_for_intake(reply)
+                reply = self._wait_for_intake(call, reply)
+                if reply["has_other_values"]:
+                    return reply | {"state": "changed", "next": _REPLACED}
                 is_answered = reply["state"] not in ("waiting", "paused")
                 if is_answered or self._timer.monotonic() >= give_up_at:
                     return reply
@@ -117,13 +121,13 @@ class Calls:
             self._requester.wait_for_news(stamp, give_up_at)
             # This also tells the bot that the caller is still there.
             left = max(give_up_at - self._timer.monotonic(), 0)
-            reply = self._requester.ask("call", id=reply["id"], waits=left)
+            reply = self._requester.ask("call", id=call.id, covers=call.covers, waits=left)
 
-    def _wait_for_intake(self, reply: Reply) -> Reply:
+    def _wait_for_intake(self, call: Call, reply: Reply) -> Reply:
         give_up_at = self._timer.monotonic() + _INTAKE_PATIENCE
         while _is_being_taken_in(reply) and self._timer.monotonic() < give_up_at:
             self._timer.sleep(0.005)
-            reply = self._requester.ask("call", id=reply["id"])
+            reply = self._requester.ask("call", id=call.id, covers=call.covers)
         return reply
 
     def _remove_if(self, packet_id: str, states: tuple[str, ...]) -> None:

@@ -76,9 +76,12 @@ class FolderOperations:
         *,
         accept_edits: bool = False,
         is_call: bool = False,
+        covers: str = "",
         wait: float = CLAIM_WAIT,
     ) -> Grant:
-        reply = self._requester.claim(wait, id=packet_id, key=key, accept_edits=accept_edits, is_call=is_call)
+        reply = self._requester.claim(
+            wait, id=packet_id, key=key, accept_edits=accept_edits, is_call=is_call, covers=covers
+        )
         return Grant(reply | {"path": f"{self._folder.location}/{reply['path']}"})
 
     def report(

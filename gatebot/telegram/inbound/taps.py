@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from gatebot.core.amending import Edits
-from gatebot.core.packet import Event, Packet
+from gatebot.core.packet import Event, Packet, State
 from gatebot.service.cards import bring_back, mark_posted
 from gatebot.service.outbox import post
 from gatebot.store.cards import Card
@@ -82,7 +82,7 @@ async def _on_card(exchange: Exchange, tap: Tap, data: ButtonData, card: Card) -
     await exchange.close_prompt(unless_about=packet.key)
     if (data.verb, data.number + 1) == (Verb.UNDO, packet.turn) and is_own_undo(exchange, packet):
         await exchange.confirm(packet, Event.UNDO)
-    elif data.verb is Verb.UNDO and data.number != packet.turn:
+    elif data.verb is Verb.UNDO and (data.number, packet.state) != (packet.turn, State.APPROVED):
         await undo_too_late(exchange, packet)
     elif card.revision != packet.revision:
         await exchange.refuse("old_card", packet, packet=packet)

@@ -14,6 +14,7 @@ from gatebot.core.packet import CarriedOut, Packet, State, Words
 from gatebot.core.secrets import MASK, mask
 from gatebot.core.text import clip, visible, width
 from gatebot.service.amend import Amendable
+from gatebot.telegram.buttons import ButtonData, Verb
 from gatebot.telegram.outbound.card_buttons import card_buttons, prompt_rows
 from gatebot.telegram.previews import Preview
 from gatebot.telegram.wording import Wording
@@ -80,6 +81,9 @@ class CardView:
     is_removed: bool = False
     # It has no files and little text.
     is_small: bool = False
+    # For a call under a standing approval: how often that has let it through, and until when it does.
+    standing_uses: int = 0
+    standing_until: float | None = None
     is_in_group: bool = False
     # It is the caption of the packet's one file.
     is_caption: bool = False
@@ -167,7 +171,12 @@ class CardView:
         return {
             "title": "" if says_nothing else manifest.title,
             "call": call.text if call else "",
-            "folder": "\n".join([call.folder, *(path for path, _ in call.files)]) if call else "",
+            "pushes": "\n".join(f"{one.branch} → {one.remote}\n{one.log}" for one in call.pushes)
+            if call
+            else "",
+            "context": outline(dict(call.context)) if call and call.context else "",
+            "description": call.description if call else "",
+            "folder": "\n".join([call.folder, *(path for path, _ in call.all_files)]) if call else "",
             "command": self._command,
             "options": "\n".join(
                 f"{number}. {_item(option)}" for number, option in enumerate(manifest.options, 1)
@@ -237,6 +246,8 @@ def render_card(wording: Wording, card: CardView) -> Message:
         return Message(html)
     fits_caps = card.caps is None or card.caps.passes
     buttons = card_buttons(card.ref, card.packet, options, wording.clock(), card.offers_standing, fits_caps)
+    if card.standing_until and not buttons:
+        buttons = ((ButtonData(Verb.UNDO, card.ref, card.packet.turn).button("↩️ Undo: ask me each time"),),)
     if card.ways:
         buttons += prompt_rows(card.ref, card.packet, card.ways)
     return Message(html, buttons)

@@ -35,7 +35,7 @@ def card_buttons(
             return ((button(Verb.GO_AHEAD, "▶️ Go ahead"), undo),)
         return ((undo,),)
     can_go_on = packet.can_go_on(now)
-    if packet.state in _REOPENS and can_go_on:
+    if packet.state in _REOPENS and can_go_on and packet.event is not Event.UNREPORTED:
         return ((button(Verb.REOPEN, "↩️ Reopen"),),)
     if packet.state in (State.UNCONFIRMED, State.FAILED):
         row = []

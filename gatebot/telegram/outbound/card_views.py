@@ -62,6 +62,10 @@ async def view_of(unit: Unit, card: Card) -> CardView:
         ways=ways,
         is_small=not revision.files and len(revision.manifest_text) + len(revision.changes) < _SMALL,
     )
+    if packet.call_via and packet.approval and packet.answer and (name := packet.answer.standing):
+        standing = await tx.standing.get(name)
+        until = standing.until if standing and standing.until > unit.now and card.is_current else None
+        view = replace(view, standing_uses=await tx.approvals.count_under(name), standing_until=until)
     return _with_withheld(unit.service, view)
 
 

@@ -24,6 +24,8 @@ class ClaimRequest:
     accept_edits: bool = False
     # Only a caller that is about to make the call may spend its approval, and it may spend no other.
     is_call: bool = False
+    # What that call covers besides its id.
+    covers: str = ""
 
 
 def check(view: View, request: CheckRequest) -> dict[str, Any]:

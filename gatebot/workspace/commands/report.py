@@ -39,6 +39,9 @@ def report(view: View, request: ReportRequest) -> dict[str, Any]:
         return _report_on_instruction(view, Report(request.id, request.outcome, clip(said, MAX_NOTE)))
     note = clip(without_terminal_codes(request.note), MAX_NOTE)
     candidates = _reportable(packet)
+    if packet.call_via and request.approval and request.approval != packet.approval:
+        # Any number of tries may be under way.
+        candidates.append(request.approval)
     if refusal := _refusal(packet, request, candidates):
         return packet_facts(packet) | {"refusal": refusal, "status": None}
     approval = request.approval or candidates[0]
@@ -99,6 +102,9 @@ def _unusable(cause: str) -> PacketError:
 
 def _ends_the_packet(view: View, packet: Packet, request: ReportRequest, approval: str) -> bool:
     """A late success ends it too, unless another run has taken it up since."""
+    if packet.call_via:
+        # Its folder may hold the next try by the time that a status is written.
+        return False
     state = view.recorded(packet.id).state
     if request.outcome is Outcome.FAILED:
         return state is State.FAILED and approval == packet.approval

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from gatebot.core.message import Button
 from gatebot.core.packet import Packet
-from gatebot.core.times import DAY, span_text
+from gatebot.core.times import DAY, HOUR
 from gatebot.service.caps import check_caps
 from gatebot.service.decide import Reason, Refusal
 from gatebot.service.standing import approve_for_a_while, spans_on_offer
@@ -25,7 +25,7 @@ async def offer_spans(exchange: Exchange, packet: Packet) -> None:
     ref = await exchange.open_dialog(Topic.SPAN, [packet])
     rows: list[tuple[Button, ...]] = []
     for span in spans:
-        length = f"{span // DAY} days" if span > DAY else span_text(span)
+        length = {HOUR: "1 hour", DAY: "1 day"}.get(span, f"{span // DAY} days")
         rows += await exchange.confirming_rows(
             ButtonData(Verb.SPAN, ref, span), packet, f"Approve for {length}"
         )
