@@ -159,14 +159,19 @@ class Client:
     def guard(self, function: Function, /) -> Function: ...
 
     @overload
-    def guard(self, /, *, wait: float = 0) -> Callable[[Function], Function]: ...
+    def guard(self, /, *, wait: float = 0, ignore: Sequence[str] = ()) -> Callable[[Function], Function]: ...
 
-    def guard(self, function: Callable[..., Any] | None = None, /, *, wait: float = 0) -> Callable[..., Any]:
-        """A decorator: each call of the function needs an approval, and without one returns the refusal."""
+    def guard(
+        self, function: Callable[..., Any] | None = None, /, *, wait: float = 0, ignore: Sequence[str] = ()
+    ) -> Callable[..., Any]:
+        """A decorator: each call of the function needs an approval, and without one returns the refusal.
+
+        `ignore` names the arguments, attributes and variables that an approval does not cover.
+        """
         # It loads pydantic and asyncio, which no command needs.
-        from gatebot.client.guard import guarded
+        from gatebot.client.guard.decorator import guarded
 
-        decorate = partial(guarded, self._connect, self._timer, wait)
+        decorate = partial(guarded, self._connect, self._timer, wait, ignore)
         return decorate(function) if function else decorate
 
     def done(

@@ -2,7 +2,7 @@
 
 import pytest
 
-from gatebot.client.guard import _call_of
+from gatebot.client.guard.invocation import Invocation
 from gatebot.core.call import Call
 from gatebot.core.errors import GateError
 
@@ -26,11 +26,11 @@ def test_a_line_of_a_command_cannot_pass_for_an_argument():
 
 def test_a_set_is_the_same_call_in_any_order():
     assert list({0, 8}) != list({8, 0} - {0} | {0})
-    assert _call_of(send, ({0, 8},), {}).id == _call_of(send, ({8, 0} - {0} | {0},), {}).id
+    assert Invocation(send, ({0, 8},), {}).call().id == Invocation(send, ({8, 0} - {0} | {0},), {}).call().id
 
 
 def test_an_iterator_inside_an_argument_is_refused_and_not_used_up():
     rows = iter([1, 2])
     with pytest.raises(GateError, match="only once"):
-        _call_of(send, ("ann",), {"rows": rows})
+        Invocation(send, ("ann",), {"rows": rows}).call()
     assert list(rows) == [1, 2]

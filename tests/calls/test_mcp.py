@@ -215,3 +215,17 @@ def test_without_the_extra_it_says_how_to_get_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "mcp", None)
     with pytest.raises(SystemExit, match=r"gatebot\[mcp\]"):
         main(["mcp"])
+
+
+async def test_seven_asks_wait_at_once_and_the_inbox_still_answers(bot):
+    async with connected(bot) as client:
+        asks = [
+            asyncio.create_task(use(client, "ask", id=f"q{number}", question=f"Name {number}?", wait=40))
+            for number in range(7)
+        ]
+        await until(lambda: all(bot.cards(f"q{number}") for number in range(7)))
+        assert await use(client, "inbox")
+        assert not any(ask.done() for ask in asks)
+        for ask in asks:
+            ask.cancel()
+        await asyncio.wait(asks)
