@@ -38,6 +38,7 @@ _SECTIONS = {
         "withdraw": "Close a card, or give up an approval.",
         "exec": "Run a command once it is approved.",
         "mcp": "Offer these commands as MCP tools.",
+        "proxy": "Gate the tools of another MCP server.",
         "schema": "Print the manifest's JSON Schema.",
     },
 }
