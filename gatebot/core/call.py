@@ -148,6 +148,9 @@ class Call(NamedTuple):
         for name, value in arguments.items():
             is_long_text = isinstance(value, str) and "\n" in value
             shown = "\n  " + value.replace("\n", "\n  ") if is_long_text else f" {inline(value)}"
+            if self.via == PYTHON and isinstance(value, dict) and value.keys() == {"python", "types"}:
+                # A guarded function's argument that is not plain JSON.
+                shown = " " + str(value["python"]).replace("\n", "\n  ")
             lines.append(f"{name}:{shown}")
         return "\n".join(lines)
 

@@ -176,3 +176,7 @@ def test_what_is_ignored_is_not_covered():
 def test_a_secret_inside_an_argument_is_refused():
     with pytest.raises(GateError, match="hides a secret"):
         call_of(place, Buy(SecretStr("A")))
+
+
+def test_an_argument_reads_with_its_type_and_plain_json_without():
+    assert call_of(place, Buy("A"), size=2).text.endswith('\norder: Buy(symbol="A")\nmore: {"size": 2}')

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from gatebot.core.secrets import commands, encodings, keys, named
-from gatebot.core.secrets.own import is_secret_name, is_secret_variable, keep_secret, own_secrets_in
+from gatebot.core.secrets.own import is_secret_variable, keep_secret, own_secrets_in
 from gatebot.core.secrets.values import Span, without_syntax
 
 __all__ = [

@@ -17,13 +17,9 @@ def keep_secret(secrets: Iterable[str]) -> None:
     _kept[:] = secrets
 
 
-def is_secret_name(name: str) -> bool:
-    return bool(compiled(_SECRET_VARIABLE).search(name))
-
-
 def is_secret_variable(name: str, value: str) -> bool:
     """An action's `env` also holds settings, such as a region or an address, which ordinary text has too."""
-    return is_secret_name(name) or not is_everyday(value)
+    return bool(compiled(_SECRET_VARIABLE).search(name)) or not is_everyday(value)
 
 
 def spellings(secret: str) -> set[str]:
