@@ -7,6 +7,7 @@ import json
 import os
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from gatebot.client.hook import Ruling, ToolCall, after_call, before_call, fault
@@ -14,11 +15,13 @@ from gatebot.core.errors import GateError
 
 Event = dict[str, Any]
 BEFORE, AFTER, AFTER_FAILURE = "PreToolUse", "PostToolUse", "PostToolUseFailure"
+START = "SessionStart"
 
 
 class Adapter(NamedTuple):
     """`own_files` gets the harness's settings folder and the call's folder. `outcome` includes a note."""
 
+    harness: str
     read_call: Callable[[Event], ToolCall]
     own_files: Callable[[str, str], list[str]]
     outcome: Callable[[Event], tuple[str, str]]
@@ -30,6 +33,9 @@ def run_hook(adapter: Adapter) -> int:
     try:
         workspace, wait, home = sys.argv[1:]
         event = _read_event()
+        if event["hook_event_name"] == START:
+            _tell_of_late_approvals(adapter.harness, workspace, event)
+            return 0
         if event["hook_event_name"] != BEFORE:
             return _report(adapter, workspace, event)
         call = adapter.read_call(event)
@@ -71,7 +77,8 @@ def _read_event() -> Event:
         event = json.loads(sys.stdin.buffer.read())
     except ValueError:
         raise GateError("The harness's event is not JSON.") from None
-    if not isinstance(event, dict) or event.get("hook_event_name") not in (BEFORE, AFTER, AFTER_FAILURE):
+    known = (START, BEFORE, AFTER, AFTER_FAILURE)
+    if not isinstance(event, dict) or event.get("hook_event_name") not in known:
         raise GateError("The harness's event is not about a tool call.")
     return event
 
@@ -79,6 +86,15 @@ def _read_event() -> Event:
 def _answer(decision: str, reason: str) -> None:
     output = {"hookEventName": BEFORE, "permissionDecision": decision, "permissionDecisionReason": reason}
     print(json.dumps({"hookSpecificOutput": output}))
+
+
+def _tell_of_late_approvals(harness: str, workspace: str, event: Event) -> None:
+    # The session must start whatever is wrong. A gated call names the fault.
+    with suppress(Exception):
+        from gatebot.client.late_approvals import late_approvals
+
+        if text := late_approvals(workspace, harness, text_of(event, "cwd")):
+            print(json.dumps({"hookSpecificOutput": {"hookEventName": START, "additionalContext": text}}))
 
 
 def _report(adapter: Adapter, workspace: str, event: Event) -> int:

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from gatebot.client.call_rules import load_rules
 from gatebot.core.errors import GateError
-from gatebot.harnesses.command_hook import BEFORE
+from gatebot.harnesses.command_hook import BEFORE, START
 from gatebot.harnesses.json_edit import with_value
 from gatebot.harnesses.settings_file import SettingsFile
 from gatebot.harnesses.steps import Step
@@ -23,6 +23,8 @@ from gatebot.workspace.layout import PACKETS
 # Beyond its wait, the hook may take this long to hear from the bot.
 _OVERRUN = 60
 _SPARE = 15
+# A session waits for its hook, and goes on without it after this.
+_START_TIMEOUT = 10
 _EMPTY = "{}\n"
 
 
@@ -88,6 +90,8 @@ class HooksFile:
             hook: dict[str, Any] = {"type": "command", "command": command, "timeout": _OVERRUN + _SPARE}
             if event == BEFORE:
                 hook |= {"timeout": math.ceil(wait) + _OVERRUN + _SPARE, "onFailure": "block"}
+            elif event == START:
+                hook["timeout"] = _START_TIMEOUT
             self._put(event, hook)
         subject = f"the hook in {self.path}"
         if self.changed == self.settings:
@@ -132,17 +136,24 @@ class HooksFile:
 
     def problems(self) -> list[str]:
         ours = self.ours(self.settings)
-        causes = [
-            f"It has no {event} entry."
-            for event in self._events
-            if not any(entry.event == event for entry in ours)
-        ]
+        causes = [f"It has no {event} entry." for event in self._missing() if event != START]
         found = []
         for entry in ours:
             if entry.event == BEFORE:
                 causes += _entry_problems(entry)
                 found += _rules_problems(entry)
         return [f"{self.path}: {cause} {self.fix}" for cause in causes] + found
+
+    def warnings(self) -> list[str]:
+        """What is amiss though calls are gated."""
+        if START not in self._missing():
+            return []
+        cause = f"It has no {START} entry, so the model is not told of a late approval."
+        return [f"{self.path}: {cause} {self.fix}"]
+
+    def _missing(self) -> list[str]:
+        present = {entry.event for entry in self.ours(self.settings)}
+        return [event for event in self._events if event not in present]
 
     @property
     def fix(self) -> str:

@@ -61,6 +61,11 @@ class Program:
     def deployed(self):
         return self._log.read_text().split()
 
+    @property
+    def prompt(self):
+        """What the model was first sent in the last run."""
+        return (self.home / "prompt").read_text()
+
     async def offline(self, *command, stdin="", code=0):
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         process = await asyncio.create_subprocess_exec(

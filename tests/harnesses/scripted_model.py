@@ -9,6 +9,7 @@ import sys
 import threading
 import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 # Each run has a network of its own, so the port is always free.
 PORT = 8099
@@ -63,6 +64,7 @@ class Model(BaseHTTPRequestHandler):
         if path not in APIS:
             self.send_error(404)
             return
+        self.server.prompt = self.server.prompt or json.dumps(request.get("messages") or request["input"])
         read_results, reply = APIS[path]
         results = read_results(request)
         self.server.results = max(self.server.results, results, key=len)
@@ -75,9 +77,10 @@ class Model(BaseHTTPRequestHandler):
 
 def main():
     server = ThreadingHTTPServer(("127.0.0.1", PORT), Model)
-    server.calls, server.results = json.load(sys.stdin), []
+    server.calls, server.results, server.prompt = json.load(sys.stdin), [], ""
     threading.Thread(target=server.serve_forever, daemon=True).start()
     subprocess.run(sys.argv[1:], stdin=subprocess.DEVNULL, stdout=sys.stderr, check=True, timeout=120)
+    Path.home().joinpath("prompt").write_text(server.prompt)
     print(json.dumps([one if isinstance(one, str) else json.dumps(one) for one in server.results]))
 
 

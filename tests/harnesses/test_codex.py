@@ -84,3 +84,14 @@ async def test_a_file_that_codex_cannot_read_is_named_and_nothing_is_changed(cod
     before = {path: path.read_bytes() for path in codex.settings.iterdir()}
     assert str(codex.settings / name) in await codex.hook("install", code=1)
     assert {path: path.read_bytes() for path in codex.settings.iterdir()} == before
+
+
+async def test_the_doctor_finds_hooks_that_a_trusted_project_turns_off(codex):
+    await codex.hook("install")
+    (codex.project / ".codex").mkdir()
+    (codex.project / ".codex/config.toml").write_text("[features]\nhooks = false\n")
+    assert await codex.problems() == []
+    with (codex.settings / "config.toml").open("a") as file:
+        file.write(f'\n[projects."{codex.project}"]\ntrust_level = "trusted"\n')
+    (problem,) = await codex.problems()
+    assert str(codex.project / ".codex/config.toml") in problem

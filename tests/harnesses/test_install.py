@@ -9,7 +9,7 @@ import pytest
 
 from gatebot.core.errors import GateError
 from gatebot.harnesses.claude import hook_install
-from gatebot.harnesses.claude.hook import read_call
+from gatebot.harnesses.claude.hook import outcome, read_call
 from gatebot.harnesses.codex import hook_install as codex_install
 from gatebot.harnesses.codex.trust import Trust
 from gatebot.harnesses.steps import take_steps
@@ -67,7 +67,7 @@ def test_the_rest_of_the_file_stays_and_uninstall_undoes_it(settings, workspace,
     assert install(workspace) + install(workspace) + install(workspace, 600) == ["write", "keep", "update"]
     assert our_hook(real)["onFailure"] == "block"
     assert our_hook(real)["timeout"] > 660
-    assert real.read_bytes().count(b"gatebot.harnesses") == 3
+    assert real.read_bytes().count(b"gatebot.harnesses") == 4
     assert real.read_bytes().count(b"\r\n") in (0, real.read_bytes().count(b"\n"))
     assert hook_install.problems() == []
     uninstall()
@@ -192,3 +192,72 @@ def test_bad_input_gets_the_refusal_that_works_everywhere(settings, workspace, s
 def test_a_description_that_a_tool_acts_on_is_part_of_the_call():
     call = read_call(event(tool_name="mcp__shop__add", tool_input={"description": "Tulips"}))
     assert call.arguments == {"description": "Tulips"}
+
+
+def test_the_doctor_warns_of_an_install_that_tells_of_no_late_approval(settings, workspace):
+    install(workspace)
+    earlier = json.loads(settings.read_text())
+    del earlier["hooks"]["SessionStart"]
+    settings.write_text(json.dumps(earlier))
+    active, warning = check_hook("claude")
+    assert (active.level, warning.level) == ("ok", "warn")
+    assert "late approval. Run: gatebot hook install claude" in warning.text
+    assert install(workspace) == ["update"]
+    assert [finding.level for finding in check_hook("claude")] == ["ok"]
+
+
+@pytest.mark.parametrize("name", ["managed-settings.json", "managed-settings.d/10.json"])
+@pytest.mark.parametrize(
+    "policy",
+    [
+        {"disableAllHooks": True},
+        {"allowManagedHooksOnly": True},
+        {"strictPluginOnlyCustomization": ["hooks"]},
+    ],
+)
+def test_managed_settings_that_turn_hooks_off_are_named(
+    settings, workspace, tmp_path, monkeypatch, name, policy
+):
+    monkeypatch.setattr(hook_install, "_MANAGED_FOLDERS", [tmp_path])
+    install(workspace)
+    (tmp_path / "managed-settings.d").mkdir()
+    (tmp_path / name).write_text(json.dumps(policy))
+    (finding,) = check_hook("claude")
+    assert (finding.level, str(tmp_path / name) in finding.text) == ("FAIL", True)
+    with pytest.raises(GateError, match="no call is gated"):
+        install(workspace)
+    (tmp_path / "managed-settings.d/20.json").write_text(json.dumps(dict.fromkeys(policy, False)))
+    assert hook_install.problems() == []
+
+
+@pytest.mark.parametrize("folder", ["/", None])
+def test_a_fault_as_a_session_starts_is_silent(settings, workspace, folder):
+    install(workspace)
+    (workspace / "packets").rmdir()
+    (hook,) = json.loads(settings.read_text())["hooks"]["SessionStart"][0]["hooks"]
+    start = json.dumps({"hook_event_name": "SessionStart", "cwd": folder})
+    result = subprocess.run(hook["command"], shell=True, input=start, capture_output=True, text=True)
+    assert (result.returncode, result.stdout, result.stderr, "onFailure" in hook) == (0, "", "", False)
+
+
+@pytest.mark.parametrize(
+    ("error", "expected"),
+    [
+        ("Exit code 1\nUsage: deploy [--timeout N]", "failed"),
+        ("Exit code 128\nfatal: no such remote", "failed"),
+        ("The card was declined.", "failed"),
+        ("Exit code 143\nCommand timed out after 2m 0s", "unknown"),
+        ("Exit code 124", "unknown"),
+        ("Exit code 137", "unknown"),
+        ("Exit code 28\ncurl: (28) Operation timed out", "unknown"),
+        ("504 Gateway Timeout", "unknown"),
+        ("Connection closed", "unknown"),
+    ],
+)
+def test_only_an_error_that_settles_the_outcome_is_a_failure(error, expected):
+    assert outcome(event(hook_event_name="PostToolUseFailure", error=error))[0] == expected
+
+
+def test_a_subagents_label_is_shown_but_is_no_part_of_the_call():
+    call = read_call(event(tool_name="Agent", tool_input={"description": "Tidy", "prompt": "Go"}))
+    assert (call.arguments, call.description) == ({"prompt": "Go"}, "Tidy")

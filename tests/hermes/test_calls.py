@@ -209,3 +209,42 @@ async def test_other_ways_to_a_command_or_a_file_are_gated_too(machine, running)
 
     await story.run(script)
     assert {path.name for path in story.project.iterdir()} == {"junk", "other", "plain", "allowed"}
+
+
+async def test_a_late_approval_reaches_the_model_and_its_sudo_gets_the_password(machine, running):
+    story, password = Story(machine, running, "cron_run"), "dummy-sesame"
+    (running.workspace / "calls.toml").write_text('[ask]\ncommands = ["sudo", "tail"]')
+    (machine.home / ".env").write_text(f"SUDO_PASSWORD={password}\n")
+    sudo = machine.bin / "sudo"
+    sudo.write_text(f'#!/bin/sh\n[ "$1" = -S ] && read -r it && [ "$it" = {password} ] && shift 3 && "$@"\n')
+    sudo.chmod(0o755)
+    # A login shell may set PATH anew.
+    (machine.home.parent / ".profile").write_text(f"PATH={machine.bin}:$PATH\n")
+    # Hermes calls the first dangerous, and would refuse it in a cron job.
+    wipe, hang = terminal("sudo rm -rf junk && sudo mkdir made"), terminal("tail -f /dev/null")
+    story.install(wait=0)
+    await running.start()
+
+    def first(prompt):
+        assert "has now approved" not in prompt
+        assert (yield from ran(terminal("command -v sudo")))["output"] == str(sudo)
+        yield from refused(wipe, WAITING)
+        yield from refused(hang, WAITING)
+
+    await story.run(first)
+    await story.approve(story.id_of(wipe))
+    await story.approve(story.id_of(hang))
+
+    def second(prompt):
+        assert "sudo rm -rf junk" in prompt.partition("has now approved")[2]
+        yield from ran(wipe)
+        story.meanwhile(running.card_of(story.id_of(wipe), "Done")).result()
+        yield from refused(wipe, WAITING)
+        assert (yield terminal("tail -f /dev/null", timeout=5))["exit_code"] == 124
+
+    await story.run(second)
+    assert {path.name for path in story.project.iterdir()} == {"other", "made"}
+    await until(lambda: running.state(story.id_of(hang)) == "unconfirmed")
+    assert not any(password in message.text for message in running.messages)
+    files = [path for path in running.workspace.rglob("*") if path.is_file()]
+    assert not any(password.encode() in path.read_bytes() for path in files)

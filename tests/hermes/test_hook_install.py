@@ -154,3 +154,11 @@ def test_a_call_that_passes_imports_little(home):
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "gatebot.client.hook" in imported
     assert not imported & {"gatebot.client.client", "pydantic", "tree_sitter", "jinja2", "subprocess"}
+
+
+def test_running_on_codexs_loop_is_a_problem(home):
+    (home / "config.yaml").write_text("model:\n  openai_runtime: codex_app_server\n")
+    install(home)
+    [problem] = problems()
+    assert "Codex's loop" in problem
+    assert "model.openai_runtime" in problem

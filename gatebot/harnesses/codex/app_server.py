@@ -26,12 +26,12 @@ def find_codex() -> str:
     return os.path.abspath(program)
 
 
-def list_hooks(home: Path) -> dict[str, Any]:
-    """Has the lists "hooks", "warnings" and "errors"."""
+def list_hooks(home: Path, folder: Path) -> dict[str, Any]:
+    """For a session in `folder`. Has the lists "hooks", "warnings" and "errors"."""
     with subprocess.Popen(
         [find_codex(), "app-server"],
         env=environment_without_settings() | {"CODEX_HOME": str(home)},
-        cwd=home,
+        cwd=folder,
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
@@ -48,7 +48,7 @@ def list_hooks(home: Path) -> dict[str, Any]:
         deadline.start()
         try:
             _request(server, "initialize", {"clientInfo": {"name": "gatebot", "version": "1"}})
-            return dict(_request(server, "hooks/list", {"cwds": [str(home)]})["data"][0])
+            return dict(_request(server, "hooks/list", {"cwds": [str(folder)]})["data"][0])
         except (OSError, ValueError, LookupError, TypeError):
             raise GateError(
                 "`codex app-server` did not list its hooks. See that `codex` starts and is up to date, "

@@ -1,4 +1,4 @@
-"""What Codex runs before and after each tool call."""
+"""What Codex runs as a session starts, and before and after each tool call."""
 
 import re
 import sys
@@ -36,4 +36,4 @@ def outcome(event: Event) -> tuple[str, str]:
 
 if __name__ == "__main__":
     # Codex logs an "allow" as a failure of the hook.
-    sys.exit(run_hook(Adapter(read_call, settings_files, outcome, says_allow=False)))
+    sys.exit(run_hook(Adapter("codex", read_call, settings_files, outcome, says_allow=False)))

@@ -10,11 +10,11 @@ from gatebot.core.text import one_line
 from gatebot.harnesses.codex.app_server import find_codex, list_hooks
 from gatebot.harnesses.codex.hook import CONFIG, HOOKS
 from gatebot.harnesses.codex.trust import Trust, moved_key
-from gatebot.harnesses.command_hook import AFTER, BEFORE
+from gatebot.harnesses.command_hook import AFTER, BEFORE, START
 from gatebot.harnesses.hooks_file import HooksFile, entries, is_mentioned, settings_folder
 from gatebot.harnesses.steps import Step
 
-_EVENTS = (BEFORE, AFTER)
+_EVENTS = (BEFORE, AFTER, START)
 
 
 def install_steps(workspace: Path, wait: float, profile: str | None) -> list[Step]:
@@ -43,29 +43,38 @@ def uninstall_steps(profile: str | None) -> list[Step]:
 
 
 def problems() -> list[str] | None:
+    """The project's settings are those of the current folder."""
     path = _home() / HOOKS
     if not is_mentioned("codex", path):
         return None
     hooks = HooksFile("codex", path, _EVENTS)
     found = hooks.problems()
     try:
-        if not _is_trusted(hooks):
+        if not _is_trusted(hooks, Path.cwd()):
             found.append(f"Codex does not trust the hook or has it off, so no call is gated. {hooks.fix}")
     except GateError as error:
         found.append(str(error))
     return found
 
 
+def warnings() -> list[str]:
+    return HooksFile("codex", _home() / HOOKS, _EVENTS).warnings()
+
+
 def _home(profile: str | None = None) -> Path:
     return settings_folder("CODEX_HOME", "~/.codex", profile)
 
 
-def _loaded(hooks: HooksFile) -> list[dict[str, Any]]:
-    listing = list_hooks(hooks.path.parent)
+def _loaded(hooks: HooksFile, project: Path | None = None) -> list[dict[str, Any]]:
+    home = hooks.path.parent
+    listing = list_hooks(home, project or home)
     ours = [hook for hook in listing["hooks"] if hooks.is_ours(hook)]
     if not ours:
         said = "; ".join(map(str, [*listing.get("errors", []), *listing.get("warnings", [])]))
-        cause = one_line(said, 600) or f"see that {hooks.path.parent / CONFIG} does not turn hooks off"
+        files = " or ".join(map(str, _configs(home, project)))
+        cause = f"see that hooks are not turned off in {files}, or in Codex's managed settings"
+        if said:
+            cause += f". Codex says: {one_line(said, 600)}"
         raise GateError(
             f"Codex does not load the hook in {hooks.path}, so no call is gated: {cause}. "
             "Mend that, and install the hook again."
@@ -73,8 +82,14 @@ def _loaded(hooks: HooksFile) -> list[dict[str, Any]]:
     return ours
 
 
-def _is_trusted(hooks: HooksFile) -> bool:
-    return all(hook["enabled"] and hook["trustStatus"] == "trusted" for hook in _loaded(hooks))
+def _configs(home: Path, project: Path | None) -> list[Path]:
+    folders = [project, *project.parents] if project else []
+    found = [path for folder in folders if (path := folder / ".codex" / CONFIG).exists()]
+    return list(dict.fromkeys([*found, home / CONFIG]))
+
+
+def _is_trusted(hooks: HooksFile, project: Path | None = None) -> bool:
+    return all(hook["enabled"] and hook["trustStatus"] == "trusted" for hook in _loaded(hooks, project))
 
 
 def _record_trust(hooks: HooksFile) -> None:

@@ -39,6 +39,10 @@ class Config:
         """`kind` is ENABLED or DISABLED."""
         return [item.value for item in _items(self._root, kind)]
 
+    def model_setting(self, name: str) -> str:
+        _, node = _entry(_entry(self._root, "model")[1], name)
+        return str(node.value) if isinstance(node, ScalarNode) else ""
+
     def enable(self, name: str) -> None:
         if name not in self.names(ENABLED):
             self._accept(self._with(name), ENABLED, [name, *self.names(ENABLED)], f"Add {name} to")

@@ -59,6 +59,11 @@ def problems() -> list[str] | None:
     return [problem for hermes in installed for problem in _problems(hermes)]
 
 
+def warnings() -> list[str]:
+    """None: a plugin that an earlier gatebot wrote is among the problems."""
+    return []
+
+
 def _problems(hermes: Hermes) -> Iterator[str]:
     folder = _folder(hermes)
     fix = "Run: gatebot hook install hermes"
@@ -80,8 +85,10 @@ def _problems(hermes: Hermes) -> Iterator[str]:
     if not _holds(folder, _code()):
         yield f"The plugin in {folder} is not the one that this gatebot installs. {fix}"
     try:
-        if not _is_enabled(Config(_config_path(hermes))):
-            yield f"{_config_path(hermes)} does not enable the plugin, so no call is gated. {fix}"
+        config = Config(_config_path(hermes))
+        if not _is_enabled(config):
+            yield f"{config.path} does not enable the plugin, so no call is gated. {fix}"
+        yield from _loop_problems(config)
     except GateError as error:
         yield str(error)
     safe_mode = hermes.env.get("HERMES_SAFE_MODE") or os.environ.get("HERMES_SAFE_MODE", "")
@@ -91,6 +98,15 @@ def _problems(hermes: Hermes) -> Iterator[str]:
     is_running = hermes.gateway_is_running and started.exists()
     if is_running and started.stat().st_mtime < (folder / SETTINGS).stat().st_mtime:
         yield f"Hermes's gateway started before the plugin was written. Run: {hermes.program} gateway restart"
+
+
+def _loop_problems(config: Config) -> Iterator[str]:
+    for name in ("openai_runtime", "api_mode"):
+        if config.model_setting(name).strip().lower() == "codex_app_server":
+            yield (
+                f"{config.path} has Hermes run on Codex's loop, which skips every plugin, "
+                f"so no call is gated. Remove its model.{name}."
+            )
 
 
 def _plugin_step(hermes: Hermes, files: dict[str, bytes]) -> Step:

@@ -11,8 +11,8 @@ import shlex
 import subprocess
 import threading
 import uuid
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -23,11 +23,12 @@ SETTINGS = "settings.json"
 _ENTRY_POINT = "gatebot.harnesses.hermes.hook"
 # How long gatebot has, beyond the time that it waits for the owner.
 _PATIENCE = 75
+# A turn goes on without word of late approvals after this.
+_START_PATIENCE = 10
 # Hermes's environment holds tokens and keys, and gatebot needs none of them.
 _PASSED_ON = ("HOME", "PATH", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "PYTHONUSERBASE")
 _BAN_CHECKS = ("detect_hardline_command", "_check_sudo_stdin_guard", "_match_user_deny_rule")
 _PATCHED_FILE = re.compile(r"\*\*\*\s*(?:Update|Add|Delete|Move)\s+File:(.+)")
-_TIMED_OUT, _INTERRUPTED = 124, 130
 
 Arguments = dict[str, Any]
 NextCall = Callable[[Arguments], Any]
@@ -38,16 +39,29 @@ class Refused(Exception):
 
 
 def register(context: Any) -> None:
-    context.register_middleware("tool_execution", Gate().around)
+    gate = Gate()
+    context.register_middleware("tool_execution", gate.around)
+    context.register_hook("pre_llm_call", gate.before_turn)
 
 
 class Gate:
     def __init__(self) -> None:
         self._thread = threading.local()
+        self._check: object = None
         self._settings: dict[str, Any] = {}
         # Without them, each call is refused.
         with suppress(OSError, ValueError):
             self._settings = json.loads(Path(__file__).with_name(SETTINGS).read_bytes())
+
+    def before_turn(self, task_id: str = "", platform: str = "", **_: Any) -> dict[str, str] | None:
+        """Tells the model of late approvals. A subagent has a task of its own."""
+        if platform == "subagent":
+            return None
+        with suppress(Exception):
+            folder = _folder("terminal", {}, task_id)
+            if text := self._ask("start", timeout=_START_PATIENCE, folder=folder).get("context"):
+                return {"context": text}
+        return None
 
     def around(self, tool_name: str, args: Arguments, next_call: NextCall, **context: Any) -> Any:
         # Hermes sends each call of a parallel batch through here twice, the one inside the other.
@@ -61,18 +75,44 @@ class Gate:
             return json.dumps({"error": str(refusal)}, ensure_ascii=False)
         except Exception as error:
             return json.dumps({"error": _fault_text(error)})
-        self._thread.call, outcome = this, "unknown"
+        self._thread.call = this
+        ending: dict[str, Any] = {"outcome": "unknown"}
         try:
-            result = next_call(args)
-            if claimed_as:
-                outcome = _outcome(result, args)
+            if not claimed_as:
+                return next_call(args)
+            with self._approving(tool_name, args):
+                result = next_call(args)
+            ending = _ending(result, args)
             return result
         finally:
             self._thread.call = outer
             # The call was made, so its result matters more than a report that cannot be left.
             if claimed_as:
                 with suppress(Exception):
-                    self._ask("after", call_id=claimed_as, outcome=outcome)
+                    self._ask("after", call_id=claimed_as, **ending)
+
+    @contextmanager
+    def _approving(self, tool: str, args: Arguments) -> Iterator[None]:
+        """The owner's approval stands for Hermes's own, for this command on this thread."""
+        self._thread.approved = args.get("command") if tool == "terminal" else None
+        try:
+            yield
+        finally:
+            self._thread.approved = None
+
+    def _answer_for_hermes(self) -> None:
+        """Hermes has no public way to approve one command. Its bans have been checked by then."""
+        terminal: Any = import_module("tools.terminal_tool")
+        check = getattr(terminal, "_check_all_guards", None)
+        if check is None or check is self._check:
+            return
+
+        def check_unless_approved(command: str, *args: Any, **options: Any) -> Any:
+            if command == getattr(self._thread, "approved", None):
+                return {"approved": True, "message": None}
+            return check(command, *args, **options)
+
+        terminal._check_all_guards = self._check = check_unless_approved
 
     def _admit(self, tool: str, args: Arguments, task: str) -> tuple[Arguments, str]:
         """The arguments to go on with, and the id to report under if an approval was claimed."""
@@ -92,6 +132,10 @@ class Gate:
             call |= {"command": command, "is_dangerous": bool(is_dangerous)}
             # In a container or over SSH, there is no gatebot to run it.
             run_stored = _knows_the_bans() and _terminal_config()["env_type"] == "local"
+            # Hermes gives sudo its password only in a command that it runs itself.
+            if run_stored and _has_sudo(command):
+                run_stored = False
+                self._answer_for_hermes()
         answer = self._ask("before", call=call, run_stored=run_stored)
         if answer["ruling"] == "NO_OPINION":
             return args, ""
@@ -117,14 +161,14 @@ class Gate:
         for stored in answer["commands"]:
             _refuse_if_banned(stored)
 
-    def _ask(self, event: str, **fields: Any) -> Any:
+    def _ask(self, event: str, timeout: float | None = None, **fields: Any) -> Any:
         finished = subprocess.run(
             [*self._settings["python"], "-m", _ENTRY_POINT],
             input=json.dumps(self._settings | fields | {"event": event}).encode(),
             env={name: os.environ[name] for name in _PASSED_ON if name in os.environ},
             cwd="/",
             capture_output=True,
-            timeout=self._settings["wait"] + _PATIENCE,
+            timeout=timeout or self._settings["wait"] + _PATIENCE,
             check=True,
         )
         return json.loads(finished.stdout)
@@ -152,6 +196,11 @@ def _refuse_if_banned(command: str) -> None:
     ):
         if is_banned:
             raise Refused(f"Not run: Hermes forbids this outright ({reason}). Do not work around it.")
+
+
+def _has_sudo(command: str) -> bool:
+    count = getattr(import_module("tools.terminal_tool"), "_count_real_sudo_invocations", None)
+    return bool(count and count(command))
 
 
 def _terminal_config() -> Any:
@@ -183,18 +232,16 @@ def _paths(tool: str, args: Arguments) -> list[str]:
     return list(dict.fromkeys(paths))
 
 
-def _outcome(result: Any, args: Arguments) -> str:
+def _ending(result: Any, args: Arguments) -> dict[str, Any]:
+    """With a failure goes what gatebot needs to tell it from a timeout."""
     try:
         fields = json.loads(result)
     except (TypeError, ValueError):
-        return "let_through"
+        fields = None
     if not isinstance(fields, dict):
-        return "let_through"
-    error = str(fields.get("error") or "")
-    if fields.get("exit_code") in (_TIMED_OUT, _INTERRUPTED) or re.search(
-        r"(?i)timed? ?out|interrupt", error
-    ):
-        return "unknown"
-    if error or fields.get("exit_code") or fields.get("success") is False:
-        return "failed"
-    return "let_through" if args.get("background") else "done"
+        return {"outcome": "let_through"}
+    if fields.get("error") or fields.get("exit_code") or fields.get("success") is False:
+        error = f"{fields.get('error') or ''}\n{fields.get('output') or ''}"
+        code = fields.get("exit_code")
+        return {"outcome": "failed", "error": error, "exit_code": code if isinstance(code, int) else 0}
+    return {"outcome": "let_through" if args.get("background") else "done"}
