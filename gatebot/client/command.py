@@ -15,6 +15,7 @@ from gatebot.client.client import Client
 from gatebot.client.covering import child_environment
 from gatebot.core.call import Call
 from gatebot.core.errors import GateError
+from gatebot.core.failure import command_failure
 
 _PASSED_ON = (signal.SIGTERM, signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGUSR1, signal.SIGUSR2)
 _FROM_THE_TERMINAL = (signal.SIGINT, signal.SIGQUIT)
@@ -60,7 +61,7 @@ def run_approved(client: Client, work_out: Callable[[], Call], wait: float, titl
     if code < 0:
         report("unknown", f"It was killed by signal {-code}.")
     elif code:
-        report("failed", f"It exited with {code}.")
+        report(command_failure(code, ""), f"It exited with {code}.")
     else:
         report("done", "")
     return code

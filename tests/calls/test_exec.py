@@ -107,3 +107,10 @@ async def test_an_edited_script_or_another_target_asks_again_and_says_what_diffe
     await bot.card_of(call, "wipe")
     await answer(bot)
     assert await run(bot, "--id", call) == (0, "wipe prod with abc\n")
+
+
+async def test_a_command_that_timed_out_may_have_happened(bot):
+    process = await start(bot, "--wait", "60", "--", "timeout", "0.01", "sleep", "60")
+    call = await answer(bot)
+    assert await process.wait() == 124
+    await bot.card_of(call, "did this happen")

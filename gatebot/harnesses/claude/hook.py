@@ -5,9 +5,9 @@ import re
 import sys
 
 from gatebot.client.hook import ToolCall
+from gatebot.core.failure import command_failure, tool_failure
 from gatebot.core.text import clip
 from gatebot.harnesses.command_hook import AFTER_FAILURE, Adapter, Event, plain_call, run_hook, text_of
-from gatebot.harnesses.failure import command_failure, tool_failure
 
 SETTINGS = "settings.json"
 _SHELLS = ("Bash", "PowerShell", "Monitor")

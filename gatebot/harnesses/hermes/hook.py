@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from gatebot.client.hook import HookReply, ToolCall, after_call, before_call, fault
-from gatebot.harnesses.failure import command_failure, tool_failure
+from gatebot.core.failure import command_failure, tool_failure
 
 # A command that names one of these may take the plugin down.
 _OWN_NAMES = re.compile(r"gatebot-calls|plugins\.(en|dis)abled")
