@@ -4,12 +4,16 @@ Run it as the agent's user; it needs no token.
 """
 
 import importlib
+import os
+import shlex
+import sys
 from pathlib import Path
 
 from gatebot.cli.agent import add_wait
 from gatebot.cli.installing import add_install_options, existing_workspace
 from gatebot.cli.parser import Arguments, Parser
-from gatebot.client.call_rules import RULES_FILE, default_rules
+from gatebot.client.call_rules import RULES_FILE, default_rules, load_rules
+from gatebot.core.errors import GateError
 from gatebot.folder import READABLE, Folder
 from gatebot.harnesses.steps import HARNESSES, Step, take_steps
 
@@ -18,6 +22,11 @@ _EXAMPLES = """\
 Examples:
   gatebot hook install claude --workspace ~/gate
   gatebot hook install hermes --wait 2m --dry-run"""
+_TEST_EXAMPLES = """\
+Examples:
+  gatebot hook test -- 'git reset --hard'
+  gatebot hook test --workspace ~/gate -- 'rm -rf node_modules && npm ci'
+"""
 
 
 def add_arguments(parser: Parser) -> None:
@@ -28,6 +37,10 @@ def add_arguments(parser: Parser) -> None:
         add_install_options(command)
     install.epilog = _EXAMPLES
     add_wait(install, f"How long a call is held for its answer. Default: {_DEFAULT_WAIT}.", _DEFAULT_WAIT)
+    test = add("test", _test)
+    test.add_workspace()
+    test.add_argument("command", nargs="+", metavar="COMMAND", help="A shell command, in quotes, after --.")
+    test.epilog = _TEST_EXAMPLES
 
 
 def _install(arguments: Arguments) -> None:
@@ -45,6 +58,24 @@ def _uninstall(arguments: Arguments) -> None:
     if not steps:
         print("No hook is installed.")
     take_steps(steps, arguments.dry_run)
+
+
+def _test(arguments: Arguments) -> None:
+    """Print what a command would get in this folder: pass, ask or refuse, and then the rule. Runs nothing."""
+    words = arguments.command
+    text = words[0] if len(words) == 1 else shlex.join(words)
+    workspace = os.path.expanduser(arguments.workspace or os.environ.get("GATEBOT_WORKSPACE") or ".")
+    if not os.path.isdir(workspace):
+        raise GateError(
+            f"{workspace} is not a folder. Give the one that holds {RULES_FILE} with --workspace."
+        )
+    judged = load_rules(os.path.abspath(workspace)).judge("Bash", text, (), os.getcwd())
+    print(judged.verdict.name.lower())
+    print(judged.rule or "no rule matches")
+    if not os.path.lexists(os.path.join(workspace, RULES_FILE)):
+        print(
+            f"{os.path.abspath(workspace)} has no {RULES_FILE}, so these are the defaults.", file=sys.stderr
+        )
 
 
 def _rules_step(workspace: Path) -> Step:

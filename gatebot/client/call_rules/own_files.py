@@ -1,37 +1,29 @@
 """Whether a shell text changes the gate's own settings, or the bot's folder."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import permutations
 
+from gatebot.client.call_rules.changes import changed_by, edits_in_place
 from gatebot.client.call_rules.script import READERS, Script
-from gatebot.client.call_rules.words import git_subcommand, is_known, program_of
+from gatebot.client.call_rules.words import git_subcommand, is_known, names_in, program_of
 
-# A run reads approved files from the bot's folder with any program, so there only these count.
-_CHANGE_ALL = (
-    "chmod",
-    "chown",
-    "dd",
-    "ln",
-    "mv",
-    "rm",
-    "rmdir",
-    "shred",
-    "tee",
-    "touch",
-    "truncate",
-    "unlink",
-)
-_CHANGE_THE_LAST = ("cp", "install", "rsync")
 _MAX_MOVES = 3
 _GIT_READERS = ("add", "blame", "commit", "diff", "log", "show", "status")
 
 
 def changes_own_files(script: Script, settings: Sequence[str], folder: str) -> bool:
+    own_names = {".gatebot", *map(program_of, settings)}
+    if any(own_names & names_in(text) for text in (*script.unread, *script.code)):
+        return True
     folders = _folders(script, folder)
-    changed = [*script.written, *(word for command in script.commands for word in _changed(command))]
+    changed = [
+        *(write.path for write in script.written),
+        *(word for command in script.commands for word in changed_by(command)),
+    ]
     named = [word for command in script.commands if not _only_reads(command) for word in command[1:]]
     entered = [word for command in script.commands if command[0] == "cd" and changed for word in command[1:]]
+    # A run reads approved files from the bot's folder with any program, so there only a plain change counts.
     if any(".gatebot" in word.lower().replace("=", "/").split("/") for word in (*changed, *entered)):
         return True
     return any(
@@ -39,18 +31,10 @@ def changes_own_files(script: Script, settings: Sequence[str], folder: str) -> b
     )
 
 
-def _changed(command: Sequence[str]) -> Iterator[str]:
-    program = program_of(command[0])
-    if program in _CHANGE_ALL or (program == "sed" and not _only_reads(command)):
-        yield from command[1:]
-    elif program in _CHANGE_THE_LAST:
-        yield command[-1]
-
-
 def _only_reads(command: Sequence[str]) -> bool:
     program = program_of(command[0])
     if program == "sed":
-        return not any(word.startswith(("-i", "-Ei", "-ni", "-ri", "--in")) for word in command[1:])
+        return not edits_in_place(command)
     return program in READERS or (program == "git" and git_subcommand(command[1:]) in _GIT_READERS)
 
 

@@ -4,8 +4,12 @@ import re
 from collections.abc import Sequence
 from enum import IntEnum
 
+from gatebot.client.call_rules.spellings import implied_words, usual_name
+
 # In a word, what only the shell can know: some text, and, outside quotes, any number of words.
 SOME_TEXT, ANY_WORDS = "\ue000", "\ue001"
+# A longer text that names a rule's program asks unread.
+MAX_TEXT = 50_000
 _GIT_OPTIONS_WITH_A_VALUE = (
     "-C",
     "-c",
@@ -15,6 +19,7 @@ _GIT_OPTIONS_WITH_A_VALUE = (
     "--config-env",
     "--attr-source",
 )
+_TAKE_A_NAME = (*_GIT_OPTIONS_WITH_A_VALUE, "-n", "--context", "--profile", "--project", "--region")
 _NO_QUOTES = str.maketrans("", "", "'\"\\$")
 
 
@@ -26,16 +31,25 @@ class Match(IntEnum):
 
 def names_in(text: str) -> set[str]:
     """Every program or file that the text may name, however it is quoted."""
-    forms = f"{text} {text.replace(chr(92) + chr(10), '').translate(_NO_QUOTES)}"
-    return set(re.findall(r"[\w.+][\w.+-]*", forms.lower()))
+    names = set(re.findall(r"[\w.+][\w.+-]*", f"{text} {unquoted(text)}".lower()))
+    return names | set(map(usual_name, names))
+
+
+def unquoted(text: str) -> str:
+    return text.replace("\\\n", "").translate(_NO_QUOTES)
+
+
+def may_gain_words(text: str, names: set[str]) -> bool:
+    """Whether a command in the text may get words that do not stand in it."""
+    return any(sign in text for sign in "$`{") or not names.isdisjoint(("xargs", "alias", "hash"))
 
 
 def may_occur(rule: Sequence[str], text: str, names: set[str]) -> bool:
     """Whether the text is worth parsing for this rule. With nothing to expand, its words must stand in it."""
-    if program_of(rule[0]) not in names:
+    if usual_name(program_of(rule[0])) not in names:
         return False
-    is_plain = not re.search(r"[^\w\s./=:,@%+&|;>-]", text) and names.isdisjoint(("xargs", "alias", "hash"))
-    return not is_plain or all(word.startswith("-") or word in text for word in rule[1:])
+    plain = unquoted(text)
+    return may_gain_words(text, names) or all(word.startswith("-") or word in plain for word in rule[1:])
 
 
 def program_of(word: str) -> str:
@@ -49,13 +63,14 @@ def is_known(word: str) -> bool:
 
 def match_rule(rule: Sequence[str], command: Sequence[str]) -> Match:
     program, arguments = program_of(command[0]), command[1:]
-    if program != program_of(rule[0]):
+    if usual_name(program) != usual_name(program_of(rule[0])):
         return Match.NO
     if program == "git" and len(rule) > 1 and not rule[1].startswith("-"):
         # "git stash push" and "git commit -m push" push nothing.
         subcommand = git_subcommand(arguments)
         if is_known(subcommand) and subcommand != rule[1]:
             return Match.NO
+    arguments = [*arguments, *implied_words(program, arguments)]
     return min((_has(word, arguments, rule) for word in rule[1:]), default=Match.YES)
 
 
@@ -69,10 +84,12 @@ def git_subcommand(arguments: Sequence[str]) -> str:
 
 
 def _has(wanted: str, arguments: Sequence[str], rule: Sequence[str]) -> Match:
-    if any(_is(wanted, word) for word in arguments):
+    if any(is_word(wanted, word) for word in arguments):
         return Match.YES
     for before, word in zip(("", *arguments), arguments, strict=False):
-        if _may_be(wanted, word):
+        # In quotes it is one word, as in `kubectl -n "$ns" get` or `find "$dir" -name x`.
+        is_value = ANY_WORDS not in word and (before in _TAKE_A_NAME or program_of(rule[0]) == "find")
+        if not is_value and _may_be(wanted, word):
             return Match.PERHAPS
         is_operand = not word.startswith("-") and not before.startswith("-")
         # What follows another subcommand, as in "npm run $TASK", is not the rule's subcommand.
@@ -82,7 +99,7 @@ def _has(wanted: str, arguments: Sequence[str], rule: Sequence[str]) -> Match:
     return Match.NO
 
 
-def _is(wanted: str, word: str) -> bool:
+def is_word(wanted: str, word: str) -> bool:
     if word == wanted:
         return True
     if wanted.startswith("--"):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from gatebot.core.errors import GateError
 from gatebot.harnesses.steps import HARNESSES
-from gatebot.ops.doctor import agent, bot, folders, git, hooks
+from gatebot.ops.doctor import agent, bot, folders, git, hooks, rules
 from gatebot.ops.doctor.finding import Finding, fail, warn
 from gatebot.ops.workspaces import served_workspaces, unserved_notice
 from gatebot.settings import Settings
@@ -54,6 +54,7 @@ def _check_workspace(
     yield from _guarded("Workspace", folders.check_workspace(home, workspace, env_file))
     if os.path.isdir(workspace):
         yield from _guarded("Git", git.check_git(workspace))
+        yield from _guarded("Rules", rules.check_rules(workspace))
         yield from _guarded("Agent", agent.check_agents(settings, workspace))
         yield from _guarded("Hermes job", agent.check_hermes_job(workspace, hermes_profile))
 
