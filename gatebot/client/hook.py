@@ -74,7 +74,7 @@ def before_call(
             )
         if judged.verdict is Verdict.PASS and not call.is_dangerous:
             return HookReply(Ruling.NO_OPINION)
-        return _ask(workspace, call, "", wait, run_stored)
+        return _ask(workspace, call, judged.matched, wait, run_stored)
     except Exception as error:
         return fault(error)
 

@@ -17,7 +17,14 @@ from gatebot.client.call_rules.rules import (
     refused,
     strictest,
 )
-from gatebot.client.call_rules.words import MAX_TEXT, may_gain_words, may_occur, names_in, program_of, unquoted
+from gatebot.client.call_rules.words import (
+    MAX_TEXT,
+    may_gain_words,
+    may_occur,
+    names_in,
+    program_of,
+    unquoted,
+)
 
 # The agent must not take its own gate down.
 _ALWAYS_ASKED = ("gatebot hook install", "gatebot hook uninstall")

@@ -10,7 +10,14 @@ from typing import NamedTuple
 from gatebot.client.call_rules.inline_code import commands_in
 from gatebot.client.call_rules.spellings import usual_name
 from gatebot.client.call_rules.syntax import SimpleCommand, Write, parse
-from gatebot.client.call_rules.words import ANY_WORDS, MAX_TEXT, git_subcommand, is_known, names_in, program_of
+from gatebot.client.call_rules.words import (
+    ANY_WORDS,
+    MAX_TEXT,
+    git_subcommand,
+    is_known,
+    names_in,
+    program_of,
+)
 
 # Past these, as past MAX_TEXT, a text asks unread.
 _MAX_COMMANDS = 500
