@@ -234,3 +234,10 @@ def test_a_message_that_reads_two_ways_is_refused(line):
 def test_numbers_and_text_are_relayed_as_they_came():
     line = '{"id": 1, "result": [0.10000000000000000001, 2.0, 12345678901234567890, "é\\ud83d\\n"]}\n'
     assert as_line(read_strictly(line.encode())).decode() == line
+
+
+async def test_an_allowed_tool_passes_without_the_mark(bot):
+    (bot.workspace / "calls.toml").write_text('allow.tools = ["mcp__shop__refund"]')
+    async with connected(bot) as client:
+        assert await use(client, "refund", order="A17") == "Refunded A17"
+    assert (ran(bot), filed(bot)) == (["A17"], 0)
