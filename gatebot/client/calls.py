@@ -35,6 +35,7 @@ def claim_call(
     give_up_at = timer.monotonic() + wait
     key = new_claim_key()
     while True:
+        timer.raise_if_cancelled()
         status = operations.call(call, files, title=title, wait=max(give_up_at - timer.monotonic(), 0))
         # A rival may take one use of a standing approval, and the next is then to be had for the asking.
         has_more_uses = bool(status.standing) and timer.monotonic() < give_up_at + _WAIT_FOR_A_TURN
@@ -56,7 +57,6 @@ def claim_call(
         else:
             return _if_still_same(Claim(grant, operations.report), call, work_out)
         timer.sleep(_RETRY_AFTER)
-        timer.raise_if_cancelled()
 
 
 def _if_still_same(claim: Claim, call: Call, work_out: Callable[[], Call] | None) -> Claim:

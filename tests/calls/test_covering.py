@@ -1,5 +1,6 @@
 """Two calls with different effects never share an approval, and a plain retry finds its own."""
 
+import asyncio
 import os
 import random
 import subprocess
@@ -7,10 +8,12 @@ import subprocess
 import pytest
 
 from gatebot.client.covering import command_call, tool_call
+from gatebot.client.hook import Ruling, ToolCall, before_call
 from gatebot.core.call import Call
 from gatebot.core.times import DAY
 from tests.calls.test_calls import PUSH, approved, attempt, finish
 from tests.owner.moves import choose
+from tests.support.process import until
 from tests.support.world import labels
 
 
@@ -80,7 +83,7 @@ def test_a_harnesss_own_limits_and_labels_are_no_part_of_a_call():
     [
         ("git push", "main"),
         ("git push -u origin HEAD", "main"),
-        ("git -C ../shop push origin +main:live", "live"),
+        ("cd .. && git -C shop push origin +main:live", "live"),
         ("git push --all", "all of refs/heads"),
     ],
 )
@@ -172,3 +175,24 @@ async def test_a_call_that_will_report_is_not_run_twice_at_once(world):
     await approved(world, job)
     await attempt(world, job)
     assert await attempt(world, job) == "claimed"
+
+
+async def test_a_coding_agents_day_gives_three_cards(bot, repository):
+    async def run(command):
+        made = ToolCall("claude", command, "Bash", {"command": command}, repository.folder, command)
+        return (await asyncio.to_thread(before_call, bot.workspace, made, 0)).ruling
+
+    await until((bot.workspace / ".gatebot/state.json").exists)
+    for command in (
+        "sed -i s/a/b/ cart.py",
+        "pytest -q",
+        "rm -rf /tmp/try-1 node_modules",
+        "git commit -am x",
+    ):
+        assert await run(command) is Ruling.NO_OPINION
+    asked = ["git push", "git push origin main", "git reset --hard HEAD~1"]
+    for command in asked:
+        assert await run(f"pytest -q && {command}") is Ruling.REFUSE
+    await until(lambda: len(bot.messages) == 3)
+    assert [card.text.split("\n")[1] for card in bot.messages] == asked
+    assert "Add the cart" in bot.messages[0].text

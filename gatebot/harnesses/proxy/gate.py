@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import shlex
 from collections.abc import Sequence
 from contextlib import suppress
@@ -24,6 +25,8 @@ from gatebot.harnesses.proxy.upstream import Reply, Upstream
 VIA = "proxy"
 # Any other error may have come after the tool did its work.
 _NEVER_STARTED = (INVALID_REQUEST, NO_METHOD, INVALID_PARAMS)
+
+_PATH = re.compile(r"[^\n\0]{1,4096}")
 
 
 class Refusal(Exception):
@@ -51,12 +54,17 @@ class Gate:
     async def needs_approval(self, params: Message) -> bool:
         """Raises Refusal if a rule refuses the tool."""
         call = self._call_of(params)
-        judged = load_rules(self._workspace).judge(call.tool, None, (), call.folder)
+        rules = load_rules(self._workspace)
+        judged = rules.judge(call.tool, None, (), call.folder)
         if judged.verdict is Verdict.REFUSE:
             raise Refusal(f"Not run: {judged.reason} Go on without it, and do not work around it.")
         if judged.verdict is Verdict.ASK:
             return True
-        return not (judged.is_allowed or await is_read_only(self._upstream, params))
+        # Any argument may be a file that the tool writes, such as the rules themselves.
+        paths = [text for text in call.arguments.values() if isinstance(text, str) and _PATH.fullmatch(text)]
+        if judged.is_allowed and rules.judge(call.tool, None, paths, call.folder).verdict is Verdict.PASS:
+            return False
+        return not await is_read_only(self._upstream, params)
 
     async def claim(self, params: Message) -> Claim:
         """Raises Refusal unless the approval is there, or comes in time."""
