@@ -51,7 +51,7 @@ def _read(path: str) -> str:
         raise ValueError(f"it must be a plain file of at most {MAX_BYTES // 1024} KiB")
     with open(path, encoding="utf-8-sig") as file:
         text = file.read()
-    if re.search(_LONG_KEY, text):
+    if text.count(".") >= 32 and re.search(_LONG_KEY, text):
         raise ValueError("a name has more than 32 parts joined by dots")
     return text
 
