@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Sequence, Set
+from functools import lru_cache
 from typing import NamedTuple
 
 from gatebot.client.call_rules.spellings import implied_words
@@ -36,9 +37,7 @@ class Default(NamedTuple):
 
     def is_spelled_out(self, text: str) -> bool:
         """Whether all that it needs, besides its program, stands somewhere in the text."""
-        plain = unquoted(text).translate(_ONLY_WORDS)
-        words = list({*plain.split(), *plain.replace("=", " ").split()})
-        words += implied_words(self.programs[0], words)
+        words = _words_in(text, self.programs[0])
         return all(has_any(wanted, words) for wanted in self.words) and self.may_be_said(text)
 
     def may_be_said(self, text: str) -> bool:
@@ -60,6 +59,13 @@ def defaults_for(names: Set[str] | None = None) -> list[Default]:
             fields = dict(line.strip().split(": ", 1) for line in rest.splitlines())
             found.append(Default(pattern, **fields))
     return found
+
+
+@lru_cache(maxsize=8)
+def _words_in(text: str, program: str) -> Sequence[str]:
+    plain = unquoted(text).translate(_ONLY_WORDS)
+    words = list({*plain.split(), *plain.replace("=", " ").split()})
+    return [*words, *implied_words(program, words)]
 
 
 def has_any(choices: str, words: Iterable[str]) -> bool:
