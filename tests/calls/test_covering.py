@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from gatebot.client.covering import command_call, tool_call
+from gatebot.client.covering import command_call, fact, tool_call
 from gatebot.client.hook import Ruling, ToolCall, before_call
 from gatebot.core.call import Call
 from gatebot.core.times import DAY
@@ -196,3 +196,22 @@ async def test_a_coding_agents_day_gives_three_cards(bot, repository):
     await until(lambda: len(bot.messages) == 3)
     assert [card.text.split("\n")[1] for card in bot.messages] == asked
     assert "Add the cart" in bot.messages[0].text
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "shown"),
+    [
+        ("CURL_OPTS", "-u bob:zzq7pw", "-u bob:[secret]"),
+        ("SLACK_HOOK", "https://example.com/abc", "[secret]"),
+        ("API_KEY", "abc", "[secret]"),
+        ("BUCKET_KEY", "prod/b", "prod/b"),
+        ("token_symbol", "ETH", "ETH"),
+    ],
+)
+def test_a_value_is_masked_by_its_name_or_its_content(name, value, shown):
+    assert fact(name, value) == (name, shown)
+
+
+def test_a_module_that_python_runs_is_a_script(tmp_path):
+    (tmp_path / "pay.py").write_text("print(1)")
+    assert command_call(["python", "-m", "pay"], [], str(tmp_path), False).scripts

@@ -88,7 +88,11 @@ class _Repository:
             return Push(address, branch, "", "It is not there yet.")
         listing = ("log", "--no-show-signature", "--format=%h %s", commit)
         lines = self._git(*listing, "--not", f"--remotes={remote}").splitlines()
-        log = _listed(lines) if lines else f"{one_line(self._git(*listing, '-1'), 100)} (it is already there)"
+        log = (
+            _listed(lines)
+            if lines
+            else f"{one_line(self._git(*listing, '-1'), 100)} (no new commit, as far as Git here knows)"
+        )
         ancestors = self._git("rev-list", f"-{_ANCESTORS}", commit).split()
         return Push(address, branch, commit, log, " ".join(one[:ANCESTOR_DIGITS] for one in ancestors))
 

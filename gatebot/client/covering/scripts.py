@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 
 from gatebot.client.covering.facts import fact
@@ -38,6 +39,8 @@ _PASSING = re.compile(
 def scripts_named(argv: Sequence[str], folder: str) -> dict[str, str | None]:
     """Each full path with its text, or None for a program that cannot be read. `sh -c` is looked into."""
     words = [word for argument in argv for word in (argument, *re.split(r"""[\s;&|()<>'"=]+""", argument))]
+    modules = [name.replace(".", "/") for before, name in pairwise(words) if before == "-m" and name != "-m"]
+    words += [path for module in modules for path in (f"{module}.py", f"{module}/__main__.py")]
     scripts: dict[str, str | None] = {}
     is_after_interpreter = False
     for word in words:
