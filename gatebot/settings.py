@@ -67,6 +67,13 @@ def _url(*schemes: str) -> Callable[[str], str]:
     return check
 
 
+def _address(text: str) -> tuple[str, int]:
+    host, _, port = text.rpartition(":")
+    if not (port.isascii() and port.isdecimal() and int(port) < 2**16) or "/" in host:
+        raise ValueError("give an address and a port, such as 127.0.0.1:8484")
+    return host.strip("[]") or "127.0.0.1", int(port)
+
+
 def _duration(text: str) -> float:
     return 0 if text == "0" else parse_duration(text)
 
@@ -122,6 +129,7 @@ class Settings(BaseModel):
     on_decision: Annotated[
         tuple[str, ...] | None, _text(lambda text: tuple(shlex.split(text)), can_be_off=True)
     ] = None
+    listen: Annotated[tuple[str, int] | None, _text(_address, can_be_off=True)] = None
 
     def is_quiet(self, moment: float) -> bool:
         return self.quiet_hours is not None and self.quiet_hours.covers(moment, self.timezone)

@@ -17,6 +17,7 @@ _SECTIONS = {
         "run": "Run the bot.",
         "demo": "Try the whole loop in a browser, with no account.",
         "workspace": "Add, list or remove the folders that the bot serves.",
+        "agent": "Add, list or remove the keys of agents on other machines.",
         "doctor": "Check the set-up, and say how to fix it.",
         "health": "Exit 0 only if the bot is polling.",
         "export": "Write the approvals as a CSV file.",

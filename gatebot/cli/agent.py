@@ -1,115 +1,61 @@
-"""What the agent's commands share: their options, exit codes and the way a packet is printed."""
+"""Add, list or remove the agents that call over HTTP. Run it as the bot's user; no restart is needed."""
 
-import json
-from typing import Any
+import sys
+import time
 
-from gatebot.cli.parser import Parser, checked
-from gatebot.client.results import Result, Status
-from gatebot.core.text import prefixed, quoted, visible
-from gatebot.workspace.layout import NOT_SERVED, PACKETS
-
-REFUSED = 4
-_BOT_DOWN = "The bot is not running. Packets reach the owner, and approvals can be claimed, once it is."
-_EXIT_CODES = {
-    "approved": 0,
-    "waiting": 3,
-    "paused": 3,
-    "claimed": 5,
-    "unconfirmed": 5,
-    "done": 5,
-    "failed": 5,
-}
-EXIT_CODES_HELP = """\
-Exit codes:
-  0  approved; amended, with --accept-edits
-  3  waiting, paused
-  4  amended, shelved, modify, expired, changed, invalid, duplicate, idle, missing, answered, sent
-  5  claimed, unconfirmed, done, failed
-  1  a fault; 2  wrong usage"""
+from gatebot.cli.parser import Arguments, Parser
+from gatebot.core.errors import GateError
+from gatebot.core.names import same_name
+from gatebot.core.packet import FIRST_WORKSPACE
+from gatebot.ops.agents import agent_lines
+from gatebot.ops.ownership import own_home
+from gatebot.ops.workspaces import served_workspaces
+from gatebot.settings import load_settings
+from gatebot.store.agent_keys import AgentKeys
 
 
-def add_id(parser: Parser) -> None:
-    parser.add_argument("id", metavar="ID", type=packet_id)
+def add_arguments(parser: Parser) -> None:
+    add = parser.add_subcommands()
+    adding, listing, removing = add("add", _add), add("list", _list), add("remove", _remove)
+    for command in (adding, removing):
+        command.add_argument("name", metavar="NAME")
+    adding.add_argument("--workspace", metavar="NAME", help="Default: the one that it had, or the first.")
+    for command in (adding, listing, removing):
+        command.add_env_file()
 
 
-def packet_id(text: str) -> str:
-    """A shell completes an id as its folder's path."""
-    return text.rstrip("/").removeprefix(f"{PACKETS}/")
+def _add(arguments: Arguments) -> None:
+    """Print a key for an agent, once. Any key that the name had stops working.
+
+    Example:
+      gatebot agent add ci --workspace shop
+    """
+    settings = load_settings(arguments.env_file)
+    home = own_home(settings)
+    home.create()
+    keys, served = AgentKeys(home.root), served_workspaces(home, settings.workspace)
+    known = keys.named(arguments.name)
+    workspace = known.workspace if known else FIRST_WORKSPACE
+    if arguments.workspace:
+        workspace = next((one.id for one in served if same_name(one.name, arguments.workspace)), "?")
+    if workspace not in (FIRST_WORKSPACE, *(one.id for one in served)):
+        raise GateError("There is no such workspace. Give --workspace a name from `gatebot workspace list`.")
+    print(f"GATEBOT_AGENT_KEY={keys.add(arguments.name, workspace)}")
+    print("It is shown only this once. Give it to the agent, with GATEBOT_URL.", file=sys.stderr)
+    if not settings.listen:
+        print("The bot serves agents only with GATEBOT_LISTEN set, as in 127.0.0.1:8484.", file=sys.stderr)
 
 
-def add_wait(parser: Parser, help: str, default: float = 0) -> None:
-    parser.add_argument("--wait", type=checked(_seconds), default=default, metavar="SECONDS", help=help)
+def _list(arguments: Arguments) -> None:
+    """Show each agent's workspace and last contact."""
+    settings = load_settings(arguments.env_file)
+    lines = agent_lines(own_home(settings), settings.workspace, time.time())
+    print("\n".join(lines) or "There is no agent yet. Add one with `gatebot agent add NAME`.")
 
 
-def _seconds(text: str) -> float:
-    from gatebot.core.times import parse_duration
-
-    return parse_duration(text if text[-1:].isalpha() else f"{text}s")
-
-
-def add_agent_options(parser: Parser) -> None:
-    parser.add_workspace()
-    parser.add_flag("--json", "Print one JSON object.")
-
-
-def add_accept_edits(parser: Parser) -> None:
-    parser.add_flag(
-        "--accept-edits", "Take the owner's amended version, whose amount, text or files may differ."
-    )
-
-
-def exit_code(status: Status, accept_edits: bool = False) -> int:
-    if status.state == "amended" and accept_edits:
-        return 0
-    return _EXIT_CODES.get(status.state, REFUSED)
-
-
-def print_json(facts: dict[str, Any]) -> None:
-    print(json.dumps(facts, indent=2))
-
-
-def word_on_the_bot(result: Result) -> str:
-    """Nothing, if the bot is running."""
-    facts = result.as_dict()
-    if not facts["served"]:
-        return NOT_SERVED
-    return "" if facts["bot_running"] else _BOT_DOWN
-
-
-def print_status(status: Status, as_json: bool, lead: str = "", **more: Any) -> None:
-    """`more` adds to its facts, or replaces some."""
-    facts = status.as_dict() | more
-    if as_json:
-        print_json(facts)
-    elif not status.served:
-        lines = [f"{status.id}: {status.state}", facts.get("refusal"), status.error, NOT_SERVED]
-        print(visible("\n".join(filter(None, lines))))
-    else:
-        print(visible("\n".join(filter(None, [lead, *_lines(facts), word_on_the_bot(status)]))))
-
-
-def _lines(facts: dict[str, Any]) -> list[str]:
-    lines = [f"{facts['id']}: {facts['state']}"]
-    lines += (
-        f"{name}: {facts[name]}"
-        for name in ("path", "approval", "expires_utc", "claimed_utc")
-        if facts.get(name)
-    )
-    lines += (f"file: {file}" for file in facts.get("files", ()))
-    if facts["amount"]:
-        lines.append(f"amount: {facts['amount']} {facts['currency'] or ''}".rstrip())
-    lines += (
-        f"{name}: {quoted(facts[name], 2000)}"
-        for name in ("answer", "choice", "error", "note")
-        if facts[name]
-    )
-    lines += (f"not_authorized: {quoted(limit, 2**20)}" for limit in facts.get("not_authorized", ()))
-    for answer in facts["instructions"] if facts["state"] == "modify" else [facts]:
-        if answer["owner_words"] or answer["owner_files"]:
-            lines.append(f"The owner, on revision {answer['revision']}:")
-        if answer["quoted"]:
-            lines += ["About this passage, which is not the owner's own:", prefixed(answer["quoted"], "| ")]
-        if answer["owner_words"]:
-            lines.append(prefixed(answer["owner_words"], "> "))
-        lines += (f"> (attached: {file})" for file in answer["owner_files"])
-    return [*lines, f"Next: {facts['next']}"]
+def _remove(arguments: Arguments) -> None:
+    """End an agent's key at once. Its packets and their cards stay."""
+    home = own_home(load_settings(arguments.env_file))
+    home.create()
+    AgentKeys(home.root).remove(arguments.name)
+    print(f"Removed {arguments.name}. Its key no longer works.")

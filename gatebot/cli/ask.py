@@ -5,7 +5,7 @@ Repeat the same command to get the answer, which is all that it prints. Then run
 
 import sys
 
-from gatebot.cli.agent import REFUSED, add_agent_options, add_id, add_wait, exit_code, print_status
+from gatebot.cli.agents_side import REFUSED, add_agent_options, add_id, add_wait, exit_code, print_status
 from gatebot.cli.parser import Arguments, Parser
 from gatebot.client.client import Client
 from gatebot.core.text import visible

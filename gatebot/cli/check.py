@@ -1,6 +1,6 @@
 """Show a packet's state and the next step. It changes nothing: to act, use claim."""
 
-from gatebot.cli.agent import (
+from gatebot.cli.agents_side import (
     EXIT_CODES_HELP,
     add_accept_edits,
     add_agent_options,

@@ -4,7 +4,7 @@ It prints the path of a copy of what was approved, with the owner's words and li
 copy, then report with done. It needs the running bot, and waits up to 30 s while the owner can still undo.
 """
 
-from gatebot.cli.agent import (
+from gatebot.cli.agents_side import (
     EXIT_CODES_HELP,
     add_accept_edits,
     add_agent_options,

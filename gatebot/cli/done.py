@@ -1,6 +1,6 @@
 """Report on an approval, an answer, or an instruction from the owner."""
 
-from gatebot.cli.agent import REFUSED, add_agent_options, add_id, exit_code, print_status
+from gatebot.cli.agents_side import REFUSED, add_agent_options, add_id, exit_code, print_status
 from gatebot.cli.parser import Arguments, Parser
 from gatebot.client.client import Client
 

@@ -10,7 +10,7 @@ import sys
 from contextlib import suppress
 from functools import partial
 
-from gatebot.cli.agent import add_wait, packet_id
+from gatebot.cli.agents_side import add_wait, packet_id
 from gatebot.cli.parser import Arguments, Parser, UsageError
 from gatebot.client.call_rules import Verdict, load_rules
 from gatebot.client.calls import CallChanged, refusal_text

@@ -9,7 +9,7 @@ import shlex
 import sys
 from pathlib import Path
 
-from gatebot.cli.agent import add_wait
+from gatebot.cli.agents_side import add_wait
 from gatebot.cli.installing import add_install_options, existing_workspace
 from gatebot.cli.parser import Arguments, Parser
 from gatebot.client.call_rules import RULES_FILE, default_rules, load_rules

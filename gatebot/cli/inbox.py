@@ -5,7 +5,7 @@ import os
 import re
 from pathlib import Path
 
-from gatebot.cli.agent import add_agent_options, print_json, word_on_the_bot
+from gatebot.cli.agents_side import add_agent_options, print_json, word_on_the_bot
 from gatebot.cli.parser import Arguments, Parser
 from gatebot.client.client import Client
 from gatebot.core.errors import GateError

@@ -3,7 +3,7 @@
 Repeating it sends nothing more: with --id, ever; without, on the same day (UTC).
 """
 
-from gatebot.cli.agent import REFUSED, add_agent_options, packet_id, print_status
+from gatebot.cli.agents_side import REFUSED, add_agent_options, packet_id, print_status
 from gatebot.cli.parser import Arguments, Parser
 from gatebot.client.client import Client
 

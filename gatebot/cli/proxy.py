@@ -6,7 +6,7 @@ A tool that the server marks read-only passes. Any other call of a tool needs th
 import asyncio
 import re
 
-from gatebot.cli.agent import add_wait
+from gatebot.cli.agents_side import add_wait
 from gatebot.cli.parser import Arguments, Parser, UsageError
 from gatebot.client.client import Client
 from gatebot.harnesses.proxy.relay import serve

@@ -14,6 +14,7 @@ from gatebot.ops.backup import restore
 from gatebot.ops.ownership import own_home
 from gatebot.ops.workspaces import served_workspaces
 from gatebot.settings import load_settings
+from gatebot.store.agent_keys import AgentKeys
 from gatebot.store.database import read_meta
 
 
@@ -35,6 +36,8 @@ def run(arguments: Arguments) -> None:
         print(f"Kept {path} as it was, in place of the backup's.")
     for workspace in served_workspaces(home):
         print(f"It serves {workspace.path} as {workspace.name}.")
+    for agent in AgentKeys(home.root).all():
+        print(f"The key of the agent {agent.name} is disabled. For a new one: gatebot agent add {agent.name}")
     recorded = read_meta(home.database).workspace
     if settings.workspace and recorded and settings.workspace != Path(recorded):
         print(

@@ -1,6 +1,6 @@
 """Print the JSON Schema of packets/<id>/manifest.json. It is the same in every workspace."""
 
-from gatebot.cli.agent import add_agent_options, print_json
+from gatebot.cli.agents_side import add_agent_options, print_json
 from gatebot.cli.parser import Arguments, Parser
 from gatebot.core.manifest import Manifest
 

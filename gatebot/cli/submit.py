@@ -3,7 +3,7 @@
 Repeating the same command is harmless.
 """
 
-from gatebot.cli.agent import REFUSED, add_agent_options, add_id, print_status
+from gatebot.cli.agents_side import REFUSED, add_agent_options, add_id, print_status
 from gatebot.cli.parser import Arguments, Parser, UsageError
 from gatebot.client.client import Client
 from gatebot.core.errors import PacketError

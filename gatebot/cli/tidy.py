@@ -4,7 +4,7 @@ It is for dashboards that go by the manifest's status. A packet that the owner r
 `awaiting_owner` back.
 """
 
-from gatebot.cli.agent import add_agent_options, print_json
+from gatebot.cli.agents_side import add_agent_options, print_json
 from gatebot.cli.parser import Arguments, Parser
 from gatebot.client.client import Client
 from gatebot.core.text import visible

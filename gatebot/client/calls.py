@@ -45,7 +45,7 @@ def claim_call(
             raise NotApproved(status)
         _require_same(call, work_out)
         try:
-            grant = operations.claim(call.id, key, is_call=True, covers=call.covers)
+            grant = operations.claim(status.id, key, is_call=True, covers=call.covers)
         except NotApproved as refusal:
             if refusal.status.state in (*_TAKEN, "waiting") and has_more_uses:
                 continue

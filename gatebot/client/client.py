@@ -15,6 +15,7 @@ from gatebot.client.connect import connect
 from gatebot.client.files import File, check_files
 from gatebot.client.operations import new_claim_key
 from gatebot.client.results import Claim, Inbox, InboxText, Reported, Status, Submitted, Tidied, Wake, figure
+from gatebot.client.server_settings import given_server, own_folder
 from gatebot.client.timer import Timer
 from gatebot.core.call import Call
 from gatebot.core.errors import PacketError
@@ -28,13 +29,22 @@ _MOST_CHANGES = 5
 
 class Client:
     def __init__(
-        self, workspace: str | os.PathLike[str] | None = None, *, timer: Timer | None = None
+        self,
+        workspace: str | os.PathLike[str] | None = None,
+        *,
+        url: str | None = None,
+        key: str | None = None,
+        timer: Timer | None = None,
     ) -> None:
-        """`workspace` holds `packets/`. Default: $GATEBOT_WORKSPACE, then the current folder."""
+        """`workspace` holds `packets/`. On another machine than the bot's, give its `url` and a `key`.
+
+        Default: $GATEBOT_URL with $GATEBOT_AGENT_KEY, then $GATEBOT_WORKSPACE, then the current folder.
+        """
+        server = given_server(url, key) if url or key or not workspace else None
         given = workspace or os.environ.get("GATEBOT_WORKSPACE") or "."
-        self._workspace = Path(os.path.realpath(os.path.expanduser(given)))
+        self._workspace = Path(own_folder() if server else os.path.realpath(os.path.expanduser(given)))
         self._timer = timer or Timer()
-        self._connect = partial(connect, self._workspace)
+        self._connect = partial(connect, self._workspace, server=server)
         self._operations = self._connect(self._timer)
 
     @property

@@ -119,8 +119,8 @@ def _ask(
         call = work_out()
         status = connect(workspace).call(call, title=title, wait=wait)
         if status.state != "approved":
-            return HookReply(Ruling.REFUSE, refusal_text(status), call.id)
-        return HookReply(Ruling.RUN_STORED, packet_id=call.id)
+            return HookReply(Ruling.REFUSE, refusal_text(status), status.id)
+        return HookReply(Ruling.RUN_STORED, packet_id=status.id)
     try:
         claim = Client(workspace).claim_current(work_out, wait=wait, title=title)
     except NotApproved as refusal:

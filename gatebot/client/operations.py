@@ -15,6 +15,8 @@ from gatebot.core.errors import GateError
 
 # The undo window's last 30 s, and the poll after it.
 CLAIM_WAIT = 40
+# The longest that one request over HTTP waits.
+LONGEST_POLL = 50
 # A call in one of these states may yet be let through.
 OPEN_STATES = ("waiting", "paused", "approved")
 
@@ -25,6 +27,16 @@ class BotUnavailable(GateError):
 
 def new_claim_key() -> str:
     return secrets.token_hex(16)
+
+
+def is_open(facts: Mapping[str, Any]) -> bool:
+    """Whether a wait for the owner goes on."""
+    return facts["state"] in ("waiting", "paused")
+
+
+def is_still_awaited(facts: Mapping[str, Any]) -> bool:
+    """Whether a call's caller goes on to claim it, or that of the call which replaced it may be waiting."""
+    return facts.get("state") in ("approved", "changed")
 
 
 class Operations(Protocol):

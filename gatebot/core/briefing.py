@@ -133,7 +133,8 @@ _STEPS = {
     State.SENT: "It needs no answer. Nothing to do.",
     State.MODIFY: (
         "Edit {folder} as asked: files first, then manifest.json, with the status awaiting_owner. "
-        "Then run `gatebot submit {id}`, and leave it for a later run."
+        "Then run `gatebot submit {id}`, and leave it for a later run. "
+        "From another machine, give that command the new fields and files."
     ),
     State.SHELVED: "Do not do it, and do not ask again.",
     State.EXPIRED: "Do not do it. If it still matters, run `gatebot submit {id} --again`.",

@@ -21,6 +21,10 @@ class GateError(Exception):
     """A fault or a mistake. Its text gives the cause and the next step."""
 
 
+class WrongKindOfClaim(GateError):
+    """A call's approval is spent only by its caller, who may spend no other."""
+
+
 class PacketError(GateError):
     """Why a packet cannot be sent. `unfinished` marks what a writer at work would also cause."""
 

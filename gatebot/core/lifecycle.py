@@ -37,6 +37,7 @@ class Transition:
 
 
 S, E, D = State, Event, Decision
+ABOUT_NO_PACKET = (D.INSTRUCTION, D.RULE, D.RULE_ENDED, D.PAUSED, D.RESUMED)
 _UNCOMMITTED = (
     S.WAITING,
     S.SHELVED,

@@ -3,8 +3,10 @@
 import asyncio
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
+from typing import TYPE_CHECKING
 
+from gatebot.core.errors import GateError
 from gatebot.daemon.loop import Loop
 from gatebot.daemon.startup import Record, open_home
 from gatebot.daemon.workspace_manager import WorkspaceManager
@@ -38,6 +40,9 @@ from gatebot.telegram.outbound.message_sender import MessageSender
 from gatebot.telegram.outbound.tap_replies import TapReplySender
 from gatebot.telegram.wording import Wording
 from gatebot.workspace.gate_md import gate_md_template
+
+if TYPE_CHECKING:
+    from gatebot.http.site import Site
 
 # How long a send or an action may take to finish once the bot is asked to stop.
 _STOP_GRACE = 5
@@ -81,6 +86,7 @@ class Bot:
         ]
         self.polling = self._loop(self.poller)
         self._others = [self._loop(worker) for worker in (self.events, self.workspaces, *self._shared)]
+        self.site: Site | None = None
         self._has_heard = False
         service.store.on_commit.append(self._on_commit)
         service.clock.on_set.append(self._wake_all)
@@ -199,7 +205,19 @@ async def open_bot(
         stack.callback(bot.events.close)
         stack.push_async_callback(bot.workspaces.close)
         await bot.workspaces.load()
+        if settings.listen:
+            bot.site = await stack.enter_async_context(_listening(bot))
         yield bot
+
+
+def _listening(bot: Bot) -> "AbstractAsyncContextManager[Site]":
+    try:
+        from gatebot.http.server import listening
+    except ModuleNotFoundError as error:
+        raise GateError(
+            f"GATEBOT_LISTEN needs the extra gatebot[http], and {error.name} is not installed."
+        ) from None
+    return listening(bot.service, bot.workspaces.workers)
 
 
 async def serve(

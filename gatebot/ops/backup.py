@@ -19,10 +19,11 @@ from gatebot.core.errors import GateError
 from gatebot.core.times import utc_label
 from gatebot.folder import PRIVATE_MODE
 from gatebot.ops.workspaces import served_workspaces
+from gatebot.store.agent_keys import AGENTS, AgentKeys
 from gatebot.store.database import VERSION, integrity_problem, read_only, read_version
 from gatebot.store.home import Home, private_file, writing_in
 
-_MEMBER = re.compile(r"gatebot\.db|signing\.key|\.env|actions\.toml|snapshots/[0-9a-f]{64}")
+_MEMBER = re.compile(r"gatebot\.db|signing\.key|\.env|actions\.toml|agents\.json|snapshots/[0-9a-f]{64}")
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ def write_backup(home: Home, file: BinaryIO) -> None:
         with tarfile.open(fileobj=file, mode="w:gz", compresslevel=1, dereference=True) as archive:
             archive.add(copy, copy.name)
             archive.add(home.key, home.key.name)
-            for path in (home.env, home.actions, *home.snapshots.glob("[0-9a-f]*")):
+            for path in (home.env, home.actions, home.root / AGENTS, *home.snapshots.glob("[0-9a-f]*")):
                 with suppress(FileNotFoundError):
                     archive.add(path, str(path.relative_to(home.root)))
 
@@ -115,6 +116,11 @@ def restore(home: Home, source: BinaryIO) -> Restored:
         kept = [path for path in (home.env, home.actions) if path.exists()]
         home.snapshots.mkdir(mode=0o700, exist_ok=True)
         home.restored.touch()
+        if (unpacked.root / AGENTS).exists() and not (home.root / AGENTS).exists():
+            AgentKeys(unpacked.root).disable_all()
+            (unpacked.root / AGENTS).rename(home.root / AGENTS)
+        # A key may have been removed since the backup, for a reason.
+        AgentKeys(home.root).disable_all()
         # The database goes last, so that a restore cut short can simply be repeated.
         for path in (
             *unpacked.snapshots.iterdir(),

@@ -10,6 +10,7 @@ from pydantic import TypeAdapter
 
 from gatebot.core import plan
 from gatebot.core.digest import DigestEntry
+from gatebot.core.lifecycle import ABOUT_NO_PACKET
 from gatebot.core.money import EXACT, total
 from gatebot.core.packet import Event, Packet, PacketKey
 from gatebot.store.packet_tables import IN_WORKSPACE, SERVED
@@ -43,6 +44,24 @@ class EntryTable(Table[EntryRow]):
         """The first batch of them."""
         clause = "workspace = ? AND position > ? AND position <= ? ORDER BY position LIMIT 250"
         return await self._where(clause, workspace, after, last)
+
+    async def for_agent(
+        self, workspace: str, agent: str, after: int, last: int, holding: str = ""
+    ) -> list[str]:
+        """The first thousand texts, `holding` these words, that are about its packets or about none."""
+        text = "json_extract(data, '$.text')"
+        is_general = f"{_from_entry('decision')} IN ({', '.join(map(repr, map(str, ABOUT_NO_PACKET)))})"
+        rows = await self._sql(
+            f"SELECT {text} FROM entries WHERE workspace = ? AND position > ? AND position <= ?"
+            f" AND instr({text}, ?) AND ({is_general} OR lower({_from_entry('agent')}) = lower(?))"
+            " ORDER BY position LIMIT 1000",
+            workspace,
+            after,
+            last,
+            holding,
+            agent,
+        )
+        return [found for (found,) in rows]
 
     async def between(self, start: float, end: float) -> list[DigestEntry]:
         """Less the uses of standing approvals, which are nobody's answer."""

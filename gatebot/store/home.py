@@ -33,6 +33,7 @@ class Home:
         self.runs = root / "runs"
         self.action_trace = root / "action.pid"
         self.wake_trace = root / "wake.pid"
+        self.uploads = root / "uploads"
         self.cache = root / "cache"
         self.restored = root / "restored"
         # A running bot reads its list of workspaces again when a file in here changes.

@@ -44,6 +44,10 @@ class PacketTable(ReadOnlyTable[Packet]):
         """Those of every workspace, oldest first."""
         return await self._where(f"state IN {marks(len(states))} AND {SERVED} ORDER BY since, rowid", *states)
 
+    async def count_waiting_of(self, workspace: str, agent: str) -> int:
+        clause = "state = ? AND workspace = ? AND json_extract(data, '$.agent') = ?"
+        return int(await self._value("count(*)", clause, State.WAITING, workspace, agent))
+
     async def count_sent(self, before: float, *states: State) -> int:
         clause = f"state IN {marks(len(states))} AND {SERVED} AND {_SENT_AT} < ?"
         return int(await self._value("count(*)", clause, *states, before))

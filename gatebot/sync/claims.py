@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from gatebot.core.briefing import next_step, step_after_claim
 from gatebot.core.content import Content
-from gatebot.core.errors import GateError
+from gatebot.core.errors import WrongKindOfClaim
 from gatebot.core.fields import MANIFEST
 from gatebot.core.packet import Packet, State
 from gatebot.core.times import utc_text
@@ -42,7 +42,9 @@ class Caller(NamedTuple):
     """`take` is called just before the commit, and says whether the caller is still there."""
 
     take: Callable[[], bool]
-    is_another_user: bool
+    is_another_user: bool = False
+    # One on another machine fetches the files itself.
+    needs_copy: bool = True
 
 
 class Claims:
@@ -64,7 +66,7 @@ class Claims:
             packet = found.get(request.id) or Packet(request.id, self._workspace.id)
             is_right_kind = request.is_call == bool(packet.call_via)
             if packet.state is State.APPROVED and not is_right_kind:
-                raise GateError(_WRONG_KIND[request.is_call].format(step=next_step(packet)))
+                raise WrongKindOfClaim(_WRONG_KIND[request.is_call].format(step=next_step(packet)))
             if packet.state is State.APPROVED and packet.covers != request.covers:
                 return packet_facts(replace(packet, state=State.CHANGED))
             spent = await unit.tx.approvals.spent_by(self._workspace.id, request.key)
@@ -131,7 +133,8 @@ class Claims:
             return is_taken
 
         try:
-            await asyncio.to_thread(self._copy_out, caller, packet, _to_copy(content), copy)
+            if caller.needs_copy:
+                await asyncio.to_thread(self._copy_out, caller, packet, _to_copy(content), copy)
             async with self._service.begin() as unit:
                 # The key may have claimed another packet while this one was copied.
                 if await unit.tx.approvals.spent_by(self._workspace.id, request.key):

@@ -176,11 +176,18 @@ class RequestServer(Worker):
         request = self._read(name, REQUEST)
         if request is None:
             return None
+        return await self.reply(request, self._caller(name) if isinstance(request, ClaimRequest) else None)
+
+    async def reply(self, request: Request, caller: Caller | None, only_agent: str = "") -> Reply | None:
+        """A claim needs a `caller`, and gets None if that has gone. `only_agent` hides others' packets."""
+        reply: Reply | None
         if isinstance(request, ClaimRequest):
-            reply = await self._claims.serve(request, self._caller(name))
+            assert caller
+            reply = await self._claims.serve(request, caller)
             has_written = bool(reply and "path" in reply)
         else:
             view = LiveView(self._service, self._workspace, self._intake)
+            view.only_agent = only_agent
             if isinstance(request, SubmitRequest | CheckRequest):
                 await view.load(request.id)
             reply = await self._in_thread(lambda: reply_to(view, request))

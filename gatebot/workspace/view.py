@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from gatebot.core.briefing import Overview, Scope
 from gatebot.core.content import Content, Reading
 from gatebot.core.evidence import Evidence, as_of_now, may_be_a_repeat, nested_ids, with_only_new
+from gatebot.core.names import same_name
 from gatebot.core.packet import Packet, Report, State
 from gatebot.workspace.packets import Packets
 
@@ -17,6 +18,11 @@ class View(ABC):
         self.packets = packets
         self.folder = packets.folder
         self.now = now
+        # An agent that calls over HTTP sees only the packets that bear its name.
+        self.only_agent = ""
+
+    def may_see(self, packet: Packet) -> bool:
+        return not self.only_agent or same_name(packet.agent, self.only_agent)
 
     @abstractmethod
     def overview(self) -> Overview: ...

@@ -8,8 +8,17 @@ from gatebot.client.connect import connect
 from gatebot.client.files import File
 from gatebot.client.operations import new_claim_key
 from gatebot.client.results import NotApproved
+from gatebot.client.server_settings import Server
 
-IMPLEMENTATIONS = {"folder": lambda world: connect(world.workspace, world.command_timer())}
+
+def over_http(world):
+    """No request waits, as the test's clock moves only while the client sleeps."""
+    operations = connect(world.workspace, world.command_timer(), Server(world.url, world.agent_key))
+    operations.longest_poll = 0
+    return operations
+
+
+IMPLEMENTATIONS = {"folder": lambda world: connect(world.workspace, world.command_timer()), "http": over_http}
 
 
 class Agent:
@@ -38,8 +47,13 @@ class Agent:
 
 
 @pytest.fixture(params=IMPLEMENTATIONS)
-def agent(request, world):
-    return Agent(world, IMPLEMENTATIONS[request.param])
+async def agent(request, world):
+    made = Agent(world, IMPLEMENTATIONS[request.param])
+    made.name = ""
+    if request.param == "http":
+        made.name = "ci"
+        await world.listen()
+    return made
 
 
 @pytest.fixture

@@ -18,6 +18,7 @@ from gatebot.demo.botapi import BotApiServer, Person
 from gatebot.folder import Folder
 from gatebot.runtime.clock import Clock
 from gatebot.settings import Settings
+from gatebot.store.agent_keys import AgentKeys
 from gatebot.workspace.published_view import PublishedView
 from tests.support.faults import Faults
 from tests.support.oracle import check_html
@@ -218,8 +219,17 @@ class World(Scene):
         )
         self.bot.chat.api.retry_pause = 0
         self.bot.poller.longest_wait = 0
+        if self.bot.site:
+            self.bot.site.timer = self.command_timer()
+            self.options["listen"] = ("127.0.0.1", self.bot.site.port)
         if settle:
             await self.settle()
+
+    async def listen(self):
+        """Serves HTTP from now on, with a key for the agent `ci`."""
+        await self.start(listen=("127.0.0.1", 0))
+        self.url = f"http://127.0.0.1:{self.bot.site.port}"
+        self.agent_key = AgentKeys(self.home).add("ci", "")
 
     async def stop(self):
         self.bot = None

@@ -10,7 +10,7 @@ from typing import Any
 from gatebot.client.files import File, names_of
 from gatebot.client.folder import filing
 from gatebot.client.folder.requester import Requester
-from gatebot.client.operations import OPEN_STATES, BotUnavailable
+from gatebot.client.operations import OPEN_STATES, BotUnavailable, is_open, is_still_awaited
 from gatebot.client.results import Status
 from gatebot.client.timer import Timer
 from gatebot.core.call import EXEC, ID_PATTERN, Call
@@ -44,19 +44,33 @@ class Calls:
 
     def ask(self, call: Call, files: Sequence[File], title: str, wait: float) -> Status:
         give_up_at = self._timer.monotonic() + wait
-        is_still_awaited = False
+        reply: Reply = {}
         try:
-            reply = self._file(call, files, title, wait)
-            status = Status(self._wait_for_answer(call, reply, give_up_at))
-            # The caller of the call that replaced it may be waiting.
-            is_still_awaited = status.state in ("approved", "changed")
-            if not is_still_awaited:
-                self.remove_if_ended(call.id)
-            return status
+            stamp = self._requester.news_stamp()
+            reply = self.start(call, files, title, wait)
+            while (is_open(reply) or _needs_the_bot(reply)) and self._timer.monotonic() < give_up_at:
+                self._requester.wait_for_news(stamp, give_up_at)
+                stamp = self._requester.news_stamp()
+                reply = self.look(call.id, call.covers, max(give_up_at - self._timer.monotonic(), 0))
+            if _needs_the_bot(reply):
+                reply = {}
+                raise BotUnavailable(_BOT_DOWN)
+            return Status(reply)
         finally:
-            if wait and not is_still_awaited:
+            if wait and not is_still_awaited(reply):
                 with suppress(GateError, OSError):
-                    self._requester.ask("call", id=call.id, has_gone=True)
+                    self.leave(call.id)
+
+    def start(self, call: Call, files: Sequence[File], title: str, waits: float) -> Reply:
+        """Files the call unless it is open or refused, and returns where it stands."""
+        return self._settled(self._file(call, files, title, waits), call.covers)
+
+    def look(self, packet_id: str, covers: str, waits: float) -> Reply:
+        """This also tells the bot that the caller is still there, and `waits` that many seconds more."""
+        return self._settled(self._requester.ask("call", id=packet_id, covers=covers, waits=waits), covers)
+
+    def leave(self, packet_id: str) -> None:
+        self._requester.ask("call", id=packet_id, has_gone=True)
 
     def require(self, packet_id: str) -> Call:
         if call := self._read(packet_id):
@@ -86,7 +100,6 @@ class Calls:
         return call if call and call.id == packet_id else None
 
     def _file(self, call: Call, files: Sequence[File], title: str, wait: float) -> Reply:
-        """Files the call unless it is open or refused, and returns where it stands."""
         folder, packet_id = self._folder, call.id
         self._requester.require_workspace()
         with folder.locked(PACKETS, wait=True):
@@ -104,30 +117,18 @@ class Calls:
             self._clear_old()
         return reply
 
-    def _wait_for_answer(self, call: Call, reply: Reply, give_up_at: float) -> Reply:
-        while True:
-            stamp = self._requester.news_stamp()
-            if not reply["served"]:
-                raise GateError(NOT_SERVED)
-            if reply["bot_running"] or reply["state"] not in OPEN_STATES:
-                reply = self._wait_for_intake(call, reply)
-                if reply["has_other_values"]:
-                    return reply | {"state": "changed", "next": _REPLACED}
-                is_answered = reply["state"] not in ("waiting", "paused")
-                if is_answered or self._timer.monotonic() >= give_up_at:
-                    return reply
-            elif self._timer.monotonic() >= give_up_at:
-                raise BotUnavailable(_BOT_DOWN)
-            self._requester.wait_for_news(stamp, give_up_at)
-            # This also tells the bot that the caller is still there.
-            left = max(give_up_at - self._timer.monotonic(), 0)
-            reply = self._requester.ask("call", id=call.id, covers=call.covers, waits=left)
-
-    def _wait_for_intake(self, call: Call, reply: Reply) -> Reply:
+    def _settled(self, reply: Reply, covers: str) -> Reply:
+        """Once the bot has taken the call in."""
+        if not reply["served"]:
+            raise GateError(NOT_SERVED)
         give_up_at = self._timer.monotonic() + _INTAKE_PATIENCE
-        while _is_being_taken_in(reply) and self._timer.monotonic() < give_up_at:
+        while reply["bot_running"] and _is_being_taken_in(reply) and self._timer.monotonic() < give_up_at:
             self._timer.sleep(0.005)
-            reply = self._requester.ask("call", id=call.id, covers=call.covers)
+            reply = self._requester.ask("call", id=reply["id"], covers=covers)
+        if reply["has_other_values"]:
+            return reply | {"state": "changed", "next": _REPLACED}
+        if reply["state"] in _ENDED:
+            self.remove_if_ended(reply["id"])
         return reply
 
     def _remove_if(self, packet_id: str, states: tuple[str, ...]) -> None:
@@ -157,12 +158,18 @@ def _fields(call: Call, files: Sequence[File], title: str, times_asked: int) -> 
     fields: dict[str, Any] = {}
     if title:
         fields["title"] = title
+    if call.agent:
+        fields["agent"] = call.agent
     fields["call"] = call.as_field()
     if call.via != EXEC:
         fields["valid_for"] = "1d"
     if times_asked:
         fields[ASKED_AGAIN] = times_asked
     return fields | {"status": "awaiting_owner", "files": names_of(files)}
+
+
+def _needs_the_bot(reply: Reply) -> bool:
+    return not reply["bot_running"] and reply["state"] in OPEN_STATES
 
 
 def _is_being_taken_in(reply: Reply) -> bool:

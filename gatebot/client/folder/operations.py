@@ -28,7 +28,7 @@ class FolderOperations:
         self._folder = Folder(workspace)
         self._timer = timer
         self._requester = Requester(self._folder, timer, link or RequestFiles(self._folder, timer))
-        self._calls = Calls(self._folder, timer, self._requester)
+        self.calls = Calls(self._folder, timer, self._requester)
 
     def submit(
         self,
@@ -97,7 +97,7 @@ class FolderOperations:
         reply = self._ask("done", id=packet_id, outcome=outcome, note=note, approval=approval, spent=spent)
         if status := reply.pop("status"):
             set_status(self._folder, packet_id, status)
-        self._calls.remove_if_ended(packet_id)
+        self.calls.remove_if_ended(packet_id)
         return Reported(reply)
 
     def withdraw(self, packet_id: str) -> Reported:
@@ -134,13 +134,13 @@ class FolderOperations:
         return Tidied(reply | {"tidied": tidied, "failed": failed})
 
     def call(self, call: Call, files: Sequence[File] = (), *, title: str = "", wait: float = 0) -> Status:
-        return self._calls.ask(call, files, title, wait)
+        return self.calls.ask(call, files, title, wait)
 
     def filed_call(self, packet_id: str) -> Call:
-        return self._calls.require(packet_id)
+        return self.calls.require(packet_id)
 
     def filed_calls(self) -> list[Call]:
-        return self._calls.all()
+        return self.calls.all()
 
     def _ask(self, command: str, **arguments: object) -> Reply:
         reply = self._requester.ask(command, **arguments)

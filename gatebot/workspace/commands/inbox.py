@@ -23,7 +23,8 @@ def inbox(view: View, request: InboxRequest) -> dict[str, Any]:
         return briefing_facts(briefing_for(view, Scope(request.agent)))
     scope = Scope(request.agent, AS_TEXT)
     briefing = briefing_for(view, scope)
-    briefing.left_out = view.left_out(scope)
+    if not view.only_agent:
+        briefing.left_out = view.left_out(scope)
     # Jinja takes long to import, and the frequent --wake does without it.
     from gatebot.workspace.gate_md import render_gate_md
 
@@ -32,7 +33,7 @@ def inbox(view: View, request: InboxRequest) -> dict[str, Any]:
 
 def briefing_for(view: View, scope: Scope) -> Briefing:
     """It counts as a check-in."""
-    agent, packets = scope.agent, view.briefed(scope)
+    agent, packets = scope.agent, list(filter(view.may_see, view.briefed(scope)))
     if agent:
         packets = [packet for packet in packets if packet.agent.casefold() in ("", agent.casefold())]
     overview = view.overview()

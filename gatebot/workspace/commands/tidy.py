@@ -47,7 +47,11 @@ def _change(view: View, packet_id: str) -> dict[str, str] | None:
     except OSError:
         return None
     recorded, reading = view.recorded(packet_id), view.read(packet_id)
-    if not reading.content or reading.content.fingerprint != recorded.fingerprint:
+    if (
+        not view.may_see(recorded)
+        or not reading.content
+        or reading.content.fingerprint != recorded.fingerprint
+    ):
         return None
     # Only the bot ends a packet: an answer given before the deadline may still be on its way to it.
     if view.look(packet_id, reading).state is not recorded.state:

@@ -7,6 +7,7 @@ from gatebot.core.schedule import next_run
 from gatebot.core.times import DAY
 from gatebot.service.caps import all_budgets
 from gatebot.service.pause import paused_workspaces
+from gatebot.store.agent_keys import Agent, AgentKeys
 from gatebot.telegram.inbound.commands.scope import Scope
 from gatebot.telegram.inbound.exchange import Exchange
 
@@ -15,12 +16,13 @@ _FAILURES_NAMED_FOR = 7 * DAY
 
 async def show_status(exchange: Exchange, scope: Scope) -> None:
     unit, tx = exchange.unit, exchange.tx
-    schedule = unit.settings.digest
+    schedule, keys = unit.settings.digest, AgentKeys(unit.settings.home)
     status = exchange.message(
         "status.status",
         backlog=await tx.packets.backlog(scope.workspace_id, exchange.now - _FAILURES_NAMED_FOR),
         only=scope.only,
         check_ins=[(key, one) for key, one in unit.workspaces.check_ins() if scope.covers(key)],
+        contacts=[(one, keys.last_contact(one)) for one in keys.all() if _is_shown(exchange, scope, one)],
         budgets=await _budgets(exchange, scope),
         next_digest=next_run(schedule, unit.zone, exchange.now) if schedule else None,
         faults=exchange.faults.listed(),
@@ -28,6 +30,10 @@ async def show_status(exchange: Exchange, scope: Scope) -> None:
         zone=_zone_name(unit.zone, exchange.now),
     )
     await exchange.say(status)
+
+
+def _is_shown(exchange: Exchange, scope: Scope, agent: Agent) -> bool:
+    return agent.workspace in exchange.unit.workspaces and scope.covers(agent.workspace)
 
 
 def _zone_name(zone: tzinfo, now: float) -> str:
