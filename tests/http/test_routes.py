@@ -95,7 +95,7 @@ async def test_another_agents_packet_is_out_of_sight_and_out_of_reach(world, api
             "/packets/ad",
             {
                 "headers": {"Content-Type": "multipart/form-data; boundary=b"},
-                "content": b'--b\r\nContent-Disposition: form-data; name="manifest"\r\n\r\n{"title": "Ad"}\r\n'
+                "content": b'--b\r\nContent-Disposition: form-data; name="manifest"\r\n\r\n{"title":"A"}\r\n'
                 b'--b\r\nContent-Disposition: form-data; name="files"; filename="a"\r\n\r\nHalf of i',
             },
         ),
