@@ -5,6 +5,7 @@ import json
 from gatebot.cli.installing import add_install_options, existing_workspace
 from gatebot.cli.parser import Arguments, Parser, checked
 from gatebot.client.client import Client
+from gatebot.client.server_settings import server_for
 from gatebot.core.errors import GateError
 from gatebot.core.times import MINUTE, parse_duration
 from gatebot.folder import Folder
@@ -54,7 +55,13 @@ def _minutes(text: str) -> int:
 
 def _install(arguments: Arguments) -> None:
     """Add the skill, the pre-run script and the job that acts on answers. Safe to repeat."""
-    setup = Setup(_hermes(arguments.profile), existing_workspace(arguments))
+    workspace = Client(arguments.workspace).workspace
+    if server_for(str(workspace)):
+        raise GateError(
+            "The skill and the job need the workspace's folder, so they do not work over GATEBOT_URL. "
+            "Run this on the bot's machine, with --workspace. `gatebot hook install hermes` works here."
+        )
+    setup = Setup(_hermes(arguments.profile), existing_workspace(workspace))
     take_steps(
         install_steps(setup, minutes=arguments.every, deliver=arguments.deliver, agent=arguments.agent),
         arguments.dry_run,

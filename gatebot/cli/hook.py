@@ -1,6 +1,7 @@
 """Gate the calls that an agent's harness makes, by the rules in the workspace's calls.toml.
 
-Run it as the agent's user; it needs no token.
+Run it as the agent's user; it needs no token. On another machine than the bot's, set GATEBOT_URL and
+GATEBOT_AGENT_KEY for the install, which saves them.
 """
 
 import importlib
@@ -13,8 +14,13 @@ from gatebot.cli.agents_side import add_wait
 from gatebot.cli.installing import add_install_options, existing_workspace
 from gatebot.cli.parser import Arguments, Parser
 from gatebot.client.call_rules import RULES_FILE, default_rules, load_rules
+from gatebot.client.client import Client
+from gatebot.client.remote.operations import RemoteOperations
+from gatebot.client.server_settings import Server, own_folder, server_for
+from gatebot.client.timer import Timer
 from gatebot.core.errors import GateError
 from gatebot.folder import READABLE, Folder
+from gatebot.harnesses.hook_folder import has_saved_server, leads_to_a_bot, server_step
 from gatebot.harnesses.steps import HARNESSES, Step, take_steps
 
 _DEFAULT_WAIT = 45
@@ -45,10 +51,15 @@ def add_arguments(parser: Parser) -> None:
 
 def _install(arguments: Arguments) -> None:
     """Add the hook, and a calls.toml if there is none. The rest of the settings stays. Safe to repeat."""
-    workspace = existing_workspace(arguments)
+    workspace = _hooks_folder(arguments.workspace)
+    if server := server_for(str(workspace)):
+        _check_key(server)
+        first = [server_step(workspace, server), _rules_step(workspace)]
+    else:
+        first = [_rules_step(existing_workspace(workspace))]
     installer = importlib.import_module(f"gatebot.harnesses.{arguments.harness}.hook_install")
     steps = installer.install_steps(workspace, arguments.wait, arguments.profile)
-    take_steps([_rules_step(workspace), *steps], arguments.dry_run)
+    take_steps([*first, *steps], arguments.dry_run)
 
 
 def _uninstall(arguments: Arguments) -> None:
@@ -64,18 +75,30 @@ def _test(arguments: Arguments) -> None:
     """Print what a command would get in this folder: pass, ask or refuse, and then the rule. Runs nothing."""
     words = arguments.command
     text = words[0] if len(words) == 1 else shlex.join(words)
-    workspace = os.path.expanduser(arguments.workspace or os.environ.get("GATEBOT_WORKSPACE") or ".")
-    if not os.path.isdir(workspace):
+    workspace = str(_hooks_folder(arguments.workspace))
+    if not os.path.isdir(workspace) and workspace != own_folder():
         raise GateError(
             f"{workspace} is not a folder. Give the one that holds {RULES_FILE} with --workspace."
         )
-    judged = load_rules(os.path.abspath(workspace)).judge("Bash", text, (), os.getcwd())
+    judged = load_rules(workspace).judge("Bash", text, (), os.getcwd())
     print(judged.verdict.name.lower())
     print(judged.rule or "no rule matches")
     if not os.path.lexists(os.path.join(workspace, RULES_FILE)):
-        print(
-            f"{os.path.abspath(workspace)} has no {RULES_FILE}, so these are the defaults.", file=sys.stderr
-        )
+        print(f"{workspace} has no {RULES_FILE}, so these are the defaults.", file=sys.stderr)
+
+
+def _hooks_folder(given: str | None) -> Path:
+    """The one that any command would use or, if nothing points to one, the one that an install saved."""
+    folder = Client(given).workspace
+    is_chosen = given or os.environ.get("GATEBOT_WORKSPACE") or leads_to_a_bot(folder)
+    if not is_chosen and has_saved_server(own_folder()):
+        return Path(own_folder())
+    return folder
+
+
+def _check_key(server: Server) -> None:
+    agent = RemoteOperations(server, Timer()).whose_key()
+    print(f"{server.url} knows the key as {agent['name']}, in {agent['workspace']}.")
 
 
 def _rules_step(workspace: Path) -> Step:

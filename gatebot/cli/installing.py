@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from gatebot.cli.parser import Arguments, Parser
-from gatebot.client.client import Client
+from gatebot.cli.parser import Parser
 from gatebot.core.errors import GateError
 from gatebot.folder import Folder
 from gatebot.workspace.layout import WorkspaceError, require_packets
@@ -15,8 +14,7 @@ def add_install_options(parser: Parser) -> None:
     parser.add_flag("--dry-run", "Say what would change, and change nothing.")
 
 
-def existing_workspace(arguments: Arguments) -> Path:
-    workspace = Client(arguments.workspace).workspace
+def existing_workspace(workspace: Path) -> Path:
     try:
         require_packets(Folder(workspace))
     except WorkspaceError as error:

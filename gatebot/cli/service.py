@@ -8,6 +8,7 @@ from gatebot.cli.parser import Arguments, Parser, checked
 from gatebot.core.errors import GateError
 from gatebot.daemon.startup import Record, choose_workspace
 from gatebot.folder import Folder
+from gatebot.ops.doctor.remote import missing_extra
 from gatebot.ops.ownership import own_home
 from gatebot.ops.shell_settings import save_settings, unsaved_settings
 from gatebot.ops.systemd import UserService, linger
@@ -56,6 +57,8 @@ def _install(arguments: Arguments) -> None:
     if len(served_workspaces(home, workspace)) == 1:
         require_packets(Folder(workspace))
     load_policy(home.actions)
+    if problem := missing_extra(settings):
+        raise GateError(problem)
     unsaved = unsaved_settings(home, env_file)
     service = UserService(name, home.root)
     unit = service.unit(workspace, env_file.resolve() if env_file else None)

@@ -15,10 +15,10 @@ from typing import Any, NamedTuple
 from gatebot.client.call_rules import load_rules
 from gatebot.core.errors import GateError
 from gatebot.harnesses.command_hook import BEFORE, START
+from gatebot.harnesses.hook_folder import leads_to_a_bot
 from gatebot.harnesses.json_edit import with_value
 from gatebot.harnesses.settings_file import SettingsFile
 from gatebot.harnesses.steps import Step
-from gatebot.workspace.layout import PACKETS
 
 # Beyond its wait, the hook may take this long to hear from the bot.
 _OVERRUN = 60
@@ -200,7 +200,7 @@ def _rules_problems(entry: Entry) -> list[str]:
     command = _read_command(entry)
     if not command:
         return []
-    if not os.path.isdir(os.path.join(command.workspace, PACKETS)):
+    if not leads_to_a_bot(command.workspace):
         return [f"{command.workspace} is no longer a workspace. Install the hook again, with --workspace."]
     try:
         load_rules(command.workspace)

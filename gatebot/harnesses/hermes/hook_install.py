@@ -15,8 +15,8 @@ from gatebot.harnesses.hermes.config import DISABLED, ENABLED, Config
 from gatebot.harnesses.hermes.home import Hermes, find_hermes
 from gatebot.harnesses.hermes.install import isolated_python
 from gatebot.harnesses.hermes.plugin import NAME, SETTINGS
+from gatebot.harnesses.hook_folder import leads_to_a_bot
 from gatebot.harnesses.steps import Step
-from gatebot.workspace.layout import PACKETS
 
 # Hermes gives up on a batch of calls after 420 s.
 _LONGEST_WAIT = 300
@@ -76,7 +76,7 @@ def _problems(hermes: Hermes) -> Iterator[str]:
     except (OSError, ValueError, LookupError, TypeError, StopIteration):
         yield f"{folder / SETTINGS} is missing or damaged. {fix} --workspace FOLDER"
         return
-    if not (workspace / PACKETS).is_dir():
+    if not leads_to_a_bot(workspace):
         yield f"The plugin's workspace {workspace} is gone. {fix} --workspace FOLDER"
         return
     fix += f" --workspace {shlex.quote(str(workspace))}"

@@ -6,9 +6,10 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from gatebot.client.server_settings import own_folder
 from gatebot.core.errors import GateError
 from gatebot.harnesses.steps import HARNESSES
-from gatebot.ops.doctor import agent, bot, folders, git, hooks, rules
+from gatebot.ops.doctor import agent, bot, folders, git, hooks, remote, rules
 from gatebot.ops.doctor.finding import Finding, fail, warn
 from gatebot.ops.workspaces import served_workspaces, unserved_notice
 from gatebot.settings import Settings
@@ -17,6 +18,19 @@ from gatebot.store.home import Home
 
 
 def check_up(
+    settings: Settings, home: Home, env_file: Path | None, hermes_profile: str | None
+) -> Iterator[Finding]:
+    if remote.has_server():
+        yield from _guarded("Server", remote.check_server())
+    if settings.token or home.database.exists() or not remote.has_server():
+        yield from _check_bot(settings, home, env_file, hermes_profile)
+    else:
+        yield from _guarded("Rules", rules.check_rules(Path(own_folder())))
+    for harness in HARNESSES:
+        yield from _guarded("Hook", hooks.check_hook(harness))
+
+
+def _check_bot(
     settings: Settings, home: Home, env_file: Path | None, hermes_profile: str | None
 ) -> Iterator[Finding]:
     if notice := unserved_notice(settings):
@@ -36,6 +50,7 @@ def check_up(
     yield from _guarded("Caps", folders.check_caps(home, served))
     yield from _guarded("Bot", bot.check_process(home))
     if meta:
+        yield from _guarded("HTTP", remote.check_listening(settings, home))
         yield from folders.check_first_workspace(settings.workspace, meta.workspace)
     for workspace in served:
         for finding in _check_workspace(settings, home, Path(workspace.path), env_file, hermes_profile):
@@ -44,8 +59,6 @@ def check_up(
             else:
                 yield finding
     yield from _guarded("Hermes", agent.check_hermes(settings, hermes_profile))
-    for harness in HARNESSES:
-        yield from _guarded("Hook", hooks.check_hook(harness))
 
 
 def _check_workspace(
