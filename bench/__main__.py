@@ -6,11 +6,12 @@ import sys
 
 from bench.everyday import everyday
 from bench.growth import burst, finished, waiting
+from bench.remote import remote
 from bench.report import Report
 from bench.size import size
 from bench.wide import wide
 
-_PARTS = {part.__name__: part for part in (everyday, finished, waiting, burst, wide, size)}
+_PARTS = {part.__name__: part for part in (everyday, finished, waiting, burst, wide, remote, size)}
 
 parser = argparse.ArgumentParser(description="Keep the machine otherwise idle.")
 parser.add_argument("--only", action="append", choices=_PARTS)

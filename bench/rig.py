@@ -26,12 +26,13 @@ async def until(condition: Callable[[], object], every: float = 0.001) -> None:
             await asyncio.sleep(every)
 
 
-def resident_mib(status: str) -> float:
-    return int(re.findall(r"VmRSS:\s+(\d+)", status)[0]) / 1024
+def resident_mib(status: str, field: str = "VmRSS") -> float:
+    return int(re.findall(rf"{field}:\s+(\d+)", status)[0]) / 1024
 
 
 class Rig:
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, listen: str = "off") -> None:
+        self.listen = listen
         self.root = root
         self.workspace = root / "workspace"
         (self.workspace / "packets").mkdir(parents=True)
@@ -53,7 +54,7 @@ class Rig:
             "api_url": self.server.url,
         }
         waits = {"cards_per_hour": "off", "digest": "off", "undo_window": "0"}
-        return places | waits | {"token": TOKEN, "owner_ids": str(OWNER.id)}
+        return places | waits | {"token": TOKEN, "owner_ids": str(OWNER.id), "listen": self.listen}
 
     @property
     def environment(self) -> dict[str, str]:
@@ -64,6 +65,11 @@ class Rig:
     def memory(self) -> float:
         assert self.bot
         return resident_mib(Path(f"/proc/{self.bot.pid}/status").read_text())
+
+    @property
+    def peak_memory(self) -> float:
+        assert self.bot
+        return resident_mib(Path(f"/proc/{self.bot.pid}/status").read_text(), "VmHWM")
 
     @property
     def last_message(self) -> Message | None:
@@ -82,13 +88,18 @@ class Rig:
             self.bot.terminate()
             await self.bot.wait()
 
-    async def spawn(self, *command: str) -> asyncio.subprocess.Process:
+    async def spawn(
+        self, *command: str, variables: dict[str, str] | None = None
+    ) -> asyncio.subprocess.Process:
+        environment = self.environment | (variables or {})
         return await asyncio.create_subprocess_exec(
-            *command, stdin=PIPE, stdout=PIPE, stderr=PIPE, env=self.environment, cwd=self.workspace
+            *command, stdin=PIPE, stdout=PIPE, stderr=PIPE, env=environment, cwd=self.workspace
         )
 
-    async def run(self, *command: str, given: bytes = b"", code: int = 0) -> str:
-        process = await self.spawn(*command)
+    async def run(
+        self, *command: str, given: bytes = b"", code: int = 0, variables: dict[str, str] | None = None
+    ) -> str:
+        process = await self.spawn(*command, variables=variables)
         output, errors = await process.communicate(given)
         if process.returncode != code:
             raise RuntimeError(f"{command} exited with {process.returncode}: {errors.decode()}")
@@ -110,10 +121,10 @@ class Rig:
 
 
 @asynccontextmanager
-async def running(finished: int = 0, waiting: int = 0) -> AsyncIterator[Rig]:
+async def running(finished: int = 0, waiting: int = 0, listen: str = "off") -> AsyncIterator[Rig]:
     # Not the system's temporary folder, which may be in memory, where syncing costs nothing.
     with tempfile.TemporaryDirectory(prefix=".bench-", dir=Path.home()) as root:
-        rig = Rig(Path(root))
+        rig = Rig(Path(root), listen)
         await rig.server.start()
         try:
             await add_history(Settings.model_validate(rig.settings), finished, waiting)
