@@ -5,7 +5,7 @@ WORKDIR /src
 COPY --chown=10001:10001 . .
 ENV HOME=/src PIP_CONSTRAINT=constraints.txt PIP_BUILD_CONSTRAINT=constraints.txt
 RUN python3 -m venv --without-pip /opt/gatebot
-RUN python3 -m pip --python /opt/gatebot/bin/python install --no-cache-dir .
+RUN python3 -m pip --python /opt/gatebot/bin/python install --no-cache-dir '.[http]'
 
 FROM python:3.13-slim
 COPY --from=build --chown=0:0 /opt/gatebot /opt/gatebot

@@ -25,6 +25,10 @@ services:
       #   target: /workspaces/trader
       #   bind:
       #     create_host_path: false
+    # For agents on other machines, with GATEBOT_LISTEN=0.0.0.0:8484 in .env. Keep the 127.0.0.1: a port
+    # that Docker publishes without it is open to the network, past the host's firewall.
+    # ports:
+    #   - 127.0.0.1:8484:8484
     group_add:
       - "${WORKSPACE_GID:?set it in docker/.env to the number of the group that owns the workspace}"
       # - "${TRADER_GID:?set it in docker/.env}"

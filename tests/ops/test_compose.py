@@ -53,3 +53,21 @@ def test_a_workspace_left_blank_is_refused_by_name(config):
     result = config(GATEBOT_TOKEN=TOKEN, WORKSPACE_GID=1500)
     assert result.returncode != 0
     assert "GATEBOT_WORKSPACE" in result.stderr
+
+
+def test_a_port_is_published_only_when_asked_and_only_on_loopback(config, tmp_path):
+    def service():
+        result = config(GATEBOT_TOKEN=TOKEN, GATEBOT_WORKSPACE="/srv/gate", WORKSPACE_GID=1500)
+        return json.loads(result.stdout)["services"]["gatebot"]
+
+    assert "ports" not in service()
+    for name, start in (
+        (".env.example", "GATEBOT_LISTEN"),
+        ("compose.yaml", "ports:"),
+        ("compose.yaml", "  - 127"),
+    ):
+        path = tmp_path / "docker" / name
+        path.write_text(path.read_text().replace(f"# {start}", start))
+    asked = service()
+    assert asked["environment"]["GATEBOT_LISTEN"] == "0.0.0.0:8484"
+    assert [(port["host_ip"], port["target"]) for port in asked["ports"]] == [("127.0.0.1", 8484)]
