@@ -59,3 +59,4 @@ def _remove(arguments: Arguments) -> None:
     home.create()
     AgentKeys(home.root).remove(arguments.name)
     print(f"Removed {arguments.name}. Its key no longer works.")
+    print("Its cards and approvals stay, for any new key of that name. /pending and /rules list them.")

@@ -83,6 +83,7 @@ def refusal_text(status: Status) -> str:
         "paused": "The owner has paused all work, or put this on hold.",
         "shelved": "The owner refused it.",
         "modify": "The owner wants it changed.",
+        "done": "Another caller has just used that, and run the same call.",
         "claimed": "The same call is already running.",
         "unconfirmed": "The same call may already have happened, and the owner is being asked about that.",
     }

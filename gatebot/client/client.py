@@ -44,6 +44,8 @@ class Client:
         given = workspace or os.environ.get("GATEBOT_WORKSPACE") or "."
         self._workspace = Path(own_folder() if server else os.path.realpath(os.path.expanduser(given)))
         self._timer = timer or Timer()
+        # Two agents of one workspace may send the same notice, and must not get the same id for it.
+        self._notice_salt = server.key if server else ""
         self._connect = partial(connect, self._workspace, server=server)
         self._operations = self._connect(self._timer)
 
@@ -108,7 +110,9 @@ class Client:
         if len(title) > _LONGEST_TITLE:
             fields |= {"title": "A message from the agent", "summary": text}
         by_value = self._by_value(files)
-        packet_id = packet_id or _notice_id(f"{agent}\n{text}", by_value, self._timer.now())
+        packet_id = packet_id or _notice_id(
+            f"{self._notice_salt}{agent}\n{text}", by_value, self._timer.now()
+        )
         return self.submit(packet_id, _with_agent(fields, agent), by_value)
 
     def withdraw(self, packet_id: str) -> Reported:

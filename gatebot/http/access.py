@@ -42,6 +42,13 @@ MAX_WAITING = 250
 _LOOK_UP_EVERY = 1
 _CLAIM_AGAIN_AFTER = 0.05
 _SERVED = {"bot_running": True, "served": True}
+_NO_FOLDER = """
+
+## On this machine
+
+`packets/` is on the bot's machine, so you cannot write or edit there. To file or revise a packet, give
+`gatebot submit ID` its fields, and each of its files with `--file`.
+"""
 _TAKEN_UP = (State.CLAIMED, State.UNCONFIRMED, State.DONE, State.FAILED)
 
 
@@ -137,7 +144,10 @@ class Access:
         return (await self._in_thread(partial(self._folder.withdraw, packet_id))).as_dict()
 
     async def inbox(self, as_text: bool) -> Reply:
-        return await self._command("inbox", agent=self.agent.name, as_text=as_text)
+        inbox = await self._command("inbox", agent=self.agent.name, as_text=as_text)
+        if as_text:
+            inbox["text"] += _NO_FOLDER
+        return inbox
 
     async def wake(self, last_error: str) -> Reply:
         return await self._command("wake", agent=self.agent.name, last_error=last_error)

@@ -187,3 +187,10 @@ async def test_generated_requests_meet_no_fault_and_no_undocumented_status(runni
     output, _ = await process.communicate()
     assert (process.returncode, b"generated" in output) == (0, True), output.decode()
     assert "Traceback" not in running.output
+
+
+async def test_two_agents_can_send_the_same_notice(world, api):
+    for key in (world.agent_key, AgentKeys(world.home).add("laptop", "")):
+        assert (await asyncio.to_thread(Client(url=world.url, key=key).notify, "Deploy failed")).written
+    await world.settle()
+    assert len(world.messages) == 2

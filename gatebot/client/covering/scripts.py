@@ -18,13 +18,14 @@ _INTERPRETER = re.compile(r"(.*/)?(\.|source|[a-z]{0,2}sh|(python|node|perl|ruby
 _READ = re.compile(
     r"""(?:\$\{?[!#]?|\b(?:environ|env|getenv|ENV)(?:\.get|\.fetch)?\s*[.\[({]\s*["']?)([A-Za-z_]\w*)"""
 )
-# Programs read these by themselves, to choose what they act on.
+# Programs read these by themselves, to choose what they act on. In CI, the commit is what gets deployed.
 _CHOOSERS = re.compile(
     r"AWS_(DEFAULT_)?(PROFILE|REGION)|AWS_ENDPOINT_URL|KUBECONFIG|HELM_(KUBECONTEXT|NAMESPACE)"
     r"|TF_(WORKSPACE|VAR_\w+|CLI_ARGS\w*)|PULUMI_STACK|DOCKER_(HOST|CONTEXT)|COMPOSE_(FILE|PROJECT_NAME)"
     r"|CLOUDSDK_(CORE_PROJECT|ACTIVE_CONFIG_NAME)|GOOGLE_CLOUD_PROJECT|(AZURE|ARM)_SUBSCRIPTION_ID"
     r"|DATABASE_URL|PG(HOST|PORT|DATABASE|SERVICE)|MYSQL_HOST|(NODE|RAILS|APP|MIX)_ENV|DJANGO_SETTINGS_MODULE"
     r"|(FLY|HEROKU)_APP|VERCEL_PROJECT_ID|NETLIFY_SITE_ID|CLOUDFLARE_ACCOUNT_ID|GH_(REPO|HOST)|GIT_DIR"
+    r"|GITHUB_SHA|CI_COMMIT_SHA|CIRCLE_SHA1|BUILDKITE_COMMIT"
     r"|ANSIBLE_INVENTORY|TWINE_REPOSITORY(_URL)?|(?i:npm_config_registry)"
 )
 # These differ between two tries of one command.
