@@ -74,6 +74,10 @@ class Snapshots:
         if is_secret_name(file.path) or not self.path(file).exists():
             return None
         with self.path(file).open("rb") as source:
+            # The start shows most files to be no text, at a fraction of the memory.
+            if as_readable(source.read(2**16)) is None:
+                return None
+            source.seek(0)
             # No character takes more than four bytes.
             text = as_readable(source.read(4 * characters))
         return text and text[:characters]
