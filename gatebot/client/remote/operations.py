@@ -6,7 +6,7 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -50,6 +50,8 @@ _PATIENCE = 3
 _PATIENCE_FOR_A_REPORT = 45
 _RETRY_AFTER = 0.5
 _ATTACHMENT = re.compile(rf"{re.escape(REPLIES)}/([\w-]+/[\w-]+(?:\.\w+)?)")
+# A wait is made anew for each try, so that it asks only for the time that is left.
+_Asked = Request | Callable[[], Request]
 
 
 class RemoteOperations:
@@ -79,9 +81,13 @@ class RemoteOperations:
 
     def check(self, packet_id: str, wait: float = 0) -> Status:
         give_up_at = self._timer.monotonic() + wait
-        while True:
+
+        def poll() -> Request:
             hold = self._hold(give_up_at)
-            facts = self._ask(Request("GET", _path("packets", packet_id, wait=hold), hold=hold), give_up_at)
+            return Request("GET", _path("packets", packet_id, wait=hold), hold=hold)
+
+        while True:
+            facts = self._ask(poll, give_up_at)
             if not is_open(facts) or not self._pause(give_up_at):
                 return Status(facts)
 
@@ -104,7 +110,7 @@ class RemoteOperations:
             # If it arrived, only this key can still get the grant.
             facts = self._ask(request, if_it_arrived=began + CLAIM_WAIT)
             if "file_urls" in facts:
-                return self._fetch(facts)
+                return self._fetch(facts, began + CLAIM_WAIT)
             is_deaf = facts.pop("needs_telegram", False)
             if not facts.pop("should_wait", False):
                 raise NotApproved(Status(facts))
@@ -148,11 +154,15 @@ class RemoteOperations:
         check_files(files)
         request = Request("POST", _path("calls", waits=wait))
         facts = self._ask(with_body(request, {"call": call.as_field(), "title": title}, files), give_up_at)
+
+        def poll() -> Request:
+            hold, left = self._hold(give_up_at), max(give_up_at - self._timer.monotonic(), 0)
+            path = _path("calls", facts["id"], covers=call.covers, waits=left, wait=hold)
+            return Request("GET", path, hold=hold)
+
         try:
             while is_open(facts) and self._pause(give_up_at):
-                hold, left = self._hold(give_up_at), max(give_up_at - self._timer.monotonic(), 0)
-                path = _path("calls", facts["id"], covers=call.covers, waits=left, wait=hold)
-                facts = self._ask(Request("GET", path, hold=hold), give_up_at)
+                facts = self._ask(poll, give_up_at)
             return Status(facts)
         finally:
             if wait and not is_still_awaited(facts):
@@ -188,17 +198,26 @@ class RemoteOperations:
         self._timer.sleep(0.005)
         return True
 
-    def _ask(self, request: Request, give_up_at: float = 0, if_it_arrived: float = 0) -> Reply:
+    def _ask(self, request: _Asked, give_up_at: float = 0, if_it_arrived: float = 0) -> Reply:
         _, data = self._send(request, give_up_at, if_it_arrived)
-        facts: Reply = json.loads(_ATTACHMENT.sub(self._fetch_attachment, data.decode()))
+        text = data.decode()
+        for name in dict.fromkeys(_ATTACHMENT.findall(text)):
+            try:
+                self._fetch_attachment(name)
+            except Unreachable:
+                # Each further one would only add to the delay.
+                break
+            except (GateError, OSError):
+                continue
+        facts: Reply = json.loads(_ATTACHMENT.sub(_local_attachment, text))
         return facts
 
-    def _send(self, request: Request, give_up_at: float = 0, if_it_arrived: float = 0) -> tuple[int, bytes]:
+    def _send(self, request: _Asked, give_up_at: float = 0, if_it_arrived: float = 0) -> tuple[int, bytes]:
         """Repeats it until `give_up_at` or, if a try may have reached the bot, until `if_it_arrived`."""
         give_up_at = max(give_up_at, self._timer.monotonic() + _PATIENCE)
         while True:
             try:
-                return _checked(*self._transport.send(request))
+                return _checked(*self._transport.send(request() if callable(request) else request))
             except Unreachable as error:
                 if error.may_have_arrived:
                     give_up_at = max(give_up_at, if_it_arrived)
@@ -208,7 +227,7 @@ class RemoteOperations:
             if not if_it_arrived:
                 self._timer.raise_if_cancelled()
 
-    def _fetch(self, facts: Reply) -> Grant:
+    def _fetch(self, facts: Reply, give_up_at: float) -> Grant:
         """The approved files, into a new private folder. Without them, the claim has failed."""
         path = ""
         try:
@@ -219,7 +238,8 @@ class RemoteOperations:
                     raise GateError(f"{name} is not on the bot's own server.")
                 mode = EXECUTABLE if name in facts["executable_files"] else SHARED
                 keep = partial(_keep, folder, name, mode, facts["file_hashes"][name])
-                status, _ = self._send(Request("GET", facts["file_urls"][name], sink=keep))
+                request = Request("GET", facts["file_urls"][name], sink=keep)
+                status, _ = self._send(request, give_up_at, if_it_arrived=give_up_at)
                 if status != 200:
                     raise GateError(f"The bot does not have {name}.")
         except (GateError, OSError) as error:
@@ -230,19 +250,24 @@ class RemoteOperations:
             raise GateError(f"The approved files could not be fetched. Do not act. {error}") from None
         return Grant(facts | {"path": path})
 
-    def _fetch_attachment(self, found: re.Match[str]) -> str:
-        """The path of a local copy, in JSON. A path that cannot be fetched stays as it is."""
-        cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-        root = os.path.join(cache, "gatebot", "replies")
-        with suppress(GateError, OSError):
-            os.makedirs(root, mode=0o700, exist_ok=True)
-            folder = Folder(root)
-            if not folder.stat(found[1]):
-                keep = partial(_keep, folder, found[1], SHARED, "")
-                self._send(Request("GET", f"/v1/attachments/{quote(found[1])}", sink=keep))
-            if folder.stat(found[1]):
-                return json.dumps(os.path.join(root, found[1]))[1:-1]
-        return found[0]
+    def _fetch_attachment(self, name: str) -> None:
+        os.makedirs(_cache(), mode=0o700, exist_ok=True)
+        folder = Folder(_cache())
+        if not folder.stat(name):
+            keep = partial(_keep, folder, name, SHARED, "")
+            self._send(Request("GET", f"/v1/attachments/{quote(name)}", sink=keep))
+
+
+def _cache() -> str:
+    return os.path.join(
+        os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "gatebot", "replies"
+    )
+
+
+def _local_attachment(found: re.Match[str]) -> str:
+    """The path of its copy, in JSON. One that could not be fetched stays as it is."""
+    path = os.path.join(_cache(), found[1])
+    return json.dumps(path)[1:-1] if os.path.isfile(path) else found[0]
 
 
 def _keep(folder: Folder, name: str, mode: int, wanted_hash: str, pieces: Iterable[bytes]) -> None:
