@@ -10,7 +10,7 @@ PINNED := PIP_CONSTRAINT=constraints.txt PIP_BUILD_CONSTRAINT=constraints.txt
 INSTALL := -m pip install --quiet --disable-pip-version-check
 # Three workers even on two cores, because many tests wait for a process or a timer.
 PYTEST := $(VENV)/bin/pytest -n 3 --dist loadgroup
-OUTSIDE_PROGRAMS := browser or frameworks or harness or hermes or image
+OUTSIDE_PROGRAMS := browser or frameworks or harness or hermes or image or network
 VERSION := $(shell $(PYTHON) -c 'import sys; v = sys.version_info[:2]; v >= (3, 11) and print("%d.%d" % v)')
 REQUIRE_PYTHON = $(if $(VERSION),,$(error $(PYTHON) is not Python 3.11 or newer. Name one, as in: make demo PYTHON=python3.12))
 
@@ -21,7 +21,7 @@ help:
 	@echo "make demo      try the whole loop in a browser, with no account"
 	@echo "make run       run the bot on Telegram, with this folder's .env if there is one"
 	@echo "make test      run the tests, less those that run large outside programs"
-	@echo "make test-all  run those too: Chromium, Hermes, Claude Code, Codex, agent frameworks and the image"
+	@echo "make test-all  run those too: Chromium, Hermes, Claude Code, Codex, agent frameworks, Caddy and the image"
 	@echo "make faults    run the fault tests in full, or with SHARE=20 a twentieth"
 	@echo "make lint      check style, types and imports"
 	@echo "make bench     measure speed and memory"
