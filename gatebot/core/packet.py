@@ -139,8 +139,11 @@ OPEN = (State.WAITING, State.UNCONFIRMED)
 
 @dataclass(frozen=True)
 class Person:
+    """`role` is "delegate" for one who is no owner."""
+
     id: int
     name: str
+    role: str = ""
 
 
 @dataclass(frozen=True)
@@ -172,6 +175,8 @@ class Answer:
     choice: str | None = None
     value: str | None = None
     standing: str | None = None
+    # Where two must approve: the first of them.
+    also_by: Person | None = None
 
 
 @dataclass(frozen=True)
