@@ -197,6 +197,11 @@ class Approval:
     spent: Decimal | None = None
     title: str = ""
     by: str = ""
+    by_id: int | None = None
+    is_by_delegate: bool = False
+    # Where two had to approve: the first of them.
+    also_by: str = ""
+    also_by_id: int | None = None
     standing: str | None = None
     # The fingerprint of the owner's version.
     amended_to: str | None = None
@@ -221,6 +226,7 @@ class Approval:
         assert packet.answer
         chosen = f"Chose: {packet.answer.choice}" if packet.answer.choice else ""
         words = "\n".join(filter(None, (chosen, packet.answer.words.text)))
+        first = packet.answer.also_by
         return cls(
             id=packet.approval,
             packet_id=packet.id,
@@ -234,6 +240,10 @@ class Approval:
             agent=packet.agent,
             title=packet.title,
             by=packet.answer.by.name,
+            by_id=packet.answer.by.id,
+            is_by_delegate=packet.answer.by.role == "delegate",
+            also_by=first.name if first else "",
+            also_by_id=first.id if first else None,
             standing=packet.answer.standing,
             amended_to=packet.amendment.fingerprint if packet.amendment else None,
             state=packet.state,
