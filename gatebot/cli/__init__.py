@@ -21,6 +21,7 @@ _SECTIONS = {
         "doctor": "Check the set-up, and say how to fix it.",
         "health": "Exit 0 only if the bot is polling.",
         "export": "Write the approvals as a CSV file.",
+        "verify": "Check the signatures of a decisions.json.",
         "backup": "Write the record to one file.",
         "restore": "Bring a record back from a backup.",
         "service": "Keep the bot running with systemd.",

@@ -1,4 +1,4 @@
-"""A calendar month, read as people type it."""
+"""A calendar month, or a year of them, read as people type it."""
 
 import re
 from dataclasses import dataclass
@@ -15,8 +15,12 @@ _YEAR = r"(?:19[7-9]|2\d\d)\d"
 class Month:
     year: int
     number: int
+    # It stands for the twelve months that it begins.
+    is_whole_year: bool = False
 
     def __str__(self) -> str:
+        if self.is_whole_year:
+            return str(self.year)
         return f"{self.year}-{self.number:02}"
 
     def plus(self, months: int) -> "Month":
@@ -25,6 +29,9 @@ class Month:
 
     def start(self, zone: tzinfo) -> float:
         return datetime(self.year, self.number, 1, tzinfo=zone).timestamp()
+
+    def end(self, zone: tzinfo) -> float:
+        return self.plus(12 if self.is_whole_year else 1).start(zone)
 
 
 def parse_month(text: str, today: date) -> Month | None:
@@ -37,6 +44,12 @@ def parse_month(text: str, today: date) -> Month | None:
         return current
     if words == ["last", "month"]:
         return current.plus(-1)
+    if words == ["this", "year"]:
+        return Month(today.year, 1, is_whole_year=True)
+    if words == ["last", "year"]:
+        return Month(today.year - 1, 1, is_whole_year=True)
+    if len(words) == 1 and re.fullmatch(_YEAR, words[0]):
+        return Month(int(words[0]), 1, is_whole_year=True)
     if len(words) == 1 and (number := _named(words[0])):
         return current.plus(-((current.number - number) % 12))
     if len(words) == 2:
@@ -44,7 +57,7 @@ def parse_month(text: str, today: date) -> Month | None:
             number = int(month) if re.fullmatch(r"0?[1-9]|1[0-2]", month) else _named(month)
             if number and re.fullmatch(_YEAR, year):
                 return Month(int(year), number)
-    raise ValueError(f"write a month such as {current}")
+    raise ValueError(f"write a month such as {current} or a year such as {today.year}")
 
 
 def _named(word: str) -> int | None:

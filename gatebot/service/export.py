@@ -17,10 +17,13 @@ from gatebot.core.text import visible
 from gatebot.store.export import read_approvals
 from gatebot.store.records import Approval
 
-_COLUMNS = ("when", "workspace", "agent", "title", "who", "amount", "spent", "currency", "outcome")
+_COLUMNS = (
+    *("when", "workspace", "agent", "title", "who", "amount", "spent", "currency", "outcome"),
+    *("packet_id", "approval_id", "who_id", "also_by", "also_by_id", "edited", "note"),
+)
 # In many countries a spreadsheet starts a new cell at each semicolon, quoted or not.
 _FORMULA_START = re.compile(r'(?:^|(?<=;))(?=[ "]*[-=+@\uff0d\uff1d\uff0b\uff20])')
-_RELEASES = {
+_RELEASES: dict[str, str] = {
     Event.UNDO: "taken back",
     Event.LAPSE: "lapsed",
     Event.CHANGE: "changed by the agent",
@@ -28,6 +31,7 @@ _RELEASES = {
     Event.WITHDRAW: "withdrawn",
     Event.RETRY: "replaced by another try",
     Event.SUCCEED: "an earlier try succeeded",
+    "revoke": "no longer allowed",
 }
 _STATES: dict[State | None, str] = {
     State.APPROVED: "not carried out yet",
@@ -49,7 +53,7 @@ def build_export(database: Path, month: Month | None, zone: tzinfo, only: str | 
     """It blocks, so the bot calls it in a thread. `only` is the id of the one workspace to take."""
     start, end = 0.0, float("inf")
     if month:
-        start, end = month.start(zone), month.plus(1).start(zone)
+        start, end = month.start(zone), month.end(zone)
     approvals = [row for row in read_approvals(database, start, end) if only in (None, row.counted_under)]
 
     @cache
@@ -71,6 +75,13 @@ def build_export(database: Path, month: Month | None, zone: tzinfo, only: str | 
                 _number(approval.spent),
                 text(approval.currency or ""),
                 fate(approval),
+                text(approval.packet_id),
+                text(approval.id),
+                approval.by_id,
+                text(approval.also_by),
+                approval.also_by_id,
+                "yes" if approval.amended_to else "no",
+                text(approval.note),
             )
         )
     # Without the byte order mark, Excel misreads accents.

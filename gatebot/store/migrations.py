@@ -188,6 +188,11 @@ MIGRATIONS = (
     DELETE FROM standing
         WHERE id IN (SELECT json_extract(data, '$.standing') FROM approvals WHERE released_by = 'undo');
 
+    UPDATE approvals SET data = json_set(approvals.data, '$.by_id', found.by_id) FROM (
+        SELECT json_extract(text, '$.id') AS id, json_extract(text, '$.by.id') AS by_id
+        FROM (SELECT json_extract(data, '$.text') AS text FROM entries WHERE at NOT NULL)
+    ) AS found WHERE found.id = approvals.id;
+
     CREATE TABLE uploads (key TEXT PRIMARY KEY, data TEXT);
     CREATE INDEX standing_by_content ON standing (workspace, content_key);
     CREATE INDEX approvals_by_standing ON approvals (json_extract(data, '$.standing'), at)

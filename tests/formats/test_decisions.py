@@ -1,8 +1,10 @@
+import base64
 import json
 import re
 
 import pytest
 from cryptography.exceptions import InvalidSignature
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 from nacl.signing import SigningKey
 
 from gatebot.core.decision import DECISIONS, entry_text, packet_fields, split_entries
@@ -10,7 +12,6 @@ from gatebot.core.errors import GateError
 from gatebot.core.lifecycle import Decision
 from gatebot.core.packet import Answer, Packet, Person, Words
 from gatebot.core.signature import is_signed, public_key_text, sign
-from gatebot.folder import Folder
 from gatebot.workspace.layout import PUBLIC_KEY
 from tests.formats.samples import ROOT
 
@@ -52,16 +53,14 @@ def test_no_other_decision_approves_a_file(build):
     assert [decision for decision in Decision if build(decision)["approves_files"]] == [Decision.APPROVED]
 
 
-def test_a_signature_can_be_checked_by_the_documented_recipe(build, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    recipe = re.search(r"```python\n(.*?)```", MANUAL, re.DOTALL)[1]
-    text = f"[{entry_text(build(Decision.APPROVED))}]"
-    Folder(tmp_path).write(PUBLIC_KEY, f"{PUBLIC}\n".encode())
-    Folder(tmp_path).write(DECISIONS, text.encode())
-    exec(recipe, {})
-    Folder(tmp_path).write(DECISIONS, text.replace("300.00", "900.00").encode())
+def test_the_signed_bytes_are_as_documented(build):
+    recipe = re.search(r"### Signature.*?```python\n(.*?)```", MANUAL, re.DOTALL)[1]
+    entry = json.loads(entry_text(build(Decision.APPROVED)))
+    signature = base64.b64decode(entry.pop("signature").removeprefix("ed25519:"))
+    key = Ed25519PublicKey.from_public_bytes(base64.b64decode(PUBLIC.removeprefix("ed25519:")))
+    key.verify(signature, eval(recipe, {"json": json, "entry": entry}))
     with pytest.raises(InvalidSignature):
-        exec(recipe, {})
+        key.verify(signature, eval(recipe, {"json": json, "entry": entry | {"amount": "900.00"}}))
 
 
 async def test_the_manuals_entry_has_the_real_fields(world):

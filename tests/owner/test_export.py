@@ -17,13 +17,16 @@ from gatebot.service.caps import all_budgets
 from gatebot.store.records import Approval
 from tests.owner.moves import moment
 from tests.owner.use_cases import answer, approve, carry_out, use
-from tests.support.world import START, TOKEN
+from tests.support.world import OWNER, START, TOKEN
 
 TOKYO = ZoneInfo("Asia/Tokyo")
 
 
 def rows(data):
-    assert data.startswith(b"\xef\xbb\xbfwhen,workspace,agent,title,who,amount,spent,currency,outcome\r\n")
+    assert data.startswith(
+        b"\xef\xbb\xbfwhen,workspace,agent,title,who,amount,spent,currency,outcome,"
+        b"packet_id,approval_id,who_id,also_by,also_by_id,edited,note\r\n"
+    )
     return list(csv.DictReader(io.StringIO(data.decode("utf-8-sig"))))
 
 
@@ -70,6 +73,7 @@ async def test_amounts_less_those_released_agree_with_the_caps(stopped_world):
         ("amended", "32.00", "30.00", "done"),
         ("over", "64.00", "128.50", "done"),
     ]
+    assert [row["packet_id"] for row in found if row["edited"] == "yes"] == ["amended"]
     counted = sum(
         max(Decimal(row["amount"]), Decimal(row["spent"] or 0))
         for row in found
@@ -90,10 +94,14 @@ async def test_text_stays_text_and_secrets_are_masked(world):
         f"key {TOKEN}": "key [secret]",
     }
     await put(
-        world, (Approval(one, FIRST_WORKSPACE, "p", 1, START, title=one, agent=one, by=one) for one in titles)
+        world,
+        (
+            Approval(one, FIRST_WORKSPACE, one, 1, START, title=one, agent=one, by=one, also_by=one, note=one)
+            for one in titles
+        ),
     )
     found = await exported(world)
-    for column in ("title", "agent", "who"):
+    for column in ("title", "agent", "who", "packet_id", "approval_id", "also_by", "note"):
         assert [row[column] for row in found] == list(titles.values())
     assert {row["outcome"] for row in found} == {"not recorded"}
 
@@ -106,6 +114,8 @@ async def test_a_month_is_the_owners_and_may_be_long_or_empty(world):
     found = await exported(world, "last month")
     assert (len(found), found[0]["when"]) == (10_000, "2026-12-01 00:00:00")
     assert world.last.text == "🧾 10,000 approvals in 2026-12"
+    assert len(await exported(world, "2026")) == 10_001
+    assert world.last.text == "🧾 10,001 approvals in 2026"
     await world.say("/export march")
     assert world.last.text == "Nothing was approved in 2026-03, so there is no file."
     await world.say("/export <soon>")
@@ -127,7 +137,8 @@ async def test_the_command_writes_the_same_file_running_or_stopped(world, tmp_pa
     (row,) = await exported(world)
     assert (
         ",".join(row.values())
-        == "2027-01-04 10:00:00,workspace,ads,Crème,Owner,5.00,,EUR,not carried out yet"
+        == "2027-01-04 10:00:00,workspace,ads,Crème,Owner,5.00,,EUR,not carried out yet,"
+        f"ad,{world.entries()[0]['id']},{OWNER.id},,,no,"
     )
     running, stopped = tmp_path / "running.csv", tmp_path / "stopped.csv"
     assert await export("--output", running) == 0
@@ -143,7 +154,7 @@ def test_a_month_is_read_as_people_type_it(typed):
     assert str(parse_month(typed, date(2027, 1, 4))) == "2026-09"
 
 
-@pytest.mark.parametrize("typed", ["2027", "2027-13", "01/02", "2027-01-05", "ma", "0000-01", "-"])
+@pytest.mark.parametrize("typed", ["27", "2027-13", "01/02", "2027-01-05", "ma", "0000-01", "-"])
 def test_what_is_no_month_is_refused_with_an_example(typed):
     with pytest.raises(ValueError, match="such as 2027-01"):
         parse_month(typed, date(2027, 1, 4))
