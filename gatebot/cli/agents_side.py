@@ -106,7 +106,8 @@ def _lines(facts: dict[str, Any]) -> list[str]:
     lines += (f"not_authorized: {quoted(limit, 2**20)}" for limit in facts.get("not_authorized", ()))
     for answer in facts["instructions"] if facts["state"] == "modify" else [facts]:
         if answer["owner_words"] or answer["owner_files"]:
-            lines.append(f"The owner, on revision {answer['revision']}:")
+            who = f"{quoted(answer['delegate'])}, a delegate" if answer["delegate"] else "The owner"
+            lines.append(f"{who}, on revision {answer['revision']}:")
         if answer["quoted"]:
             lines += ["About this passage, which is not the owner's own:", prefixed(answer["quoted"], "| ")]
         if answer["owner_words"]:

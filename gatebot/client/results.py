@@ -40,6 +40,7 @@ class Status(Result):
     answer: str | None
     choice: str | None
     owner_words: str
+    delegate: str | None
     quoted: str | None
     owner_files: list[str]
     instructions: list[dict[str, Any]]
@@ -67,6 +68,7 @@ class Grant(Status):
     path: str
     files: list[str]
     not_authorized: list[str]
+    approved_by: list[dict[str, Any]]
 
 
 class Claim(Grant):

@@ -9,7 +9,7 @@ from gatebot.core.errors import GateError
 from gatebot.core.jsontext import syntax_problem
 from gatebot.core.lifecycle import Decision
 from gatebot.core.money import amount_text
-from gatebot.core.packet import Answer, Packet
+from gatebot.core.packet import Answer, Packet, Person
 from gatebot.core.text import decode, slug
 from gatebot.core.times import utc_text
 
@@ -79,8 +79,13 @@ def _answer_fields(answer: Answer | None) -> Entry:
         **({"quoted": answer.words.quote} if answer.words.quote else {}),
         "choice": answer.choice,
         "owner_files": list(answer.words.files),
-        "by": {"id": answer.by.id, "name": answer.by.name},
+        "by": person_fields(answer.by),
+        **({"also_by": person_fields(answer.also_by)} if answer.also_by else {}),
     }
+
+
+def person_fields(person: Person) -> Entry:
+    return {"id": person.id, "name": person.name} | ({"role": person.role} if person.role else {})
 
 
 def entry_text(entry: Entry) -> str:

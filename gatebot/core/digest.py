@@ -133,6 +133,8 @@ class Digest:
     plans: list[tuple[str, Plan]]
     # Only of the workspaces that have news.
     reviews: list[Review]
+    # What delegates approved, each with the name of who did.
+    by_delegates: Sequence[tuple[str, Work]] = ()
 
     @property
     def has_news(self) -> bool:

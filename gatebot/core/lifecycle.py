@@ -94,6 +94,7 @@ _TABLE = (
     ((S.CLAIMED,),                       E.SILENCE,     Transition(S.UNCONFIRMED)),
     ((S.CLAIMED, S.APPROVED),            E.INTERRUPT,   Transition(S.UNCONFIRMED)),
     ((S.APPROVED,),                      E.OUTAGE,      Transition(S.UNCONFIRMED)),
+    ((S.APPROVED,),                      E.REVOKE,      Transition(S.WAITING, D.SUPERSEDED)),
     ((S.APPROVED,),                      E.ASK_AFRESH,  Transition(S.WAITING)),
     ((S.UNCONFIRMED, S.FAILED),          E.ASK_AFRESH,  Transition(S.WAITING)),
     ((S.UNCONFIRMED, S.FAILED),          E.CONFIRM,     Transition(S.DONE)),
@@ -161,10 +162,12 @@ def advance(packet: Packet, event: Event, now: float) -> Packet:
         undo_shown_at=None,
         is_immediate=False,
         hold=None,
+        held_by=(),
+        first=None,
     )
     if event is Event.CLAIM:
         moved = replace(moved, claimed_at=now, uses_claims=packet.uses_claims or not packet.action)
-    if packet.state is State.APPROVED and event is not Event.UNDO:
+    if packet.state is State.APPROVED and event not in (Event.UNDO, Event.REVOKE):
         moved = replace(moved, change_requests=())
     match event:
         case Event.BREAK if packet.state is not State.APPROVED:
@@ -174,7 +177,7 @@ def advance(packet: Packet, event: Event, now: float) -> Packet:
         ):
             attempts = (*packet.attempts, Attempt(packet.approval, packet.revision))
             return replace(moved, attempts=attempts[-_MAX_ATTEMPTS:])
-        case Event.ASK | Event.ASK_AFRESH:
+        case Event.ASK | Event.ASK_AFRESH | Event.REVOKE:
             return _without_approval(replace(moved, answer=None, reasons=(), strayed=False, sent_at=None))
         case Event.UNDO | Event.REOPEN:
             return _without_approval(moved)
@@ -246,7 +249,7 @@ def differs(packet: Packet, reading: Reading, *, by_command: bool) -> bool:
 def with_answer(packet: Packet, event: Event, answer: Answer) -> Packet:
     """The packet, already advanced, carrying the owner's answer and all of their words that still stand."""
     if event is Event.GO_AHEAD:
-        return replace(packet, hold=None)
+        return replace(packet, hold=None, held_by=())
     words, change_requests, reasons = answer.words, packet.change_requests, packet.reasons
     if packet.state is State.MODIFY:
         kept = (old for old in change_requests if not words.replaces(old.words))

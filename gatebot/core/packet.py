@@ -70,6 +70,8 @@ class Event(StrEnum):
     LOSE_TRACK = auto()
     # What the owner approved is lost, so the agent's version is put to them again.
     ASK_AFRESH = auto()
+    # The settings no longer allow its approval.
+    REVOKE = auto()
     INTERRUPT = auto()
     # From the clock.
     DEADLINE = auto()
@@ -157,6 +159,8 @@ class Words:
     files: tuple[str, ...] = ()
     source: str = ""
     quote: str = ""
+    # The name of the delegate who said them, if no owner did.
+    delegate: str = ""
 
     def __bool__(self) -> bool:
         return bool(self.text or self.files)
@@ -201,6 +205,14 @@ class Amendment:
     amount: Decimal | None = None
     files: tuple[str, ...] = ()
     edited: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class FirstApproval:
+    """One of two. It approves nothing until another owner gives the same."""
+
+    answer: Answer
+    amendment: Amendment | None = None
 
 
 @dataclass(frozen=True)
@@ -292,6 +304,10 @@ class Packet:
     caller_waits_until: float = 0
     is_immediate: bool = False
     hold: Hold | None = None
+    held_by: tuple[int, ...] = ()
+    first: FirstApproval | None = None
+    # An owner has had a say on it that left no entry.
+    is_owners: bool = False
     attempts: tuple[Attempt, ...] = ()
     claimed_at: float | None = None
     # A run has claimed one of its approvals, so each later one needs a claim too.

@@ -20,7 +20,7 @@ from gatebot.runtime.clock import Clock
 from gatebot.settings import Settings
 from gatebot.store.database import Store, Transaction, open_store, read_meta, read_workspaces
 from gatebot.store.home import Home, writing_in
-from gatebot.store.policy import Policy, load_policy
+from gatebot.store.policy import Policy, load_policy, team_problems
 from gatebot.store.records import Registration
 from gatebot.workspace.layout import PACKETS, require_packets
 
@@ -66,6 +66,10 @@ async def open_home(
                 await tx.remember(workspace=str(first.root), owner=before.owner)
                 await tx.progress.note(FIRST_WORKSPACE, published=0)
             await _register_first(tx, str(first.root))
+            names = [one.name for one in await tx.registrations.all() if not one.is_removed]
+            problems = team_problems(policy, tx.meta.owner_ids(settings), settings.chat_id, names)
+            if causes := [f"{home.actions}: {problem}" for problem in problems]:
+                raise GateError("\n".join(causes))
             if home.restored.exists():
                 for registration in await tx.registrations.all():
                     await tx.progress.note(registration.id, is_from_backup=True)

@@ -90,7 +90,9 @@ class ActionRunner(Worker):
 
 def _environment(packet: Packet, choice: str, copy: Path) -> dict[str, str]:
     inherited = {name: os.environ[name] for name in EVERYDAY_VARIABLES if name in os.environ}
+    approvers = (packet.answer.also_by, packet.answer.by) if packet.answer else ()
     return inherited | {
+        "GATEBOT_APPROVED_BY": ",".join(str(person.id) for person in approvers if person),
         "PWD": str(copy),
         "GATEBOT_APPROVAL_ID": packet.approval,
         "GATEBOT_PACKET_ID": packet.id,

@@ -112,6 +112,7 @@ async def gather(unit: Unit, start: float, end: float) -> Digest:
         budgets=await all_budgets(unit),
         plans=await all_plans(unit),
         reviews=await _reviews(unit, start, end),
+        by_delegates=[(one.by, _work(one)) for one in await tx.approvals.by_delegates(start, end)],
     )
 
 

@@ -11,6 +11,7 @@ from gatebot.jobs.digest import is_digest_due
 from gatebot.runtime.worker import IDLE, Worker
 from gatebot.service.outbox import post
 from gatebot.service.pause import paused_workspaces
+from gatebot.service.team import missing_owners
 from gatebot.service.unit import Service, Unit
 from gatebot.service.workspaces import Workspace
 from gatebot.workspace.check_ins import CheckIn
@@ -132,6 +133,7 @@ async def _remind(unit: Unit, now: float, after: float) -> None:
         silent_agents=silent,
         pauses=pauses,
         instructions=instructions,
+        halves=[(one, await missing_owners(unit, one)) for one in (*waiting, *unconfirmed) if one.first],
     )
     if waiting or unconfirmed:
         message = unit.service.messages.with_open_cards_button(message)

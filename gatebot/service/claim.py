@@ -9,6 +9,7 @@ from gatebot.service import ledger
 from gatebot.service.lookup import current
 from gatebot.service.pause import last_pause_asked
 from gatebot.service.reading import read_for_approval
+from gatebot.service.team import is_still_allowed
 from gatebot.service.unit import Unit
 from gatebot.store.records import Approval
 
@@ -45,6 +46,8 @@ async def obstacle(unit: Unit, packet: Packet, accepts_edits: bool) -> NotYet | 
         return Refused(replace(packet, state=State.PAUSED))
     if packet.amendment and not accepts_edits:
         return Refused(replace(packet, state=State.AMENDED))
+    if not await is_still_allowed(unit, packet):
+        return Refused(replace(packet, state=State.CHANGED))
     approval = await unit.tx.approvals.require(packet.approval)
     if approval.claimed_by:
         return Refused(replace(packet, state=State.UNCONFIRMED))

@@ -10,26 +10,42 @@ from gatebot.core.caps import CapCheck
 from gatebot.core.errors import GateError
 from gatebot.core.evidence import CALL_LIFE, from_folder, having_read
 from gatebot.core.lifecycle import advance, allows, differs, with_answer
-from gatebot.core.packet import OWNERS_EVENTS, Answer, Event, Expects, Packet, PacketKey, Person, State, Words
+from gatebot.core.packet import (
+    OWNERS_EVENTS,
+    Answer,
+    Event,
+    Expects,
+    FirstApproval,
+    Packet,
+    PacketKey,
+    Person,
+    State,
+    Words,
+)
+from gatebot.core.rights import Act, act_of
 from gatebot.core.standing import Standing
 from gatebot.core.times import day_end
 from gatebot.service import ledger
 from gatebot.service.amend import amendable, keep_amendment
 from gatebot.service.calls import is_awaited
 from gatebot.service.caps import check_caps
-from gatebot.service.cards import touch
+from gatebot.service.cards import follow, touch
 from gatebot.service.lookup import current
 from gatebot.service.outbox import post
 from gatebot.service.reading import read_for_approval
+from gatebot.service.team import allowed, takes_two
 from gatebot.service.unit import Unit
 from gatebot.service.workspaces import Workspace
+from gatebot.store.packet_writer import save_packet
 
 _APPROVALS = (Event.APPROVE, Event.AMEND, Event.RETRY)
 _REFUSALS = (Event.UNDO, Event.SHELVE, Event.MODIFY)
 
 
 class Reason(StrEnum):
-    NOT_AN_OWNER = auto()
+    NOT_ALLOWED = auto()
+    # This owner has given the first of two approvals already.
+    COUNTED = auto()
     REMOVED = auto()
     # The packet has moved on since the owner saw it, or its state does not take this answer.
     OUT_OF_TURN = auto()
@@ -51,18 +67,37 @@ class Refusal:
     reason: Reason
     packet: Packet
     caps: CapCheck | None = None
+    act: Act = Act.MANAGE
 
 
 async def decide(
-    unit: Unit, key: PacketKey, turn: int, event: Event, answer: Answer, edits: Edits | None = None
+    unit: Unit,
+    key: PacketKey,
+    turn: int,
+    event: Event,
+    answer: Answer,
+    edits: Edits | None = None,
+    *,
+    seconds_edits: bool = False,
 ) -> Packet | Refusal:
     """Records an answer that was given to the packet as it stood at `turn`.
 
-    An approval with `edits` that change anything is an amendment.
+    An approval with `edits` that change anything is an amendment, and so is one that `seconds_edits`: those
+    of the first of two approvals. That first one only comes back as the packet's `first`.
     """
     packet = await current(unit, key)
-    if reason := _reason_against(unit, packet, turn, event, answer):
+    if reason := _reason_against(unit, packet, turn, event):
         return Refusal(reason, packet)
+    act = Act.MANAGE if answer.standing else act_of(event)
+    if not await allowed(unit, answer.by.id, act, packet):
+        return Refusal(Reason.NOT_ALLOWED, packet, act=act)
+    if answer.by.role:
+        answer = replace(answer, words=replace(answer.words, delegate=answer.by.name))
+    asked = packet
+    if seconds_edits:
+        if not (packet.first and packet.first.amendment and event is Event.APPROVE):
+            return Refusal(Reason.OUT_OF_TURN, packet)
+        packet, event = replace(packet, amendment=packet.first.amendment), Event.AMEND
     if event is Event.ANSWER and not await _is_an_answer(unit, packet, answer):
         return Refusal(Reason.NOT_AN_ANSWER, packet)
     if answer.standing and await unit.is_paused(packet.workspace):
@@ -72,11 +107,22 @@ async def decide(
             return Refusal(Reason.NOT_OFFERED, packet)
         packet = replace(packet, amendment=await keep_amendment(unit, packet, edits))
         event = Event.AMEND if packet.amendment else event
+        if not await allowed(unit, answer.by.id, act, packet):
+            return Refusal(Reason.NOT_ALLOWED, packet, act=act)
     if event in _APPROVALS:
         checked = await _checked_for_approval(unit, packet, event, answer)
         if isinstance(checked, Refusal):
             return checked
         packet = checked
+        if await takes_two(unit, packet):
+            if answer.standing:
+                return Refusal(Reason.NOT_OFFERED, asked)
+            if not (first := _same_as_first(packet, answer)):
+                return await _count_as_first(unit, asked, packet, answer)
+            if first.by.id == answer.by.id:
+                return Refusal(Reason.COUNTED, asked)
+            # What the first said with their approval is part of it.
+            answer = replace(answer, also_by=first.by, words=answer.words or first.words)
     await deliver_files(unit, unit.workspace_of(packet), answer.words)
     moved = with_answer(advance(packet, event, unit.now), event, answer)
     if event is Event.APPROVE and await _starts_at_once(unit, packet, answer):
@@ -91,10 +137,28 @@ async def decide(
     return recorded
 
 
+def _same_as_first(packet: Packet, answer: Answer) -> Answer | None:
+    first = packet.first
+    if first and (first.amendment, first.answer.choice) == (packet.amendment, answer.choice):
+        return first.answer
+    return None
+
+
+async def _count_as_first(unit: Unit, asked: Packet, checked: Packet, answer: Answer) -> Packet:
+    """It takes the place of any other. Where edits come or go, no earlier button may count."""
+    has_edits = asked.state is State.WAITING and bool(
+        checked.amendment or (asked.first and asked.first.amendment)
+    )
+    first = FirstApproval(answer, checked.amendment)
+    counted = replace(asked, first=first, is_owners=True, turn=asked.turn + has_edits)
+    await follow(unit.tx, await save_packet(unit.tx, counted))
+    return counted
+
+
 async def end_standing_for(unit: Unit, packet: Packet, by: Person) -> Standing | None:
     """A no to one packet ends the standing approval for its content, with all that it gave and is unspent."""
     standing = await unit.standing_for(packet)
-    if not standing or not is_owner(unit, by.id):
+    if not standing or not await allowed(unit, by.id, Act.MANAGE):
         return None
     await remove_standing(unit, standing)
     for other in await unit.tx.packets.of_workspace(packet.workspace, State.APPROVED):
@@ -126,6 +190,8 @@ async def end_of_refusal(unit: Unit, packet: Packet, shelved_at: float) -> float
 
 async def _starts_at_once(unit: Unit, packet: Packet, answer: Answer) -> bool:
     """A call whose caller waits, or one that a standing approval given earlier lets through."""
+    if answer.also_by:
+        return False
     if packet.call_via and answer.standing and await unit.tx.standing.get(answer.standing):
         return True
     return await is_awaited(unit, packet)
@@ -136,18 +202,12 @@ async def deliver_files(unit: Unit, workspace: Workspace, words: Words) -> None:
         await asyncio.to_thread(unit.service.attachments.deliver, workspace, words.files)
 
 
-def is_owner(unit: Unit, user_id: int) -> bool:
-    return user_id in unit.tx.meta.owner_ids(unit.settings)
-
-
 async def options_of(unit: Unit, packet: Packet) -> list[str]:
     content = await unit.latest_content(packet)
     return [option.name for option in content.manifest.options]
 
 
-def _reason_against(unit: Unit, packet: Packet, turn: int, event: Event, answer: Answer) -> Reason | None:
-    if not is_owner(unit, answer.by.id):
-        return Reason.NOT_AN_OWNER
+def _reason_against(unit: Unit, packet: Packet, turn: int, event: Event) -> Reason | None:
     if unit.workspace_of(packet).is_removed:
         return Reason.REMOVED
     if turn != packet.turn or event not in OWNERS_EVENTS or event is Event.AMEND or not allows(packet, event):
@@ -191,6 +251,6 @@ async def _checked_for_approval(unit: Unit, packet: Packet, event: Event, answer
     return having_read(packet, reading, unit.now)
 
 
-def require_owner(unit: Unit, by: Person) -> None:
-    if not is_owner(unit, by.id):
+async def require(unit: Unit, by: Person, act: Act) -> None:
+    if not await allowed(unit, by.id, act):
         raise GateError("only an owner can do that")

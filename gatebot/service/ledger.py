@@ -146,7 +146,7 @@ async def _update_cards(
     if event is Event.ASK:
         assert reading
         await ask(unit, was, packet, reading)
-    elif event is Event.ASK_AFRESH:
+    elif event in (Event.ASK_AFRESH, Event.REVOKE):
         await replace_card(unit.tx, was, packet, wanted=True)
     elif _is_bad_news(packet, event):
         await bring_back(unit.tx, packet, may_ring=True)

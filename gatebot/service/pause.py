@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from gatebot.core.decision import plain_fields
 from gatebot.core.lifecycle import Decision
 from gatebot.core.packet import Answer, Packet, Person, State
+from gatebot.core.rights import Act
 from gatebot.service.cards import follow
-from gatebot.service.decide import require_owner
+from gatebot.service.decide import require
 from gatebot.service.ledger import append_entry, new_entry_id
 from gatebot.service.unit import Unit
 from gatebot.service.workspaces import Workspace
@@ -25,7 +26,7 @@ class WorkInHand:
 
 async def pause(unit: Unit, by: Person, only: Workspace | None = None) -> None:
     """It needs only the record, so it works for a workspace that is missing or broken too."""
-    require_owner(unit, by)
+    await require(unit, by, Act.PAUSE)
     await unit.tx.note_told(_ASKED, unit.now)
     if only is None:
         await unit.tx.remember(all_paused_by=by)
@@ -39,7 +40,7 @@ def last_pause_asked(unit: Unit) -> float:
 
 
 async def resume(unit: Unit, by: Person, workspaces: Sequence[Workspace]) -> None:
-    require_owner(unit, by)
+    await require(unit, by, Act.MANAGE)
     for workspace in workspaces:
         await _set_paused(unit, workspace, by, None)
     await unit.tx.remember(all_paused_by=None)

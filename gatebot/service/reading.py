@@ -59,9 +59,9 @@ def keep_snapshot(snapshots: Snapshots, workspace: Workspace, packet_id: str, re
 
 
 def _checked(policy: Policy, workspace: Workspace, packet: Packet, reading: Reading) -> Reading:
-    caps = policy.caps_for(workspace.name)
-    if caps and not is_answered(packet, reading):
-        reading = under_caps(packet.id, reading, {currency: cap.lowest for currency, cap in caps.items()})
+    limits = policy.amount_limits(workspace.name)
+    if limits and not is_answered(packet, reading):
+        reading = under_caps(packet.id, reading, limits)
     return _with_command(policy, workspace, packet.id, reading)
 
 

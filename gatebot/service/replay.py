@@ -134,14 +134,7 @@ async def _replay(unit: Unit, workspace: Workspace, entry: Entry) -> Event | Non
         return None
     packet = advance(before, event, at)
     if entry["by"]:
-        words = Words(entry["owner_words"], tuple(entry["owner_files"]), quote=entry.get("quoted", ""))
-        packet = with_answer(
-            packet,
-            event,
-            Answer(
-                Person(**entry["by"]), at, words, entry["choice"], entry.get("answer"), entry.get("standing")
-            ),
-        )
+        packet = with_answer(packet, event, _answer(entry, at))
     if event is Event.AMEND:
         packet = replace(packet, amendment=await _amendment(unit, packet, entry))
     if event is Event.SHELVE:
@@ -162,6 +155,14 @@ async def _replay(unit: Unit, workspace: Workspace, entry: Entry) -> Event | Non
     else:
         await follow(tx, packet)
     return event
+
+
+def _answer(entry: Entry, at: float) -> Answer:
+    by = Person(**entry["by"])
+    also_by = Person(**entry["also_by"]) if "also_by" in entry else None
+    words = Words(entry["owner_words"], tuple(entry["owner_files"]), quote=entry.get("quoted", ""))
+    words = replace(words, delegate=by.name if by.role else "")
+    return Answer(by, at, words, entry["choice"], entry.get("answer"), entry.get("standing"), also_by)
 
 
 async def _amendment(unit: Unit, packet: Packet, entry: Entry) -> Amendment:

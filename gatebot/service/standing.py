@@ -5,16 +5,20 @@ from dataclasses import replace
 
 from gatebot.core.content import Content
 from gatebot.core.packet import Answer, Event, Packet, PacketKey, Person, State
+from gatebot.core.rights import Act
 from gatebot.core.standing import SPANS, SPANS_FOR_CALLS, Standing
 from gatebot.service.cards import show_standing_use
-from gatebot.service.decide import Reason, Refusal, decide, is_owner, remove_standing
+from gatebot.service.decide import Reason, Refusal, decide, remove_standing
 from gatebot.service.lookup import current
+from gatebot.service.team import allowed, takes_two
 from gatebot.service.unit import Unit
 
 
 async def spans_on_offer(unit: Unit, packet: Packet) -> tuple[int, ...]:
     """For how many seconds it can be approved for a while. Only a call, or what was approved before, can."""
     if packet.state is not State.WAITING or packet.expects or not packet.is_work:
+        return ()
+    if await takes_two(unit, packet):
         return ()
     content = await unit.latest_content(packet)
     if content.call:
@@ -84,7 +88,7 @@ async def use_for_caller(unit: Unit, key: PacketKey) -> None:
 async def end_standing_approval(unit: Unit, name: str, by: Person) -> Standing | None:
     """Returns it, or None if it had already ended. Approvals that it has given stay."""
     standing = await unit.tx.standing.get(name)
-    if not standing or not is_owner(unit, by.id):
+    if not standing or not await allowed(unit, by.id, Act.MANAGE):
         return None
     await remove_standing(unit, standing)
     return standing

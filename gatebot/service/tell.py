@@ -7,8 +7,9 @@ from gatebot.core.decision import Entry, plain_fields
 from gatebot.core.instruction import PREFIX, Instruction
 from gatebot.core.lifecycle import Decision
 from gatebot.core.packet import Answer, Person, Report, Words
+from gatebot.core.rights import Act
 from gatebot.core.times import from_utc_text
-from gatebot.service.decide import deliver_files, require_owner
+from gatebot.service.decide import deliver_files, require
 from gatebot.service.ledger import append_entry, new_entry_id
 from gatebot.service.outbox import post
 from gatebot.service.unit import Unit
@@ -17,7 +18,7 @@ from gatebot.service.workspaces import Workspace
 
 async def tell(unit: Unit, workspace: Workspace, by: Person, words: Words) -> Instruction:
     """Words that are an edit of an instruction in force take its place."""
-    require_owner(unit, by)
+    await require(unit, by, Act.MANAGE)
     edited = [one for one in await unit.tx.instructions.in_force() if words.replaces(one.words)]
     for earlier in edited:
         words = replace(words, files=tuple(dict.fromkeys((*earlier.words.files, *words.files))))
@@ -35,7 +36,7 @@ async def tell(unit: Unit, workspace: Workspace, by: Person, words: Words) -> In
 
 async def set_rule(unit: Unit, name: str, by: Person, is_rule: bool) -> Instruction | None:
     """Keeps an instruction as a rule, or ends it, rule or not. None if there is no such instruction."""
-    require_owner(unit, by)
+    await require(unit, by, Act.MANAGE)
     instruction = await unit.tx.instructions.get(name)
     if not instruction or unit.workspaces[instruction.workspace].is_removed:
         return None

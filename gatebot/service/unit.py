@@ -12,6 +12,7 @@ from nacl.signing import SigningKey
 from gatebot.core.content import Content
 from gatebot.core.message import Message
 from gatebot.core.packet import Packet, PacketKey
+from gatebot.core.rights import Team
 from gatebot.core.secrets import is_secret_variable, keep_secret
 from gatebot.core.standing import Standing
 from gatebot.runtime.clock import Clock
@@ -121,6 +122,11 @@ class Unit:
 
     def undo_window_of(self, packet: Packet) -> float:
         return 0 if packet.is_immediate else self.settings.undo_window
+
+    @property
+    def team(self) -> Team:
+        policy = self.service.policy
+        return Team(self.tx.meta.owner_ids(self.settings), policy.delegates, policy.second_approval)
 
     def workspace_of(self, packet: Packet) -> Workspace:
         return self.workspaces[packet.workspace]

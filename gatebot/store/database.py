@@ -23,6 +23,7 @@ from gatebot.store.leftovers import Leftovers
 from gatebot.store.migrations import MIGRATIONS
 from gatebot.store.outbox import OutboxTable
 from gatebot.store.packet_tables import AmendmentTable, PacketTable, RevisionTable, WatchTable
+from gatebot.store.people import PersonTable
 from gatebot.store.records import Meta, Registration
 from gatebot.store.uploads import UploadTable
 from gatebot.store.workspace_tables import DaysUp, ProgressTable, RegistrationTable
@@ -56,6 +57,7 @@ class Transaction:
         self.links = LinkTable(connection)
         self.dialogs = DialogTable(connection)
         self.outbox = OutboxTable(connection)
+        self.people = PersonTable(connection)
         self.uploads = UploadTable(connection)
         self.updates = UpdateTable(connection)
         self.leftovers = Leftovers(connection)

@@ -96,6 +96,10 @@ class EntryTable(Table[EntryRow]):
         logged = await self._first("workspace = ? AND about = ? ORDER BY rowid DESC", *key)
         return str(json.loads(logged.text).get("decision")) if logged else ""
 
+    async def has_owners_answer(self, key: PacketKey) -> bool:
+        clause = f"workspace = ? AND packet_id = ? AND by_owner AND {_from_entry('by.role')} IS NULL"
+        return bool(await self._value("count(*)", clause, *key))
+
     async def last_answered_revision(self, key: PacketKey) -> int:
         clause = "workspace = ? AND packet_id = ? AND by_owner"
         return int(await self._value(f"max({_from_entry('revision')})", clause, *key) or 0)
@@ -143,6 +147,10 @@ class ApprovalTable(Table[Approval]):
         """What standing approvals let through unasked, less what has been released."""
         clause = f"at >= ? AND at < ? AND released_by IS NULL AND {IS_STANDING_USE} ORDER BY at"
         return await self._where(clause, start, end)
+
+    async def by_delegates(self, start: float, end: float) -> list[Approval]:
+        clause = "at >= ? AND at < ? AND released_by IS NULL AND json_extract(data, '$.is_by_delegate')"
+        return await self._where(f"{clause} ORDER BY at", start, end)
 
     async def count_under(self, standing: str) -> int:
         return int(await self._value("count(*)", f"{_STANDING} = ?", standing))

@@ -193,6 +193,7 @@ MIGRATIONS = (
         FROM (SELECT json_extract(data, '$.text') AS text FROM entries WHERE at NOT NULL)
     ) AS found WHERE found.id = approvals.id;
 
+    CREATE TABLE people (id INTEGER PRIMARY KEY, data TEXT);
     CREATE TABLE uploads (key TEXT PRIMARY KEY, data TEXT);
     CREATE INDEX standing_by_content ON standing (workspace, content_key);
     CREATE INDEX approvals_by_standing ON approvals (json_extract(data, '$.standing'), at)

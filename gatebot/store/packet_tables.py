@@ -44,6 +44,11 @@ class PacketTable(ReadOnlyTable[Packet]):
         """Those of every workspace, oldest first."""
         return await self._where(f"state IN {marks(len(states))} AND {SERVED} ORDER BY since, rowid", *states)
 
+    async def half_approved(self) -> list[Packet]:
+        states = (State.WAITING, State.UNCONFIRMED, State.FAILED)
+        clause = f"state IN {marks(len(states))} AND json_extract(data, '$.first') NOT NULL"
+        return await self._where(clause, *states)
+
     async def count_waiting_of(self, workspace: str, agent: str) -> int:
         clause = "state = ? AND workspace = ? AND json_extract(data, '$.agent') = ?"
         return int(await self._value("count(*)", clause, State.WAITING, workspace, agent))

@@ -1,8 +1,9 @@
-"""HOME/actions.toml: the actions that the bot may run, and the spending caps."""
+"""HOME/actions.toml: the actions that the bot may run, the spending caps, and the team's rules."""
 
 import re
 import shutil
 import tomllib
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Any
@@ -22,10 +23,12 @@ from gatebot.core.caps import Cap
 from gatebot.core.errors import GateError, validation_cause
 from gatebot.core.money import parse_currency
 from gatebot.core.names import same_name
+from gatebot.core.team import Delegate, SecondApproval
 from gatebot.core.text import decode
 
 # Names under these keys are the owner's own; all other keys match in any letter case.
-_NAMED = ("actions", "caps", "params", "env", "workspaces")
+_NAMED = ("actions", "caps", "params", "env", "workspaces", "delegates")
+_NO_MONEY = {"USD": Decimal(0)}
 EVERYDAY_VARIABLES = ("PATH", "HOME", "LANG", "LC_ALL", "TZ")
 
 
@@ -65,6 +68,18 @@ class Policy(BaseModel):
     actions: dict[Annotated[str, AfterValidator(_action_name)], Action] = {}
     caps: Caps = {}
     workspaces: Annotated[dict[str, WorkspacePolicy], AfterValidator(_each_workspace_once)] = {}
+    delegates: dict[Annotated[str, AfterValidator(_action_name)], Delegate] = {}
+    second_approval: tuple[SecondApproval, ...] = ()
+
+    def amount_limits(self, workspace: str) -> dict[str, Decimal]:
+        """The lowest sum in each currency that a cap or a rule turns on."""
+        tables = [{currency: cap.lowest for currency, cap in self.caps_for(workspace).items()}]
+        rules: list[Delegate | SecondApproval] = [*self.delegates.values(), *self.second_approval]
+        for rule in rules:
+            if not rule.workspaces or any(same_name(name, workspace) for name in rule.workspaces):
+                tables.append((rule.up_to or _NO_MONEY) if isinstance(rule, Delegate) else rule.over or {})
+        currencies = {currency for table in tables for currency in table}
+        return {one: min(table[one] for table in tables if one in table) for one in currencies}
 
     def own_caps(self, workspace: str) -> dict[str, Cap]:
         for name, table in self.workspaces.items():
@@ -123,6 +138,8 @@ def load_policy(path: Path) -> Policy:
 
 
 def _folded(table: Any, keep_case: bool = False) -> Any:
+    if isinstance(table, list):
+        return [_folded(one) for one in table]
     if not isinstance(table, dict):
         return table
     folded = {}
@@ -136,3 +153,27 @@ def _folded(table: Any, keep_case: bool = False) -> Any:
 def _describe(problem: dict[str, Any]) -> str:
     key = ".".join(str(part) for part in problem["loc"] if part != "[key]")
     return f"{key}: {validation_cause(problem)}"
+
+
+def team_problems(
+    policy: Policy, owners: Sequence[int], chat_id: int | None, workspaces: Sequence[str]
+) -> Iterator[str]:
+    """Why a rule for delegates or second approvals cannot be met."""
+    rules: dict[str, Delegate | SecondApproval] = {
+        f"delegates.{name}": delegate for name, delegate in policy.delegates.items()
+    }
+    rules |= {f"second_approval {number}": rule for number, rule in enumerate(policy.second_approval, 1)}
+    if rules and (chat_id or 0) >= 0:
+        yield "delegates and second approvals need a group. Set GATEBOT_CHAT_ID to its id."
+    if rules and len(owners) < (2 if policy.second_approval else 1):
+        yield "GATEBOT_OWNER_IDS names too few owners. A second approval takes two."
+    ids = [*owners, *(delegate.id for delegate in policy.delegates.values())]
+    for where, rule in rules.items():
+        if isinstance(rule, Delegate) and ids.count(rule.id) > 1:
+            yield f"{where}: {rule.id} is also an owner, or another delegate."
+        for name in rule.workspaces or ():
+            if not any(same_name(name, served) for served in workspaces):
+                yield f'{where}: there is no workspace "{name}". See `gatebot workspace list`.'
+        for name in rule.actions or ():
+            if name not in policy.actions:
+                yield f'{where}: there is no action "{name}".'

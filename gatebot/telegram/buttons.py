@@ -23,6 +23,8 @@ class Verb(StrEnum):
     RETRY = auto()
     GO_AHEAD = auto()
     FOR_A_WHILE = auto()
+    # The second approval of another owner's edits.
+    SECOND = auto()
     # On a question's card: a choice, or the button that opens the reply box.
     ANSWER = auto()
     # On a dialog: its ref, and the number of a target or an option.
@@ -67,11 +69,12 @@ CARD_VERBS = (
     Verb.RETRY,
     Verb.GO_AHEAD,
     Verb.FOR_A_WHILE,
+    Verb.SECOND,
     Verb.ANSWER,
 )
 DIALOG_VERBS = (Verb.AS_CHANGE, Verb.AS_REASON, Verb.AS_NOTE, Verb.PICK, Verb.YES, Verb.CANCEL)
 STEP_VERBS = (Verb.SET_AMOUNT, Verb.EDIT_TEXT, Verb.PICK_SOME, Verb.TICK, Verb.READING, Verb.AMEND, Verb.SPAN)
-_STYLES = dict.fromkeys((Verb.APPROVE, Verb.AS_NOTE, Verb.AMEND, Verb.SPAN), "success")
+_STYLES = dict.fromkeys((Verb.APPROVE, Verb.SECOND, Verb.AS_NOTE, Verb.AMEND, Verb.SPAN), "success")
 
 
 @dataclass(frozen=True)

@@ -63,7 +63,7 @@ def can_act(dialog: Dialog, verb: Verb, target: Target, packet: Packet) -> bool:
 
 async def _is_live(unit: Unit, dialog: Dialog, button: Button) -> bool:
     data = _data(button)
-    if data.verb in (Verb.CANCEL, Verb.TELL):
+    if data.verb is Verb.TELL or (data.verb is Verb.CANCEL and not dialog.holds):
         return True
     target = dialog.targets[data.number if data.verb in DIALOG_VERBS else 0]
     packet = await unit.tx.packets.get(*target.key)
@@ -78,7 +78,9 @@ async def _is_live(unit: Unit, dialog: Dialog, button: Button) -> bool:
 
 
 def _ways_out(dialog: Dialog) -> set[Verb]:
-    """Words that were about no card in particular can still go to the agent."""
+    """Words that were about no card in particular can still go to the agent, and a hold can be lifted."""
+    if dialog.holds:
+        return {Verb.TELL}
     if dialog.topic is Topic.WHICH_CARD:
         return {Verb.CANCEL}
     return {Verb.CANCEL, Verb.TELL}

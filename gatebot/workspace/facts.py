@@ -100,6 +100,7 @@ def _words_in_force(packet: Packet) -> list[Words]:
 def _word_facts(*said: Words) -> dict[str, Any]:
     return {
         "owner_words": "\n".join(words.text for words in said if words.text),
+        "delegate": ", ".join(dict.fromkeys(words.delegate for words in said if words.delegate)) or None,
         "quoted": "\n".join(words.quote for words in said if words.quote) or None,
         "owner_files": [file for words in said for file in words.files],
     }

@@ -11,6 +11,7 @@ from gatebot.core.errors import GateError
 from gatebot.harnesses.steps import HARNESSES
 from gatebot.ops.doctor import agent, bot, folders, git, hooks, remote, rules
 from gatebot.ops.doctor.finding import Finding, fail, warn
+from gatebot.ops.doctor.team import check_team
 from gatebot.ops.workspaces import served_workspaces, unserved_notice
 from gatebot.settings import Settings
 from gatebot.store.database import read_meta
@@ -47,6 +48,9 @@ def _check_bot(
     yield from _guarded("Modes", folders.check_modes(home, env_file))
     yield from _guarded("Database", bot.check_database(home))
     yield from _guarded("Actions", folders.check_actions(home, served))
+    # The check of the actions reports a file that cannot be read.
+    with suppress(GateError):
+        yield from check_team(settings, meta.owner_ids(settings) if meta else settings.owner_ids, served)
     yield from _guarded("Caps", folders.check_caps(home, served))
     yield from _guarded("Bot", bot.check_process(home))
     if meta:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from gatebot.core import rights
 from gatebot.core.message import Keyboard, Message
 from gatebot.core.packet import Event, Packet, PacketKey, Words
 from gatebot.core.text import one_line
@@ -11,6 +12,7 @@ from gatebot.runtime.faults import Faults
 from gatebot.service.decide import options_of
 from gatebot.service.lookup import current
 from gatebot.service.outbox import new_ref, post
+from gatebot.service.team import allowed, delegates_who_may
 from gatebot.service.unit import Unit
 from gatebot.store.conversation import Dialog, Link, Role, Target, Topic
 from gatebot.telegram.buttons import ButtonData, Verb
@@ -49,6 +51,19 @@ class Exchange:
     async def packet(self, key: PacketKey) -> Packet:
         """The packet as it stands now, which may be ahead of the record."""
         return await current(self.unit, key)
+
+    async def may(self, act: rights.Act, packet: Packet | None = None) -> bool:
+        return await allowed(self.unit, self.intent.by.id, act, packet)
+
+    async def require(self, act: rights.Act, packet: Packet | None = None) -> bool:
+        """If this person may not, it says who can, and returns False."""
+        if await self.may(act, packet):
+            return True
+        await self.refuse("not_allowed", packet, delegates=await delegates_who_may(self.unit, act, packet))
+        return False
+
+    async def theirs(self, packets: Sequence[Packet]) -> list[Packet]:
+        return [packet for packet in packets if await self.may(rights.Act.ANSWER, packet)]
 
     async def card_ref(self, packet: Packet | None) -> str:
         card = await self.tx.cards.current(packet.key) if packet else None
@@ -175,6 +190,8 @@ class Exchange:
         await self.close_prompt()
         is_edit = isinstance(self.intent, OwnerMessage) and self.intent.is_edit
         message = self.message("replies.recorded", packet=packet, event=event, is_edit=is_edit)
+        if packet.first:
+            message = self.message("team.first_of_two", packet=packet)
         if self.tap_reply:
             self.tap_reply = replace(self.tap_reply, message=message, after=self._after)
         if self.is_rest_of_album and event is Event.ADD_WORDS:

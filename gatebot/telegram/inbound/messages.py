@@ -9,6 +9,7 @@ from gatebot.service.lookup import packets_named
 from gatebot.store.conversation import Dialog, Topic
 from gatebot.telegram.inbound.amending import typed_edits
 from gatebot.telegram.inbound.answering import dialogs, free_text, loose_words, questions, typed_verbs
+from gatebot.telegram.inbound.answering.answers import object_to_first
 from gatebot.telegram.inbound.answering.context import Context, context_of, earlier_link
 from gatebot.telegram.inbound.answering.dialog_taps import answer_by_verb, just_asked
 from gatebot.telegram.inbound.answering.objections import ask_about_approvals, hold_on_stray_stop, objected_to
@@ -140,6 +141,8 @@ async def _dialog_replied_to(exchange: Exchange, words: Words, context: Context)
 
 async def _on_reply(exchange: Exchange, packet: Packet, words: Words, context: Context) -> None:
     verb = nearest_verb(context.incoming.typed)
+    if packet.first and not context.prompt and not is_assent(words.text):
+        packet = await object_to_first(exchange, packet) or packet
     meant = await loose_words.cards_meant(exchange, verb) if verb and verb.has_target else []
     if verb and verb.is_about_all and verb.event is Event.SHELVE:
         await dialogs.ask_to_shelve_all(exchange, typed_verbs.kept_words(verb, words))

@@ -1,4 +1,4 @@
-"""Takes each update once, and only from an owner."""
+"""Takes each update once, and only from an owner or a delegate."""
 
 import json
 import logging
@@ -10,6 +10,7 @@ from typing import Any
 
 from gatebot.core.errors import GateError
 from gatebot.core.message import Place
+from gatebot.core.rights import DELEGATE
 from gatebot.runtime.faults import Faults, cause_of
 from gatebot.service.outbox import post
 from gatebot.service.unit import Service
@@ -74,7 +75,7 @@ class Router:
             raise
 
     async def _take_tap(self, tap: Tap) -> None:
-        if tap.by.id not in self._chat.owner_ids:
+        if not self._is_heard(tap):
             self._tap_replies.add(TapReply(tap))
         elif self._is_in_our_chat(tap):
             await self.handle(tap, partial(on_tap, tap=tap))
@@ -89,7 +90,7 @@ class Router:
                 self._addresses_bot(incoming) or parse_verb(incoming.typed)
             ):
                 await self.handle(incoming, _refusal("anonymous"))
-        elif incoming.by.id not in self._chat.owner_ids:
+        elif not self._is_heard(incoming):
             return
         elif self._is_in_our_chat(incoming):
             await self.handle(incoming, partial(_on_owner_message, incoming=incoming, raw=raw))
@@ -97,13 +98,21 @@ class Router:
             await self.handle(incoming, _say_how_to_move)
 
     async def _take_reaction(self, reacted: Reaction) -> None:
-        if reacted.by.id not in self._chat.owner_ids or not self._is_in_our_chat(reacted):
+        if not self._is_heard(reacted) or not self._is_in_our_chat(reacted):
             return
         # A reaction does not name its forum topic.
         destination = self._chat.destination
         if destination and destination.chat_id == reacted.place.chat_id:
             reacted = replace(reacted, place=destination)
         await self.handle(reacted, partial(on_reaction, reacted=reacted))
+
+    def _is_heard(self, intent: Act) -> bool:
+        """An owner anywhere, and a delegate in the bot's group. What they may do is checked later."""
+        if intent.by.id in self._chat.owner_ids:
+            return True
+        destination = self._chat.destination
+        is_in_group = destination is not None and intent.place.chat_id == destination.chat_id
+        return is_in_group and any(one.id == intent.by.id for one in self._service.policy.delegates.values())
 
     def _place_of(self, tap: Tap) -> Place:
         if tap.has_topic:
@@ -131,6 +140,10 @@ class Router:
         async with self._service.begin() as unit:
             if not is_deferred and await unit.tx.updates.get(intent.key):
                 return
+            if unit.team.has_rules:
+                await unit.tx.people.put(intent.by)
+            if intent.by.id not in unit.team.owners:
+                intent = replace(intent, by=replace(intent.by, role=DELEGATE))
             exchange = Exchange(unit, self._chat, self._faults, intent)
             await unit.tx.updates.put(HandledUpdate(intent.key, unit.now))
             await handler(exchange)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from gatebot.core.amending import Edits
 from gatebot.core.packet import Event, Packet, State
+from gatebot.core.rights import Act
 from gatebot.service.cards import bring_back, mark_posted
 from gatebot.service.outbox import post
 from gatebot.store.cards import Card
@@ -18,7 +19,14 @@ from gatebot.telegram.buttons import (
 )
 from gatebot.telegram.inbound.amending.draft_taps import WAYS, on_way_tap
 from gatebot.telegram.inbound.amending.drafts import own_edits
-from gatebot.telegram.inbound.answering.answers import approve, decide, is_own_undo, undo_too_late
+from gatebot.telegram.inbound.answering.answers import (
+    approve,
+    decide,
+    is_own_undo,
+    object_to_first,
+    second_the_edits,
+    undo_too_late,
+)
 from gatebot.telegram.inbound.answering.dialog_taps import on_dialog_tap
 from gatebot.telegram.inbound.answering.for_a_while import offer_spans
 from gatebot.telegram.inbound.answering.prompts import ask_for_change
@@ -33,6 +41,8 @@ from gatebot.telegram.inbound.reading.updates import Tap
 _HANDFUL = 10
 _HANDFUL_ARRIVES_IN = 15
 _ON_A_CARD = (*CARD_VERBS, *WAYS, Verb.CANCEL)
+# Who may use these turns on the packet, so that is checked once it is found.
+_ABOUT_A_PACKET = (*CARD_VERBS, *DIALOG_VERBS, *STEP_VERBS)
 _COMMAND_BUTTONS = {
     Verb.TELL: telling.on_tell_tap,
     Verb.KEEP_RULE: rules.on_keep_tap,
@@ -46,6 +56,8 @@ async def on_tap(exchange: Exchange, tap: Tap) -> None:
     data, cards = tap.data, exchange.tx.cards
     if data is None:
         await exchange.refuse("unknown_button")
+    elif data.verb not in _ABOUT_A_PACKET and not await exchange.require(_act_of(data.verb)):
+        return
     elif data.verb in _COMMAND_BUTTONS:
         await _COMMAND_BUTTONS[data.verb](exchange, data)
     elif data.verb in _ON_A_CARD and (card := await cards.get(data.ref)):
@@ -64,6 +76,10 @@ async def on_tap(exchange: Exchange, tap: Tap) -> None:
         await exchange.refuse("unknown_button")
 
 
+def _act_of(verb: Verb) -> Act:
+    return Act.SEE_PENDING if verb in (Verb.PENDING, Verb.SHOW) else Act.MANAGE
+
+
 async def _turn_page(exchange: Exchange, data: ButtonData) -> None:
     if scope := scope_of_button(exchange.unit.workspaces, data.ref):
         exchange.in_place = True
@@ -80,7 +96,9 @@ async def _on_card(exchange: Exchange, tap: Tap, data: ButtonData, card: Card) -
         await mark_posted(tx, copy, exchange.now)
     packet = await exchange.packet(card.packet_key)
     await exchange.close_prompt(unless_about=packet.key)
-    if (data.verb, data.number + 1) == (Verb.UNDO, packet.turn) and is_own_undo(exchange, packet):
+    if data.verb is Verb.UNDO and packet.first:
+        await object_to_first(exchange, packet)
+    elif (data.verb, data.number + 1) == (Verb.UNDO, packet.turn) and is_own_undo(exchange, packet):
         await exchange.confirm(packet, Event.UNDO)
     elif data.verb is Verb.UNDO and (data.number, packet.state) != (packet.turn, State.APPROVED):
         await undo_too_late(exchange, packet)
@@ -94,6 +112,8 @@ async def _on_card(exchange: Exchange, tap: Tap, data: ButtonData, card: Card) -
         await on_way_tap(exchange, packet, data.verb)
     elif data.verb is Verb.CANCEL:
         exchange.mention("replies.cancelled" if await exchange.close_prompt() else "replies.not_yours")
+    elif data.verb is Verb.SECOND:
+        await second_the_edits(exchange, packet)
     elif data.verb is Verb.FOR_A_WHILE:
         await offer_spans(exchange, packet)
     elif data.verb is Verb.ANSWER:

@@ -84,6 +84,9 @@ class CardView:
     # For a call under a standing approval: how often that has let it through, and until when it does.
     standing_uses: int = 0
     standing_until: float | None = None
+    takes_two: bool = False
+    # The delegates who can answer it, if that is not all of them.
+    only_delegates: tuple[str, ...] | None = None
     is_in_group: bool = False
     # It is the caption of the packet's one file.
     is_caption: bool = False
@@ -248,6 +251,8 @@ def render_card(wording: Wording, card: CardView) -> Message:
     buttons = card_buttons(card.ref, card.packet, options, wording.clock(), card.offers_standing, fits_caps)
     if card.standing_until and not buttons:
         buttons = ((ButtonData(Verb.UNDO, card.ref, card.packet.turn).button("↩️ Undo: ask me each time"),),)
+    if card.packet.first:
+        buttons += ((ButtonData(Verb.UNDO, card.ref, card.packet.turn).button("↩️ Undo the first approval"),),)
     if card.ways:
         buttons += prompt_rows(card.ref, card.packet, card.ways)
     return Message(html, buttons)

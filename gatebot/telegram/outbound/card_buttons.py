@@ -21,6 +21,8 @@ def card_buttons(
         return ((button(Verb.ANSWER, "💬 Reply"), shelve),)
     if packet.state is State.WAITING:
         others = (shelve, button(Verb.MODIFY, "✏️ Modify"))
+        if packet.first and packet.first.amendment:
+            return ((button(Verb.SECOND, "✅ Approve this version"),), others)
         if not fits_caps:
             return (others,)
         rows: Keyboard = ((button(Verb.APPROVE, "✅ Approve"), *others),)

@@ -4,9 +4,11 @@ import asyncio
 from dataclasses import replace
 
 from gatebot.core.packet import State
+from gatebot.core.rights import Act
 from gatebot.service.amend import amendable
 from gatebot.service.caps import check_caps
 from gatebot.service.standing import spans_on_offer
+from gatebot.service.team import delegates_who_may, takes_two
 from gatebot.service.unit import Service, Unit
 from gatebot.store.cards import Card
 from gatebot.store.conversation import Target
@@ -23,13 +25,19 @@ async def view_of(unit: Unit, card: Card) -> CardView:
     is_open = card.is_current and packet.state is State.WAITING
     too_large_or_empty = (file.path for file in revision.files if not can_deliver(file))
     command, edited_texts = revision.command, {}
-    if packet.amendment:
+    if amendment := packet.amendment or (packet.first.amendment if packet.first else None):
         # A restore may have lost it, and the agent's command is not the one that was approved.
-        amended = await tx.amendments.get(*packet.key, card.revision, packet.amendment.fingerprint)
+        amended = await tx.amendments.get(*packet.key, card.revision, amendment.fingerprint)
         command = amended.command if amended else ()
         for file in amended.files if amended else ():
-            if file.path in packet.amendment.edited:
+            if file.path in amendment.edited:
                 edited_texts[file.path] = unit.service.snapshots.text(file) or ""
+    needs_two = is_open and await takes_two(unit, packet)
+    delegates = (
+        tuple(await delegates_who_may(unit, Act.ANSWER if packet.expects else Act.APPROVE, packet))
+        if is_open
+        else ()
+    )
     ways = None
     if is_open and any(Target.of(packet) in prompt.targets for prompt in await tx.dialogs.open_prompts()):
         ways = await amendable(unit, packet)
@@ -52,7 +60,9 @@ async def view_of(unit: Unit, card: Card) -> CardView:
         undo_window=unit.settings.undo_window,
         carried_out=revision.carried_out,
         offers_standing=is_open and bool(await spans_on_offer(unit, packet)),
-        caller_waits=is_open and packet.caller_waits(unit.now),
+        caller_waits=is_open and packet.caller_waits(unit.now) and not needs_two,
+        takes_two=needs_two,
+        only_delegates=delegates if len(delegates) < len(unit.team.delegates) else None,
         is_paused=await unit.is_paused(card.workspace),
         is_closed=not card.is_current,
         is_moved=card.moved,

@@ -2,13 +2,15 @@
 
 from dataclasses import replace
 
-from gatebot.core.amending import Edits
+from gatebot.core.amending import Edits, amendment_of
 from gatebot.core.changes import describe_changes
 from gatebot.core.content import File
 from gatebot.core.message import Button, Keyboard
 from gatebot.core.money import money_text
 from gatebot.core.packet import Packet, Words
+from gatebot.core.rights import Act
 from gatebot.service.amend import Amendable, amendable, preview
+from gatebot.service.team import clear_count
 from gatebot.store.conversation import Dialog, Target, Topic
 from gatebot.telegram.buttons import ButtonData, Verb, cancel_row, column
 from gatebot.telegram.inbound.exchange import NO_WORDS, Exchange
@@ -36,7 +38,10 @@ async def offer_draft(
 
     `words` are what the edits were read from. They can still go to the agent instead.
     """
+    if not await exchange.require(Act.ANSWER, packet):
+        return
     await exchange.close_prompt()
+    packet = await clear_count(exchange.unit, packet)
     if earlier := await own_draft(exchange, packet):
         await exchange.close_dialog(earlier)
         if earlier.edits.then(edits) != edits:
@@ -58,7 +63,10 @@ async def show_draft(exchange: Exchange, packet: Packet, draft: Dialog) -> None:
             rows.append(
                 (ButtonData(Verb.TICK, ref, index).button(f"{box} {index + 1}. {exchange.label(path)}"),)
             )
-    if shown.caps.passes and edits.picked != ():
+    may_approve = await exchange.may(
+        Act.APPROVE, replace(packet, amendment=amendment_of(shown.original, shown.content))
+    )
+    if may_approve and shown.caps.passes and edits.picked != ():
         what = [str(len(edits.picked))] if edits.picked else []
         if amount is not None:
             what.append(money_text(amount, packet.currency))
@@ -74,6 +82,7 @@ async def show_draft(exchange: Exchange, packet: Packet, draft: Dialog) -> None:
         files=offered.files,
         changes=await _text_changes(exchange, packet, edits),
         caps=shown.caps,
+        may_approve=may_approve,
     )
     await exchange.say(replace(message, buttons=tuple(rows)), about=packet, dialog=ref)
 

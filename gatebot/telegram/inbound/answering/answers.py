@@ -2,8 +2,10 @@
 
 from gatebot.core.lifecycle import allows
 from gatebot.core.packet import Answer, Event, Packet, State, Words
+from gatebot.core.rights import Act
 from gatebot.service import decide as use_case
 from gatebot.service.decide import Reason, Refusal, options_of
+from gatebot.service.team import clear_count, delegates_who_may
 from gatebot.store.conversation import Dialog
 from gatebot.telegram.inbound.exchange import NO_WORDS, Exchange
 
@@ -29,11 +31,16 @@ async def decide(
 async def explain(exchange: Exchange, refusal: Refusal) -> None:
     if refusal.reason is Reason.OUT_OF_TURN:
         await exchange.refuse_as_it_stands(refusal.packet)
+    elif refusal.reason is Reason.NOT_ALLOWED:
+        delegates = await delegates_who_may(exchange.unit, refusal.act, refusal.packet)
+        await exchange.refuse("not_allowed", refusal.packet, delegates=delegates)
     else:
         await exchange.refuse("refusal", refusal.packet, refusal=refusal)
 
 
 async def take_back(exchange: Exchange, packet: Packet, words: Words = NO_WORDS) -> Packet | None:
+    if packet.first:
+        return await object_to_first(exchange, packet)
     if is_own_undo(exchange, packet):
         await exchange.confirm(packet, Event.UNDO)
         return packet
@@ -43,6 +50,27 @@ async def take_back(exchange: Exchange, packet: Packet, words: Words = NO_WORDS)
         return await decide(exchange, packet, Event.REOPEN, words)
     await undo_too_late(exchange, packet)
     return None
+
+
+async def object_to_first(exchange: Exchange, packet: Packet) -> Packet | None:
+    """The first of two approvals needs no hold: it is simply taken away."""
+    if not await exchange.require(Act.OBJECT):
+        return None
+    cleared = await clear_count(exchange.unit, packet)
+    await exchange.refuse("count_cleared", packet, packet=packet)
+    return cleared
+
+
+async def second_the_edits(exchange: Exchange, packet: Packet) -> None:
+    choice = packet.first.answer.choice if packet.first else None
+    answer = Answer(exchange.intent.by, exchange.now, choice=choice)
+    result = await use_case.decide(
+        exchange.unit, packet.key, packet.turn, Event.APPROVE, answer, seconds_edits=True
+    )
+    if isinstance(result, Refusal):
+        await explain(exchange, result)
+    else:
+        await exchange.confirm(result, Event.AMEND)
 
 
 async def undo_too_late(exchange: Exchange, packet: Packet) -> None:

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from gatebot.core.message import Button
 from gatebot.core.packet import Event, Packet, State, Words
+from gatebot.core.rights import Act
 from gatebot.core.times import DAY
 from gatebot.service.caps import check_caps
 from gatebot.service.decide import Reason, Refusal
@@ -14,7 +15,7 @@ from gatebot.service.hold import hold_for_dialog
 from gatebot.store.conversation import Target, Topic
 from gatebot.telegram.buttons import ButtonData, Verb, cancel_row, column
 from gatebot.telegram.inbound.amending.drafts import own_draft
-from gatebot.telegram.inbound.answering.answers import explain
+from gatebot.telegram.inbound.answering.answers import explain, object_to_first
 from gatebot.telegram.inbound.exchange import NO_WORDS, Exchange
 from gatebot.telegram.inbound.reading.amounts import names_another_amount
 from gatebot.telegram.inbound.reading.grammar import TypedVerb, nearest_verb, parse_verb
@@ -40,6 +41,9 @@ async def ask_meaning(
     is_loose: bool = False,
 ) -> None:
     """For a card that waits. The likeliest meaning comes first, and none is offered that would be refused."""
+    if not await exchange.require(Act.ANSWER, packet):
+        return
+    may_approve = may_approve and await exchange.may(Act.APPROVE, packet)
     text = _less_id(words, packet)
     verb = nearest_verb(text)
     leans = verb.event if verb else None
@@ -62,13 +66,15 @@ async def ask_meaning(
     if may_approve:
         label = "Approve as is, with this note" if words else "Approve"
         rows += await exchange.confirming_rows(ButtonData(Verb.AS_NOTE, ref), packet, label)
-    if words and is_loose:
+    if words and is_loose and await exchange.may(Act.MANAGE):
         rows += ((_tell(ref),),)
     message = exchange.message("replies.meaning", packet=packet, has_words=bool(words), is_newer=is_newer)
     await exchange.say(replace(message, buttons=(*rows, cancel_row(ref))), about=packet, dialog=ref)
 
 
 async def ask_to_approve(exchange: Exchange, packet: Packet) -> None:
+    if not await exchange.require(Act.APPROVE, packet):
+        return
     caps = await check_caps(exchange.unit, packet)
     if draft := await own_draft(exchange, packet):
         await exchange.point_to(draft)
@@ -80,7 +86,11 @@ async def ask_to_approve(exchange: Exchange, packet: Packet) -> None:
 
 async def can_be_stopped(exchange: Exchange, packet: Packet) -> bool:
     """Whether an objection to it would hold anything."""
-    return packet.state is State.APPROVED or await exchange.unit.standing_for(packet) is not None
+    return (
+        packet.state is State.APPROVED
+        or bool(packet.first)
+        or await exchange.unit.standing_for(packet) is not None
+    )
 
 
 async def offer_to_take_back(
@@ -97,6 +107,8 @@ async def offer_to_take_back(
     agrees = is_thanks if packet.state in _ANSWERED_OTHERWISE else is_assent
     if agrees(words.text) and not (instead or words.files or words.quote):
         await exchange.refuse("left_as_it_is", packet, packet=packet, standing=None)
+    elif packet.first:
+        await object_to_first(exchange, packet)
     elif standing and packet.state not in ANSWERED:
         await _offer_to_end_standing(exchange, packet, words)
     elif packet.state is State.APPROVED or (packet.state in ANSWERED and packet.can_go_on(exchange.now)):
@@ -111,6 +123,11 @@ async def _offer_undo(
     exchange: Exchange, packet: Packet, words: Words, instead: Event | None, is_loose: bool
 ) -> None:
     is_approved = packet.state is State.APPROVED
+    may_take_back = await exchange.may(Act.UNDO if is_approved else Act.RECONSIDER, packet)
+    if not may_take_back and not await exchange.require(
+        Act.OBJECT if is_approved and packet.is_work else Act.MANAGE
+    ):
+        return
     if is_approved:
         packet = await hold_for_dialog(exchange.unit, packet, exchange.intent.by)
     verb = parse_verb(words.text)
@@ -138,15 +155,21 @@ async def _offer_undo(
             buttons.append(button(Verb.AS_CHANGE, "ask for this change"))
     if words and packet.state in (State.SHELVED, State.MODIFY):
         buttons.append(ButtonData(Verb.PICK, ref).button("💬 Only add my words"))
-    if words and is_loose:
+    if not may_take_back:
+        buttons = []
+    if words and is_loose and await exchange.may(Act.MANAGE):
         buttons.append(_tell(ref))
     buttons.append(ButtonData(Verb.CANCEL, ref).button("Keep it approved" if is_approved else "Leave it"))
     standing = await exchange.unit.standing_for(packet)
     message = exchange.message("replies.offer_undo", packet=packet, standing=standing)
+    if not may_take_back:
+        message = exchange.message("team.held_for_an_owner", packet=packet)
     await exchange.say(replace(message, buttons=column(buttons)), about=packet, dialog=ref)
 
 
 async def _offer_to_end_standing(exchange: Exchange, packet: Packet, words: Words) -> None:
+    if not await exchange.require(Act.MANAGE):
+        return
     await hold_for_dialog(exchange.unit, packet, exchange.intent.by)
     ref = await exchange.open_dialog(Topic.UNDO, [packet], words, holds=True)
     buttons = [ButtonData(Verb.YES, ref).button("↩️ End it")]
@@ -159,6 +182,9 @@ async def _offer_to_end_standing(exchange: Exchange, packet: Packet, words: Word
 
 async def offer_to_tell(exchange: Exchange, words: Words, about: Packet | None = None) -> None:
     """For words that can be no answer to any card."""
+    if not await exchange.may(Act.MANAGE):
+        await (exchange.refuse_as_it_stands(about) if about else exchange.refuse("nothing_open"))
+        return
     ref = await exchange.open_dialog(Topic.TELL, [about] if about else [], words)
     message = exchange.message("replies.offer_to_tell", packet=about)
     await exchange.say(replace(message, buttons=((_tell(ref),), cancel_row(ref))), about=about, dialog=ref)
@@ -186,7 +212,7 @@ async def ask_which_card(
     picks = [
         ButtonData(verb, ref, index).button(label) for index, label in enumerate(_labels(exchange, shown))
     ]
-    if is_loose:
+    if is_loose and await exchange.may(Act.MANAGE):
         picks.append(_tell(ref))
     message = exchange.message("replies.which_card", event=event, typed=typed, more=len(packets) > len(shown))
     await exchange.say(replace(message, buttons=(*column(picks), cancel_row(ref))), dialog=ref)
@@ -207,20 +233,24 @@ async def offer_cards(exchange: Exchange, packets: Sequence[Packet], typed: str 
 
 async def ask_to_shelve_all(exchange: Exchange, reason: Words) -> None:
     packets = exchange.tx.packets
-    if not (targets := tuple(Target(*row) for row in await packets.turns_in_state(State.WAITING))):
+    targets = tuple(Target(*row) for row in await packets.turns_in_state(State.WAITING))
+    unsent = len(targets) - await packets.count_sent(math.inf, State.WAITING)
+    if exchange.intent.by.role:
+        theirs = await exchange.theirs(await packets.in_state(State.WAITING))
+        targets, unsent = tuple(map(Target.of, theirs)), sum(packet.sent_at is None for packet in theirs)
+    if not targets:
         await exchange.refuse("nothing_open")
         return
     ref = await exchange.open_dialog(Topic.SHELVE_ALL, targets, reason)
     buttons = ((ButtonData(Verb.YES, ref).button(f"🗄 Shelve {len(targets):,}"), *cancel_row(ref)),)
     first = [await packets.require(*target.key) for target in targets[:_LISTED]]
-    unsent = len(targets) - await packets.count_sent(math.inf, State.WAITING)
     message = exchange.message("replies.shelve_all", packets=first, count=len(targets), unsent=unsent)
     await exchange.say(replace(message, buttons=buttons), dialog=ref)
 
 
 async def waiting_cards(exchange: Exchange) -> list[Packet]:
     """Latest first, and one more than can be offered if there are that many."""
-    return await exchange.tx.packets.latest_sent(_MAX_CHOICES + 1, State.WAITING)
+    return await exchange.theirs(await exchange.tx.packets.latest_sent(_MAX_CHOICES + 1, State.WAITING))
 
 
 async def likely_cards(exchange: Exchange) -> list[Packet]:

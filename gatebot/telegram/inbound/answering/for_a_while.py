@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from gatebot.core.message import Button
 from gatebot.core.packet import Packet
+from gatebot.core.rights import Act
 from gatebot.core.times import DAY, HOUR
 from gatebot.service.caps import check_caps
 from gatebot.service.decide import Reason, Refusal
@@ -15,6 +16,8 @@ from gatebot.telegram.inbound.exchange import Exchange
 
 
 async def offer_spans(exchange: Exchange, packet: Packet) -> None:
+    if not await exchange.require(Act.MANAGE):
+        return
     spans, caps = await spans_on_offer(exchange.unit, packet), await check_caps(exchange.unit, packet)
     if not spans:
         await explain(exchange, Refusal(Reason.NOT_OFFERED, packet))

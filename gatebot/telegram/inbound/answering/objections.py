@@ -4,6 +4,7 @@ from gatebot.core.packet import Packet, State, Words
 from gatebot.core.times import MINUTE
 from gatebot.service.hold import hold_for_dialog
 from gatebot.service.lookup import packets_named
+from gatebot.service.team import clear_count
 from gatebot.store.conversation import Role
 from gatebot.telegram.inbound.answering.context import context_of, earlier_link
 from gatebot.telegram.inbound.answering.dialogs import can_be_stopped, offer_to_take_back
@@ -29,6 +30,10 @@ async def objected_to(exchange: Exchange, incoming: OwnerMessage) -> list[Packet
         packet = await tx.packets.require(*approval.packet_key)
         is_taken_up = approval.state is not State.APPROVED and not approval.released_by
         if is_taken_up and _is_own(packet, incoming) and not approval.standing:
+            keys.append(packet.key)
+    for packet in await tx.packets.half_approved() if exchange.unit.team.second_approvals else ():
+        first = packet.first.answer if packet.first else None
+        if first and first.by.id == incoming.by.id and incoming.date <= first.at + window:
             keys.append(packet.key)
     # What it last let through may be over already, but it would let the next through too.
     for standing in await tx.standing.in_force(exchange.now):
@@ -59,7 +64,8 @@ async def hold_on_stray_stop(exchange: Exchange, incoming: OwnerMessage, replied
 
 
 def _is_own(packet: Packet, incoming: OwnerMessage) -> bool:
-    return packet.is_work and packet.answer is not None and packet.answer.by.id == incoming.by.id
+    approvers = (packet.answer.by, packet.answer.also_by) if packet.answer else ()
+    return packet.is_work and incoming.by.id in (person.id for person in approvers if person)
 
 
 async def hold_while_fetching(exchange: Exchange, incoming: OwnerMessage) -> None:
@@ -76,7 +82,7 @@ async def hold_while_fetching(exchange: Exchange, incoming: OwnerMessage) -> Non
     else:
         packets = await objected_to(exchange, incoming)
     for packet in packets:
-        await hold_for_dialog(exchange.unit, packet, incoming.by)
+        await hold_for_dialog(exchange.unit, await clear_count(exchange.unit, packet), exchange.intent.by)
 
 
 async def on_reaction(exchange: Exchange, reacted: Reaction) -> None:

@@ -5,6 +5,7 @@ from typing import Any
 
 from gatebot.core.message import Message
 from gatebot.core.packet import Packet
+from gatebot.core.rights import Act
 from gatebot.core.times import DAY
 from gatebot.service.cards import touch
 from gatebot.service.outbox import remove
@@ -34,6 +35,8 @@ async def open_prompt(
     exchange: Exchange, packet: Packet, prompt: Message, placeholder: str, **details: Any
 ) -> None:
     """`details` are the other fields of a Dialog."""
+    if not await exchange.require(Act.ANSWER, packet):
+        return
     await exchange.close_prompt()
     ref = await exchange.open_dialog(Topic.CHANGE, [packet], **details)
     if card := await exchange.tx.cards.current(packet.key):

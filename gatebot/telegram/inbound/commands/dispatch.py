@@ -3,6 +3,8 @@
 from collections.abc import Awaitable, Callable
 
 from gatebot.core.packet import Words
+from gatebot.core.rights import Act
+from gatebot.core.team import delegate_scope
 from gatebot.telegram.inbound.commands.export import on_export
 from gatebot.telegram.inbound.commands.lists import history, pending
 from gatebot.telegram.inbound.commands.pausing import on_pause, on_resume
@@ -28,6 +30,7 @@ MENU = {
     "status": "How the bot and the agent are doing",
     "help": "How to answer",
 }
+_ACTS = {"pause": Act.PAUSE, "stop": Act.PAUSE, "pending": Act.SEE_PENDING, "help": Act.SEE_PENDING}
 # Typed in haste, these are words about an approval.
 _OBJECTIONS = ("wait", "abort")
 
@@ -45,6 +48,8 @@ async def run(exchange: Exchange, incoming: OwnerMessage, files: tuple[str, ...]
     argument = "".join(incoming.text.split(maxsplit=1)[1:]).strip()
     words = Words(argument, files, incoming.source, incoming.quote)
     scope = read_scope(exchange.unit.workspaces, argument)
+    if name in (*MENU, "stop") and not await exchange.require(_ACTS.get(name, Act.MANAGE)):
+        return True
     if name in ("pause", "stop"):
         await on_pause(exchange, incoming, words, name)
     elif name == "tell":
@@ -86,6 +91,10 @@ async def _digest(exchange: Exchange) -> None:
 
 
 async def _help(exchange: Exchange) -> None:
+    if delegate := exchange.unit.team.delegate(exchange.intent.by.id):
+        menu = {name: meaning for name, meaning in MENU.items() if name in _ACTS}
+        await exchange.offer("team.help", (), menu=menu, scope=delegate_scope(delegate))
+        return
     await exchange.offer("help.help", (), menu=MENU, in_group=exchange.intent.place.chat_id < 0)
 
 

@@ -3,7 +3,7 @@
 import json
 from math import ceil
 
-from gatebot.core.packet import OPEN
+from gatebot.core.packet import OPEN, State
 from gatebot.service.export import fate
 from gatebot.telegram.buttons import ButtonData, Verb, pager
 from gatebot.telegram.inbound.commands.rules import show_rules
@@ -15,10 +15,18 @@ _PAGE = 8
 
 async def pending(exchange: Exchange, scope: Scope, page: int = 0) -> None:
     counts = await exchange.tx.packets.counts(scope.workspace_id, *OPEN)
+    theirs = None
+    if exchange.intent.by.role:
+        every = await exchange.tx.packets.open_page(0, sum(counts.values()), scope.workspace_id)
+        theirs = await exchange.theirs([packet for packet in every if packet.state is State.WAITING])
+        counts = {State.WAITING: len(theirs)}
     pages = max(ceil(sum(counts.values()) / _PAGE), 1)
     page = min(page, pages - 1)
     first = page * _PAGE
-    shown = await exchange.tx.packets.open_page(first, _PAGE, scope.workspace_id)
+    if theirs is None:
+        shown = await exchange.tx.packets.open_page(first, _PAGE, scope.workspace_id)
+    else:
+        shown = theirs[first : first + _PAGE]
     numbers = tuple(
         [
             ButtonData(Verb.SHOW, await exchange.card_ref(packet)).button(str(number))

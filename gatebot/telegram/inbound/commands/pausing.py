@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from gatebot.core.content import digest_of
 from gatebot.core.packet import Words
+from gatebot.core.rights import Act
 from gatebot.service.pause import last_pause_asked, pause, paused_workspaces, resume, work_in_hand
 from gatebot.service.workspaces import Workspace
 from gatebot.telegram.buttons import ButtonData, Verb, workspace_number
@@ -21,10 +22,10 @@ async def on_pause(exchange: Exchange, incoming: OwnerMessage, words: Words, com
     scope = read_scope(unit.workspaces, words.text)
     # In a sentence such as "all but shop", a name is no sure guide.
     only = None if scope.rest else scope.only
-    await pause(unit, incoming.by, only)
+    await pause(unit, exchange.intent.by, only)
     work = await work_in_hand(unit, [only] if only else unit.workspaces.served)
     await exchange.offer("pause.paused", (), only=only, work=work)
-    if words.files or scope.rest:
+    if (words.files or scope.rest) and await exchange.may(Act.MANAGE):
         await offer_to_tell(exchange, replace(words, text=f"{command} {words.text}".strip()), only)
     packet = (await context_of(exchange, incoming, None)).packet
     if packet and await can_be_stopped(exchange, packet):

@@ -10,12 +10,16 @@ from gatebot.service.pause import paused_workspaces
 from gatebot.store.agent_keys import Agent, AgentKeys
 from gatebot.telegram.inbound.commands.scope import Scope
 from gatebot.telegram.inbound.exchange import Exchange
+from gatebot.telegram.inbound.reading.updates import OwnerMessage
 
 _FAILURES_NAMED_FOR = 7 * DAY
 
 
 async def show_status(exchange: Exchange, scope: Scope) -> None:
-    unit, tx = exchange.unit, exchange.tx
+    unit, tx, incoming = exchange.unit, exchange.tx, exchange.intent
+    if isinstance(incoming, OwnerMessage) and incoming.quoted and (author := incoming.quoted.author):
+        await exchange.say(exchange.message("team.user_id", person=author))
+        return
     schedule, keys = unit.settings.digest, AgentKeys(unit.settings.home)
     status = exchange.message(
         "status.status",

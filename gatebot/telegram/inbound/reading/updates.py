@@ -52,6 +52,7 @@ class Quoted:
     is_ours: bool
     card: str = ""
     is_caption: bool = False
+    author: Person | None = None
 
 
 _UNKNOWN = Quoted(0, is_ours=False)
@@ -195,9 +196,11 @@ def _quoted(message: Json, bot_id: int) -> Quoted | None:
         if quoted is None or "forum_topic_created" in quoted:
             return None
         is_ours = quoted.get("from", {}).get("id") == bot_id
+        is_a_persons = "from" in quoted and not is_ours and "sender_chat" not in quoted
+        author = _person(quoted["from"]) if is_a_persons else None
         rows = quoted.get("reply_markup", {}).get("inline_keyboard") if is_ours else None
         data = ButtonData.parse(rows[0][0].get("callback_data", "")) if rows else None
         card = data.ref if data and data.verb in CARD_VERBS else ""
-        return Quoted(int(quoted["message_id"]), is_ours, card, "caption" in quoted)
+        return Quoted(int(quoted["message_id"]), is_ours, card, "caption" in quoted, author)
     except MALFORMED:
         return _UNKNOWN
