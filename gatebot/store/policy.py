@@ -165,7 +165,7 @@ def team_problems(
     rules |= {f"second_approval {number}": rule for number, rule in enumerate(policy.second_approval, 1)}
     if rules and (chat_id or 0) >= 0:
         yield "delegates and second approvals need a group. Set GATEBOT_CHAT_ID to its id."
-    if rules and len(owners) < (2 if policy.second_approval else 1):
+    if rules and len(set(owners)) < (2 if policy.second_approval else 1):
         yield "GATEBOT_OWNER_IDS names too few owners. A second approval takes two."
     ids = [*owners, *(delegate.id for delegate in policy.delegates.values())]
     for where, rule in rules.items():

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from gatebot.core.amending import Edits
 from gatebot.core.packet import Event, Packet
+from gatebot.core.rights import Act
 from gatebot.service.amend import amendable
 from gatebot.service.decide import decide
 from gatebot.store.conversation import Dialog, Topic
@@ -21,6 +22,8 @@ WAYS = (Verb.SET_AMOUNT, Verb.EDIT_TEXT, Verb.PICK_SOME)
 
 async def on_way_tap(exchange: Exchange, packet: Packet, verb: Verb, file_number: int = 0) -> None:
     """On the card or on a draft. `file_number` counts from 1, and is 0 until a file has been chosen."""
+    if not await exchange.require(Act.ANSWER, packet):
+        return
     offered, edits = await amendable(exchange.unit, packet), await drafts.own_edits(exchange, packet)
     if verb is Verb.SET_AMOUNT and offered.amount:
         await ask_for_amount(exchange, packet)

@@ -53,8 +53,8 @@ async def ask_about_approvals(exchange: Exchange, incoming: OwnerMessage, words:
 
 
 async def hold_on_stray_stop(exchange: Exchange, incoming: OwnerMessage, replied_to: Packet) -> None:
-    """In haste, "stop" may go to whichever card the reply box points at."""
-    if not says_stop(incoming.text):
+    """In haste, "stop" may go to whichever card the reply box points at. To an approval, it is no slip."""
+    if not says_stop(incoming.text) or replied_to.state is State.APPROVED:
         return
     for packet in await objected_to(exchange, incoming):
         window_ends = (packet.undo_shown_at or exchange.now) + exchange.unit.settings.undo_window
