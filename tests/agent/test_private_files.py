@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from gatebot.client.command import command_call
+from gatebot.client.covering import command_call
 from gatebot.client.results import NotApproved
 from gatebot.workspace import privacy
 
@@ -39,7 +39,9 @@ async def test_no_copy_of_a_private_file_has_new_readers_or_goes_into_git(world,
     await gatebot("submit", "env", "--file", secret, "--file", closed / "behind.txt", "--revise")
     await gatebot("notify", "News", "--file", secret)
     with pytest.raises(NotApproved):
-        await world.command("claim_call", command_call(["deploy"], [str(secret)]))
+        await world.command(
+            "claim_call", command_call(["deploy"], [str(secret)], str(world.workspace), False)
+        )
     await world.settle()
     for name in ("open", "env"):
         await world.tap(name, "Approve")

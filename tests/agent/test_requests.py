@@ -132,7 +132,7 @@ async def test_the_service_itself_checks_owner_turn_and_caps(stopped_world):
                 await decide(unit, PacketKey("", "ad"), turn, event, Answer(Person(by.id, by.name), unit.now))
             ).reason
 
-    assert await reason(STRANGER, turn) == "not_an_owner"
+    assert await reason(STRANGER, turn) == "not_allowed"
     assert await reason(OWNER, turn - 1) == await reason(OWNER, turn, Event.SUCCEED) == "out_of_turn"
     assert await reason(OWNER, turn) == "over_cap"
     await world.settle()

@@ -28,7 +28,8 @@ def options(wait, server=SERVER):
 
 def connected(bot, wait=0, mode="auto", server=SERVER):
     arguments = [*GATEBOT[1:], "proxy", *options(wait, server)]
-    env = bot.env | {"GATEBOT_AGENT_KEY": "key", "SHOP_KEY": "key"}
+    # A key with a value would need a server. The name is enough to see whether it is passed on.
+    env = bot.env | {"GATEBOT_AGENT_KEY": "", "SHOP_KEY": "key"}
     proxy = StdioServerParameters(command=GATEBOT[0], args=arguments, env=env, cwd=bot.log.parent)
     return Client(proxy, mode=mode)
 

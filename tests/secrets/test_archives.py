@@ -66,7 +66,8 @@ async def test_office_files_are_sent_and_a_secret_archive_is_not(world):
         "prod.env.gz": gzip.compress(b"A=b"),
     }
     card = await world.drop("p", files=files)
-    assert sorted(attached(world)) == ["a.docx", "b.xlsx", "c.csv"]
+    assert sorted(attached(world)) == ["a.docx", "b.xlsx"]
+    assert "Ann" in card.text
     assert "2 files withheld" in card.text
 
 

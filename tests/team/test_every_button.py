@@ -112,7 +112,7 @@ BUTTONS = {
     Verb.AS_CHANGE: (IN_SCOPE, [card(), answer("Use blue")]),
     Verb.AS_REASON: (IN_SCOPE, [card(), answer("Use blue")]),
     Verb.AS_NOTE: (IN_SCOPE, [card(), answer("Use blue")]),
-    Verb.PICK: (IN_SCOPE, [card(), tap("Shelve"), answer("approve")]),
+    Verb.PICK: (IN_SCOPE, [card(), answer("modify: use blue"), answer("Reject all the red ones")]),
     Verb.YES: (IN_SCOPE, [card(), say("reject the rest")]),
     Verb.CANCEL: (IN_SCOPE, [card(), answer("Use blue")]),
     Verb.SET_AMOUNT: (IN_SCOPE, [card(), tap("Modify")]),
