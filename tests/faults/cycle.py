@@ -235,7 +235,7 @@ class Cycles:
         try:
             return await self._wait_for(checked)
         except TimeoutError:
-            chat = "\n\n".join(message.text for message in self.scene.tg.messages(OWNER.id)[-10:])
+            chat = "\n\n".join(message.text for message in self.scene.tg.messages(self.world.chat_id)[-10:])
             raise AssertionError(f"what was waited for never came. The chat ends:\n{chat}") from None
 
 

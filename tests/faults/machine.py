@@ -542,11 +542,11 @@ def _digest(text):
     return "sha256:" + hashlib.sha256(f"{text}\n".encode()).hexdigest()
 
 
-def explore(counts, number, runs, shrink=True, only=None):
+def explore(counts, number, runs, shrink=True, only=None, model=Promises):
     """`only` names the moves to choose from."""
-    moves = {name: move for name, move in vars(Promises).items() if hasattr(move, "hypothesis_stateful_rule")}
+    moves = {name: move for name, move in vars(model).items() if hasattr(move, "hypothesis_stateful_rule")}
     left_out = {name: inspect.unwrap(move) for name, move in moves.items() if name not in (only or moves)}
-    machine = type("Promises", (Promises,), left_out)
+    machine = type(model.__name__, (model,), left_out)
     options = settings(
         max_examples=runs,
         stateful_step_count=40,

@@ -10,6 +10,7 @@ from tests.faults.cycle import Cycles
 from tests.faults.in_charge import InCharge
 from tests.faults.share import EVERY, IS_FULL, amount, repeats
 from tests.faults.stepped import serving
+from tests.faults.teamwork import Teamwork
 from tests.faults.two_workspaces import TwoWorkspaces
 
 pytestmark = pytest.mark.usefixtures("crash_points")
@@ -32,7 +33,7 @@ async def play(cycle, root, plan=(), is_hasty=False):
     return world, counts
 
 
-@pytest.mark.parametrize("cycle", [Cycles, InCharge, TwoWorkspaces])
+@pytest.mark.parametrize("cycle", [Cycles, InCharge, TwoWorkspaces, Teamwork])
 @pytest.mark.parametrize("shard", range(SHARDS))
 async def test_a_crash_at_any_point_loses_and_doubles_nothing(tmp_path, figures, cycle, shard):
     chance = random.Random(shard)

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import pytest
 
-from gatebot.core import standing
+from gatebot.core import lifecycle, standing
 from gatebot.core.call import Call
 from gatebot.core.content import Content
 from gatebot.core.packet import State
-from gatebot.service import claim, decide
+from gatebot.service import claim, decide, recovery, team
 from gatebot.store.packet_writer import save_packet
 from gatebot.sync.claims import Claims
 from gatebot.telegram.api import Telegram
@@ -21,6 +21,8 @@ from tests.faults.in_charge import InCharge
 from tests.faults.machine import explore
 from tests.faults.share import EVERY, IS_FULL
 from tests.faults.stepped import serving
+from tests.faults.team_machine import TeamPromises
+from tests.faults.teamwork import Teamwork
 from tests.faults.two_workspaces import TwoWorkspaces
 
 pytestmark = pytest.mark.usefixtures("crash_points")
@@ -125,6 +127,59 @@ async def test_a_cycle_catches_a_changed_safeguard(tmp_path, monkeypatch, name):
     rewrite(monkeypatch, *change)
     with pytest.raises(AssertionError, match=complaint):
         await play(tmp_path, cycle=cycle)
+
+
+NO_CHECK_AT_START = (team.apply_todays_rules, "not await is_still_allowed(unit, packet)", "False")
+_RIGHTS_CHECK = "if not await allowed(unit, answer.by.id, act, packet):"
+# The complaint, and the changes.
+TEAM_REWRITES = {
+    "rights": ("recorded without the right", [(decide.decide, f"\n    {_RIGHTS_CHECK}", "\n    if False:")]),
+    "rights after an edit": (
+        "recorded without the right.*amended",
+        [(decide.decide, f"\n        {_RIGHTS_CHECK}", "\n        if False:")],
+    ),
+    "a second approval": (
+        "recorded without the right",
+        [(decide.decide, "await takes_two(unit, packet)", "False")],
+    ),
+    "one owner counted twice": (
+        "recorded without the right",
+        [(decide.decide, "first.by.id == answer.by.id", "False")],
+    ),
+    "the count after a revision": (
+        "a yes was counted that does not stand",
+        [(lifecycle.advance, "first=None", "first=None if event is Event.APPROVE else packet.first")],
+    ),
+    "the count after a restore": (
+        "a yes was counted that does not stand",
+        [(recovery.doubt_what_was_under_way, "await clear_count(unit, packet)", "pass")],
+    ),
+    # The check at spending still refuses the claim, or this would get the next one's complaint.
+    "the check at start-up": ("the rules forbid still stands", [NO_CHECK_AT_START]),
+    # It stands behind the one at start-up, so both must go.
+    "the check at spending": (
+        "spent without the right",
+        [NO_CHECK_AT_START, (claim.obstacle, "not await is_still_allowed(unit, packet)", "False")],
+    ),
+}
+
+
+@pytest.mark.parametrize("name", TEAM_REWRITES)
+async def test_the_teams_cycle_catches_a_changed_safeguard(tmp_path, monkeypatch, name):
+    complaint, changes = TEAM_REWRITES[name]
+    for change in changes:
+        rewrite(monkeypatch, *change)
+    with pytest.raises(AssertionError, match=complaint):
+        await play(tmp_path, cycle=Teamwork)
+
+
+@pytest.mark.parametrize("name", ["rights", "one owner counted twice"])
+def test_the_teams_state_machine_catches_a_changed_safeguard(monkeypatch, figures, name):
+    complaint, [change] = TEAM_REWRITES[name]
+    rewrite(monkeypatch, *change)
+    moves = None if IS_FULL and EVERY == 1 else ["people_approve", "agent_asks"]
+    with pytest.raises(AssertionError, match=complaint):
+        explore(figures, 0, runs=500, shrink=False, only=moves, model=TeamPromises)
 
 
 async def play(root, plan=(), cycle=Cycles):
