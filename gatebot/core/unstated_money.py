@@ -78,7 +78,7 @@ def under_caps(packet_id: str, reading: Reading, limits: Mapping[str, Decimal]) 
     if not content or name is None:
         return reading
     cause = (
-        f'packets/{packet_id}/{MANIFEST}: "{one_line(name, 60)}" looks like spending, which is capped. '
+        f'packets/{packet_id}/{MANIFEST}: "{one_line(name, 60)}" looks like spending, which is limited. '
         'Add "amount" and "currency" for what an approval commits, or "amount": 0 if it commits nothing'
     )
     return Reading(status=reading.status, error=cause, refused=content.fingerprint)

@@ -16,6 +16,7 @@ from gatebot.core.packet import (
     Event,
     Expects,
     FirstApproval,
+    Hold,
     Packet,
     PacketKey,
     Person,
@@ -36,6 +37,7 @@ from gatebot.service.reading import read_for_approval
 from gatebot.service.team import allowed, takes_two
 from gatebot.service.unit import Unit
 from gatebot.service.workspaces import Workspace
+from gatebot.store.conversation import Topic
 from gatebot.store.packet_writer import save_packet
 
 _APPROVALS = (Event.APPROVE, Event.AMEND, Event.RETRY)
@@ -123,6 +125,7 @@ async def decide(
                 return Refusal(Reason.COUNTED, asked)
             # What the first said with their approval is part of it.
             answer = replace(answer, also_by=first.by, words=answer.words or first.words)
+    objectors = await _objectors(unit, asked, answer) if event in _APPROVALS else ()
     await deliver_files(unit, unit.workspace_of(packet), answer.words)
     moved = with_answer(advance(packet, event, unit.now), event, answer)
     if event is Event.APPROVE and await _starts_at_once(unit, packet, answer):
@@ -134,7 +137,16 @@ async def decide(
         await end_standing_for(unit, packet, answer.by)
     elif event is Event.GO_AHEAD and (standing := await unit.standing_for(packet)):
         await unit.tx.standing.put(replace(standing, is_held=False))
+    if objectors and recorded.is_work:
+        return await ledger.apply(unit, recorded, Event.HOLD, hold=Hold.OBJECTION, held_by=objectors)
     return recorded
+
+
+async def _objectors(unit: Unit, packet: Packet, answer: Answer) -> tuple[int, ...]:
+    """Others who have begun an answer in words and not finished it. That may be a no."""
+    asked = await unit.tx.dialogs.open_about(packet.key)
+    writers = {dialog.owner_id for dialog in asked if dialog.words or dialog.topic is Topic.CHANGE}
+    return tuple(writers - {answer.by.id})
 
 
 def _same_as_first(packet: Packet, answer: Answer) -> Answer | None:

@@ -14,7 +14,7 @@ from gatebot.core.packet import OPEN, Event, Hold, Packet, State
 from gatebot.service import ledger
 from gatebot.service.cards import bring_back, follow
 from gatebot.service.outbox import new_ref, post
-from gatebot.service.team import clear_count
+from gatebot.service.team import clear_count, doubt_delegates
 from gatebot.service.unit import Unit
 from gatebot.service.workspaces import Workspace
 from gatebot.store.conversation import Dialog, Topic
@@ -41,6 +41,7 @@ async def doubt_what_was_under_way(unit: Unit, workspace: Workspace) -> None:
     for packet in await tx.packets.half_approved():
         if packet.workspace == workspace.id:
             await clear_count(unit, packet)
+    await doubt_delegates(unit, workspace)
     await doubt_approvals(unit, workspace)
     await doubt_instructions(unit, workspace, workspace)
     await count_reported_spending(unit, workspace)

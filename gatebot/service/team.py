@@ -3,6 +3,7 @@
 import zlib
 from dataclasses import replace
 
+from gatebot.core.lifecycle import Decision
 from gatebot.core.packet import Event, Packet, State
 from gatebot.core.rights import Act, Subject, are_entitled, may, needs_two
 from gatebot.core.times import local_day
@@ -13,13 +14,13 @@ from gatebot.service.workspaces import Workspace
 from gatebot.store.packet_writer import save_packet
 
 _ON_CARDS = "team"
+_TURNED_DOWN = {Decision.SHELVED, Decision.MODIFY, Decision.REOPENED}
 
 
 async def allowed(unit: Unit, user_id: int, act: Act, packet: Packet | None = None) -> bool:
     team, subject = unit.team, None
     if packet and packet.revision and team.delegate(user_id):
-        is_owners = packet.is_owners or await unit.tx.entries.has_owners_answer(packet.key)
-        subject = replace(await _subject(unit, packet), is_owners=is_owners)
+        subject = replace(await _subject(unit, packet), is_owners=await _is_owners(unit, packet))
     return may(team, user_id, act, local_day(unit.now, unit.zone), subject)
 
 
@@ -60,7 +61,7 @@ async def apply_todays_rules(unit: Unit, workspace: Workspace) -> None:
     """At a start: an unspent approval that the settings would not allow is asked for again."""
     tx, team = unit.tx, unit.team
     for packet in await tx.packets.of_workspace(workspace.id, State.APPROVED):
-        if packet.is_work and not await is_still_allowed(unit, packet):
+        if not await is_still_allowed(unit, packet):
             await ledger.apply(unit, packet, Event.REVOKE)
     rules = zlib.crc32(ascii(team).encode()) if team.has_rules else 0
     if rules != tx.meta.told_at.get(_ON_CARDS, 0):
@@ -68,6 +69,31 @@ async def apply_todays_rules(unit: Unit, workspace: Workspace) -> None:
             await clear_count(unit, packet)
         await tx.cards.mark_open_stale()
         await tx.note_told(_ON_CARDS, rules)
+
+
+async def doubt_delegates(unit: Unit, workspace: Workspace) -> None:
+    """After a restore: a hold leaves no entry, so an owner may have held any of these."""
+    if unit.team.delegates:
+        for packet in await unit.tx.packets.of_workspace(workspace.id, State.WAITING):
+            await save_packet(unit.tx, replace(packet, is_owners=True))
+
+
+async def _is_owners(unit: Unit, packet: Packet) -> bool:
+    """An owner has answered or held it, is answering it, or has turned it down under another id."""
+    if packet.is_owners or await unit.tx.entries.owners_decisions(packet.key):
+        return True
+    if any(dialog.owner_id in unit.team.owners for dialog in await unit.tx.dialogs.open_about(packet.key)):
+        return True
+    seen = {packet.id}
+    while (revision := await unit.tx.revisions.get(*packet.key, packet.revision)) and revision.resembles:
+        similar = await unit.tx.packets.get(packet.workspace, revision.resembles)
+        if not similar or similar.id in seen or similar.state is State.DONE:
+            return False
+        if similar.is_owners or _TURNED_DOWN & await unit.tx.entries.owners_decisions(similar.key):
+            return True
+        seen.add(similar.id)
+        packet = similar
+    return False
 
 
 async def _subject(unit: Unit, packet: Packet) -> Subject:

@@ -96,9 +96,9 @@ class EntryTable(Table[EntryRow]):
         logged = await self._first("workspace = ? AND about = ? ORDER BY rowid DESC", *key)
         return str(json.loads(logged.text).get("decision")) if logged else ""
 
-    async def has_owners_answer(self, key: PacketKey) -> bool:
+    async def owners_decisions(self, key: PacketKey) -> set[str]:
         clause = f"workspace = ? AND packet_id = ? AND by_owner AND {_from_entry('by.role')} IS NULL"
-        return bool(await self._value("count(*)", clause, *key))
+        return {json.loads(logged.text)["decision"] for logged in await self._where(clause, *key)}
 
     async def last_answered_revision(self, key: PacketKey) -> int:
         clause = "workspace = ? AND packet_id = ? AND by_owner"

@@ -94,7 +94,7 @@ async def test_only_its_author_says_what_words_meant(group):
     tap = await choose(world, "this note", by=PARTNER)
 
     assert world.entries() == []
-    assert "for another owner" in tap.answer
+    assert "for someone else" in tap.answer
 
 
 async def test_an_anonymous_admin_is_told_to_tap(group):

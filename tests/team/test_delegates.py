@@ -6,6 +6,7 @@ from gatebot.core.times import DAY
 from gatebot.demo.botapi import Person
 from tests.daemon.test_actions import PUBLISH, offer, runs
 from tests.owner.moves import choose, reply
+from tests.support.backups import back_up, go_back_to
 from tests.support.world import OWNER, PARTNER, labels
 from tests.team.people import ASSISTANT, DELEGATE, EDITOR, SECOND, ad, is_granted, start_team
 
@@ -159,3 +160,37 @@ async def test_a_delegate_is_not_heard_in_private_and_a_name_gives_no_rights(tea
 async def test_status_in_reply_gives_an_owner_that_persons_id(team):
     await team.say("/status", OWNER, reply_to=await team.say("Hello", EDITOR))
     assert team.last.text == f"The user id of Editor is {EDITOR.id}."
+
+
+@pytest.mark.parametrize("approver", [ASSISTANT, PARTNER], ids=["delegate", "owner"])
+@pytest.mark.parametrize("has_prompt", [True, False])
+async def test_an_owners_unfinished_no_is_not_overtaken(team, approver, has_prompt):
+    card = await ad(team, 20)
+    await (team.tap(card, "Modify") if has_prompt else reply(team, "ad", "no, do not run this"))
+    asked = team.last
+    await team.tap(card, "Approve", approver)
+    if has_prompt:
+        await team.say("wait, not before Monday", reply_to=asked)
+    assert not await is_granted(team)
+
+
+@pytest.mark.parametrize("words", ["wait, stop", "shelve", "modify: never on Sunday"])
+async def test_an_owners_no_follows_the_work_to_new_ids(team, words):
+    card = await ad(team, 20, title="Boost it")
+    if words == "wait, stop":
+        await team.tap(card, "Approve", ASSISTANT)
+    await reply(team, "ad", words)
+    for name in ("second", "third"):
+        await team.tap(await ad(team, 20, name, title="Boost it", summary=name), "Approve", ASSISTANT)
+        assert team.entries(name) == []
+
+
+async def test_a_restore_does_not_give_back_what_an_owner_held(team):
+    card = await ad(team, 20)
+    backup = back_up(team)
+    await team.tap(card, "Approve", ASSISTANT)
+    await reply(team, "ad", "wait")
+    await team.tap(card, "Undo", ASSISTANT)
+    await go_back_to(team, backup)
+    await team.tap("ad", "Approve", ASSISTANT)
+    assert not await is_granted(team)

@@ -6,7 +6,7 @@ import io
 import pytest
 
 from gatebot.core.times import DAY
-from tests.owner.moves import choose, reply, saying
+from tests.owner.moves import choose, edit, reply, saying
 from tests.support.backups import back_up, go_back_to
 from tests.support.world import OWNER, PARTNER, labels
 from tests.team.people import ASSISTANT, COVER, DELEGATE, RULES, SECOND, ad, is_granted, start_team
@@ -177,3 +177,19 @@ async def test_the_reminder_names_who_is_missing(team):
     await team.tap(await ad(team, 4800), "Approve")
     await team.live_through(4 * DAY)
     assert saying(team, "has 1 of 2 approvals, and waits for Partner")
+
+
+async def test_a_typed_approve_does_not_drop_the_first_owners_edit(team):
+    await ad(team, 2000)
+    await reply(team, "ad", "approve 500")
+    await choose(team, "✅")
+    await reply(team, "ad", "approve", by=PARTNER)
+    await team.tap("ad", "Approve this version", PARTNER)
+    assert [float(entry["amount"]) for entry in team.entries()] == [500]
+
+
+async def test_an_approve_that_is_edited_to_a_no_clears_the_count(team):
+    await ad(team, 2000)
+    await edit(team, await reply(team, "ad", "approve"), "shelve")
+    await team.tap("ad", "Approve", PARTNER)
+    assert team.entries() == []

@@ -8,7 +8,7 @@ from gatebot.service.cards import bring_back
 from gatebot.service.lookup import packets_named
 from gatebot.telegram.inbound.amending.drafts import own_draft
 from gatebot.telegram.inbound.answering import dialogs, free_text
-from gatebot.telegram.inbound.answering.answers import decide, take_back
+from gatebot.telegram.inbound.answering.answers import decide, object_to_first, take_back
 from gatebot.telegram.inbound.answering.context import Context, had_card
 from gatebot.telegram.inbound.exchange import Exchange
 from gatebot.telegram.inbound.reading.grammar import TypedVerb, later_verbs, parse_verb, without_colon
@@ -76,6 +76,8 @@ async def obey(exchange: Exchange, order: Order, words: Words, context: Context)
             await bring_back(exchange.tx, reopened)
     elif not (context.is_amendment and packet.state is State.WAITING):
         await free_text.answer_with(exchange, packet, event, kept)
+    elif packet.first:
+        await object_to_first(exchange, packet)
     elif kept:
         await dialogs.ask_meaning(exchange, packet, kept, may_approve=False)
     else:
@@ -99,7 +101,7 @@ async def _approve(exchange: Exchange, packet: Packet, context: Context) -> None
     elif draft := await own_draft(exchange, packet):
         # Obeyed, it would approve the agent's version under the owner's.
         await exchange.point_to(draft)
-    elif not await had_card(exchange, packet, context):
+    elif (packet.first and packet.first.amendment) or not await had_card(exchange, packet, context):
         await _ask_for_a_tap(exchange, packet)
     elif context.incoming.is_edit or await exchange.option_labels(packet):
         await dialogs.ask_to_approve(exchange, packet)
