@@ -15,8 +15,8 @@ STEPS = {
     State.EXPIRED: "Only this revision has expired. Any approved plan stands.",
     State.CHANGED: "This revision goes to the owner. Until it is approved, the plan in GATE.md stands.",
 }
-# The only event after which an approved plan no longer stands.
-ENDED_BY = Event.UNDO
+# The only events after which an approved plan no longer stands.
+ENDED_BY = (Event.UNDO, Event.REVOKE)
 
 
 @dataclass(frozen=True)

@@ -200,8 +200,9 @@ class ApprovalTable(Table[Approval]):
 
     async def plans(self, workspace: str) -> list[Approval]:
         """Those that were neither taken back nor lost. The latest comes first."""
-        clause = "is_plan AND workspace = ? AND released_by IS NOT ? ORDER BY at DESC, rowid DESC"
-        return [one for one in await self._where(clause, workspace, plan.ENDED_BY) if not one.is_lost]
+        clause = "is_plan AND workspace = ? ORDER BY at DESC, rowid DESC"
+        plans = await self._where(clause, workspace)
+        return [one for one in plans if one.released_by not in plan.ENDED_BY and not one.is_lost]
 
     async def approved_plans(self, workspace: str) -> list[Approval]:
         """The latest for each agent."""

@@ -193,3 +193,14 @@ async def test_an_approve_that_is_edited_to_a_no_clears_the_count(team):
     await edit(team, await reply(team, "ad", "approve"), "shelve")
     await team.tap("ad", "Approve", PARTNER)
     assert team.entries() == []
+
+
+async def test_a_new_rule_ends_a_plan_that_one_owner_approved(stopped_world):
+    world = stopped_world
+    await start_team(world, DELEGATE)
+    await world.tap(await world.drop("plan", topic="plan", summary="Sell figs", amount="4800 USD"), "Approve")
+    await world.wait(100)
+    assert "Sell figs" in world.gate_md
+    await start_team(world, RULES)
+    assert world.decisions() == ["approved", "superseded"]
+    assert "Sell figs" not in world.gate_md
