@@ -1,5 +1,6 @@
 """A full cycle, as an owner and an agent live it: they go by the chat and the commands, and answer once."""
 
+import asyncio
 import json
 from collections import Counter
 from contextlib import nullcontext, suppress
@@ -43,6 +44,8 @@ class Cycles:
         self.counts = Counter()
         self._finished = []
         self._tapped = set()
+        # Turning to another card closes a prompt, so the owner finishes typing first.
+        self._hands = asyncio.Lock()
         offer_action(world, self.witness.deeds, action_seconds)
 
     async def play(self, name):
@@ -73,7 +76,8 @@ class Cycles:
         assert any(
             m.attachment.data == BROCHURE for m in self.scene.messages if m.attachment and m.id <= card.id
         )
-        await self._modify(packet_id, card, "Use blue")
+        async with self._hands:
+            await self._modify(packet_id, card, "Use blue")
         await self._until(lambda: self.scene.state(packet_id) == "modify")
         await self._submit(packet_id, "Blue")
 
@@ -157,8 +161,9 @@ class Cycles:
 
     async def _answer(self, packet_id, revision, card, label, decision, then=None):
         """Taps twice, as a thumb does, and waits for the card to change."""
-        given = self.witness.note(packet_id, revision, decision, tap=self._tap(card, label))
-        self._tap(card, label)
+        async with self._hands:
+            given = self.witness.note(packet_id, revision, decision, tap=self._tap(card, label))
+            self._tap(card, label)
         await self._until_shown(given, lambda: button(card, then) if then else not button(card, label))
 
     async def _see_through(self, packet_id, revision, run=None):
@@ -175,7 +180,8 @@ class Cycles:
             card = self._untapped(packet_id, "Try again")
             self.counts["unconfirmed"] += 1
             if self.witness.deeds_of(packet_id):
-                self._tap(card, "It happened")
+                async with self._hands:
+                    self._tap(card, "It happened")
             else:
                 await self._answer(packet_id, revision, card, "Try again", "approved")
                 if run:
@@ -202,7 +208,8 @@ class Cycles:
 
     async def _tap_in_vain(self, card, data):
         tg = self.scene.tg
-        tap = tg.tap_data(OWNER, card, data)
+        async with self._hands:
+            tap = tg.tap_data(OWNER, card, data)
         await self._until(
             lambda: all(u.get("callback_query", {}).get("id") != tap.id for u in tg.pending_updates)
         )
