@@ -144,7 +144,7 @@ async def decide(
 
 async def _objectors(unit: Unit, packet: Packet, answer: Answer) -> tuple[int, ...]:
     """Others who have begun an answer in words and not finished it. That may be a no."""
-    asked = await unit.tx.dialogs.open_about(packet.key)
+    asked = await unit.tx.dialogs.open_at_turn(packet)
     writers = {dialog.owner_id for dialog in asked if dialog.words or dialog.topic is Topic.CHANGE}
     return tuple(writers - {answer.by.id})
 

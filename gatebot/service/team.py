@@ -82,7 +82,7 @@ async def _is_owners(unit: Unit, packet: Packet) -> bool:
     """An owner has answered or held it, is answering it, or has turned it down under another id."""
     if packet.is_owners or await unit.tx.entries.owners_decisions(packet.key):
         return True
-    if any(dialog.owner_id in unit.team.owners for dialog in await unit.tx.dialogs.open_about(packet.key)):
+    if any(dialog.owner_id in unit.team.owners for dialog in await unit.tx.dialogs.open_at_turn(packet)):
         return True
     seen = {packet.id}
     while (revision := await unit.tx.revisions.get(*packet.key, packet.revision)) and revision.resembles:

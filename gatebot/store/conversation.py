@@ -162,6 +162,9 @@ class DialogTable(Table[Dialog]):
         )
         return await self._where(f"is_open AND EXISTS ({names_it}) ORDER BY +rowid", *key)
 
+    async def open_at_turn(self, packet: Packet) -> list[Dialog]:
+        return [one for one in await self.open_about(packet.key) if Target.of(packet) in one.targets]
+
     async def holding(self) -> list[Dialog]:
         return await self._where("is_open AND json_extract(data, '$.holds')")
 

@@ -194,3 +194,11 @@ async def test_a_restore_does_not_give_back_what_an_owner_held(team):
     await go_back_to(team, backup)
     await team.tap("ad", "Approve", ASSISTANT)
     assert not await is_granted(team)
+
+
+async def test_words_about_an_earlier_revision_hold_nothing(team):
+    await ad(team, 20)
+    await team.say("@gatebot_demo_bot is this the right audience?")
+    assert "💬 Tell the agent" in labels(team.last)
+    await team.tap(await ad(team, 25), "Approve", ASSISTANT)
+    assert await is_granted(team)
