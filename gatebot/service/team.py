@@ -87,13 +87,17 @@ async def _is_owners(unit: Unit, packet: Packet) -> bool:
     seen = {packet.id}
     while (revision := await unit.tx.revisions.get(*packet.key, packet.revision)) and revision.resembles:
         similar = await unit.tx.packets.get(packet.workspace, revision.resembles)
-        if not similar or similar.id in seen or similar.state is State.DONE:
+        if not similar or similar.id in seen or _went_ahead(similar):
             return False
         if similar.is_owners or _TURNED_DOWN & await unit.tx.entries.owners_decisions(similar.key):
             return True
         seen.add(similar.id)
         packet = similar
     return False
+
+
+def _went_ahead(packet: Packet) -> bool:
+    return packet.state in (State.APPROVED, State.CLAIMED, State.DONE) and not packet.hold
 
 
 async def _subject(unit: Unit, packet: Packet) -> Subject:
