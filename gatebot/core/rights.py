@@ -100,8 +100,6 @@ def needs_two(team: Team, subject: Subject) -> bool:
 
 def are_entitled(team: Team, by: Person, also_by: Person | None, day: date, subject: Subject) -> bool:
     """Whether today's settings allow an approval that these people gave on `day`."""
-    if not team.has_rules and by.role != DELEGATE:
-        return True
     if needs_two(team, subject) and not (also_by and also_by.id != by.id and also_by.id in team.owners):
         return False
     return may(team, by.id, Act.APPROVE, day, subject)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from gatebot.core.lifecycle import Decision
 from gatebot.core.packet import Event, Packet, State
-from gatebot.core.rights import Act, Subject, are_entitled, may, needs_two
+from gatebot.core.rights import DELEGATE, Act, Subject, are_entitled, may, needs_two
 from gatebot.core.times import local_day
 from gatebot.service import ledger
 from gatebot.service.cards import follow
@@ -36,6 +36,8 @@ async def takes_two(unit: Unit, packet: Packet) -> bool:
 async def is_still_allowed(unit: Unit, packet: Packet) -> bool:
     """Of an approval. A delegate's dates apply to when they gave it."""
     assert packet.answer
+    if not unit.team.has_rules and packet.answer.by.role != DELEGATE:
+        return True
     by, also_by, day = packet.answer.by, packet.answer.also_by, local_day(packet.answer.at, unit.zone)
     return are_entitled(unit.team, by, also_by, day, await _subject(unit, packet))
 
