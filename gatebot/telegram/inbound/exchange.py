@@ -59,8 +59,11 @@ class Exchange:
         """If this person may not, it says who can, and returns False."""
         if await self.may(act, packet):
             return True
-        await self.refuse("not_allowed", packet, delegates=await delegates_who_may(self.unit, act, packet))
+        await self.say_who_may(act, packet)
         return False
+
+    async def say_who_may(self, act: rights.Act, packet: Packet | None) -> None:
+        await self.refuse("not_allowed", packet, delegates=await delegates_who_may(self.unit, act, packet))
 
     async def theirs(self, packets: Sequence[Packet]) -> list[Packet]:
         return [packet for packet in packets if await self.may(rights.Act.ANSWER, packet)]

@@ -5,7 +5,7 @@ from gatebot.core.packet import Answer, Event, Packet, State, Words
 from gatebot.core.rights import Act
 from gatebot.service import decide as use_case
 from gatebot.service.decide import Reason, Refusal, options_of
-from gatebot.service.team import clear_count, delegates_who_may
+from gatebot.service.team import clear_count
 from gatebot.store.conversation import Dialog
 from gatebot.telegram.inbound.exchange import NO_WORDS, Exchange
 
@@ -32,8 +32,7 @@ async def explain(exchange: Exchange, refusal: Refusal) -> None:
     if refusal.reason is Reason.OUT_OF_TURN:
         await exchange.refuse_as_it_stands(refusal.packet)
     elif refusal.reason is Reason.NOT_ALLOWED:
-        delegates = await delegates_who_may(exchange.unit, refusal.act, refusal.packet)
-        await exchange.refuse("not_allowed", refusal.packet, delegates=delegates)
+        await exchange.say_who_may(refusal.act, refusal.packet)
     else:
         await exchange.refuse("refusal", refusal.packet, refusal=refusal)
 
