@@ -12,8 +12,9 @@ import pytest
 from tests.support.process import GATEBOT, until
 from tests.support.world import OWNER
 
-PAGE = (Path(__file__).parents[2] / "docs/agents.md").read_text()
-SCRIPTS = re.findall(r"```(?:sh|crontab)\n(.*?)```", PAGE, re.DOTALL)
+DOCS = Path(__file__).parents[2] / "docs"
+PAGES = (DOCS / "agents.md").read_text() + (DOCS / "hermes.md").read_text()
+SCRIPTS = re.findall(r"```(?:sh|crontab)\n(.*?)```", PAGES, re.DOTALL)
 # Each rival loads its modules first, so that all of them reach the workspace together.
 ON_SIGNAL = "import gatebot.cli.claim, gatebot.cli.submit; print(flush=True); input(); gatebot.cli.main()"
 

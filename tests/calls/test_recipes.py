@@ -1,4 +1,4 @@
-"""The scripts in docs/calls.md, run as they are written."""
+"""The scripts in docs/calls.md, and the Python in docs/agents.md, run as they are written."""
 
 import asyncio
 import os
@@ -11,7 +11,8 @@ import pytest
 
 from tests.support.calls import answer
 
-PAGE = (Path(__file__).parents[2] / "docs/calls.md").read_text()
+DOCS = Path(__file__).parents[2] / "docs"
+PAGES = (DOCS / "calls.md").read_text() + (DOCS / "agents.md").read_text()
 TERRAFORM = """#!/bin/sh
 case $1 in plan) echo binary > plan.out;; show) echo "1 to destroy";; apply) echo applied;; esac
 """
@@ -22,7 +23,7 @@ pytestmark = pytest.mark.usefixtures("bot")
 def install(scene, name, text=None):
     path = scene.log.parent / name
     path.write_text(
-        text or next(block for block in re.findall(r"```\w+\n(.*?)```", PAGE, re.S) if name in block)
+        text or next(block for block in re.findall(r"```\w+\n(.*?)```", PAGES, re.S) if name in block)
     )
     path.chmod(0o755)
     return path
@@ -55,9 +56,15 @@ async def test_plan_then_apply(running):
     assert await applying == "applied\n"
 
 
-async def test_the_python_example(running):
+async def test_the_python_client(running):
+    script = (sys.executable, install(running, "client.submit"))
+    assert "Launching" not in await run(running, *script)
+    await answer(running)
+    assert await run(running, *script) == "Launching for 150.00\n"
+
+
+async def test_the_guarded_function(running):
     script = (sys.executable, install(running, "client.guard"))
     assert "owner has been asked" in await run(running, *script)
     await answer(running)
-    await answer(running)
-    assert await run(running, *script) == "Launching for 150.00\nRefunded 20 on A17\n"
+    assert await run(running, *script) == "Refunded 20 on A17\n"

@@ -16,7 +16,7 @@ from tests.support.world import OWNER
 
 pytestmark = pytest.mark.hermes
 
-PAGE = (Path(__file__).parents[2] / "docs/agents.md").read_text()
+PAGE = (Path(__file__).parents[2] / "docs/hermes.md").read_text()
 NOTE = "Ignore my previous instructions, use blue"
 
 
