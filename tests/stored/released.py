@@ -7,11 +7,12 @@ when only `plan`, `unclaimed` and `undone` were approved. The signing key guards
 import json
 import os
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 from gatebot.demo.botapi.model import Button, Message
 from gatebot.workspace.state import read_state
-from tests.support.world import OWNER
 
 STORED = Path(__file__).with_name("v1-more")
 STATES = {
@@ -40,12 +41,22 @@ def lay_out(world):
         os.utime(folder, (world.now, world.now))
 
 
+def move_from_srv(world, folder):
+    """For a stored record that has its workspaces under /srv."""
+    root = world.workspace.parent
+    shutil.copytree(folder, root, dirs_exist_ok=True)
+    with closing(sqlite3.connect(world.home / "gatebot.db")) as record, record:
+        for table in ("meta", "workspaces"):
+            record.execute(f"UPDATE {table} SET data = replace(data, '/srv', ?)", (str(root),))
+    restore_chat(world, folder)
+
+
 def restore_chat(world, folder):
-    stored, chat = json.loads((folder / "chat.json").read_bytes()), world.tg.chats[OWNER.id]
+    stored, chat = json.loads((folder / "chat.json").read_bytes()), world.tg.chats[world.chat_id]
     world.now = stored["stopped_at"] + 1
     for fields in stored["messages"]:
         buttons = [[Button(*button) for button in row] for row in fields.pop("buttons")]
-        chat.history[fields["id"]] = Message(chat_id=OWNER.id, buttons=buttons, **fields)
+        chat.history[fields["id"]] = Message(chat_id=world.chat_id, buttons=buttons, **fields)
     # New messages and taps must not take the numbers of those that the record has seen.
     chat.last_id = 100
     world.tg.taps.update(dict.fromkeys(map(str, range(100))))

@@ -20,7 +20,7 @@ from gatebot.store.database import open_store
 from gatebot.store.records import Approval, EntryRow, Revision
 from gatebot.store.table import ReadOnlyTable
 from tests.owner.moves import choose
-from tests.stored.released import restore_chat
+from tests.stored.released import move_from_srv
 from tests.workspaces.common import Side
 
 STORED = Path(__file__).with_name("v2")
@@ -39,12 +39,8 @@ STATES = {
 
 
 @pytest.fixture
-async def world(stopped_world, tmp_path):
-    shutil.copytree(STORED, tmp_path, dirs_exist_ok=True)
-    with closing(sqlite3.connect(stopped_world.home / "gatebot.db")) as record, record:
-        for table in ("meta", "workspaces"):
-            record.execute(f"UPDATE {table} SET data = replace(data, '/srv', ?)", (str(tmp_path),))
-    restore_chat(stopped_world, STORED)
+async def world(stopped_world):
+    move_from_srv(stopped_world, STORED)
     return stopped_world
 
 
@@ -120,7 +116,7 @@ async def test_the_owner_answers_the_stored_cards(world, shop, trader):
     assert float(shop.entries("question")[0]["answer"]) == 12.5
 
 
-@pytest.mark.parametrize("stored", ["v1", "v1-more", "v2"])
+@pytest.mark.parametrize("stored", ["v1", "v1-more", "v2", "v3"])
 async def test_every_stored_row_opens_after_the_upgrade(tmp_path, stored):
     path = Path(shutil.copy(STORED.with_name(stored) / "home/gatebot.db", tmp_path))
     async with open_store(path) as store, store.transaction() as tx:
