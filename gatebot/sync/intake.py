@@ -157,7 +157,8 @@ class Intake(Worker):
         if batch := self._next_batch(now):
             await self._take(batch)
 
-        between_rounds = _BETWEEN_ROUNDS if self._events.are_arriving else ROUND
+        can_rest = self._events.are_arriving and self._scanner.checks_all_live_in_a_round
+        between_rounds = _BETWEEN_ROUNDS if can_rest else ROUND
         next_look = min((change.check_at for change in self.pending.values()), default=now + between_rounds)
         wait = next_look - self._timer()
         if self._backlog and len(self.pending) < _BATCH:

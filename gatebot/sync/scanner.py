@@ -10,7 +10,9 @@ from gatebot.workspace.packets import Packets, Watch
 ROUND = 1.0
 _RELIST = 30
 _SOON = 5
-# Each round checks up to 50 live packets, and a fiftieth of all packets or 25 of them, if that is more.
+# Each round checks this many live packets, so that a thousand take five rounds.
+_LIVE_A_ROUND = 200
+# It also checks a fiftieth of all packets or 25 of them, if that is more.
 _SHARE = 50
 _FEWEST = 25
 
@@ -51,6 +53,10 @@ class Scanner:
         else:
             self._watches.pop(packet_id, None)
 
+    @property
+    def checks_all_live_in_a_round(self) -> bool:
+        return len(self.live) <= _LIVE_A_ROUND
+
     def note_told(self) -> None:
         """An event has named what changed in packets/, so it need not be listed just now."""
         self._is_told = True
@@ -68,7 +74,7 @@ class Scanner:
             self._round_at = now // ROUND * ROUND + ROUND
             share = max(_FEWEST, len(self._watches) // _SHARE)
             found |= self.stale(
-                [*self._live_ring.take(self.live, _SHARE), *self._full_ring.take(self._watches, share)]
+                [*self._live_ring.take(self.live, _LIVE_A_ROUND), *self._full_ring.take(self._watches, share)]
             )
         return found
 

@@ -2,11 +2,14 @@
 
 import os
 import shutil
+from datetime import UTC
 
 import pytest
 
 from gatebot.core.times import DAY, HOUR
 from gatebot.sync import intake
+from gatebot.sync.scanner import Scanner
+from gatebot.workspace.packets import Packets
 from tests.support.world import labels
 
 
@@ -268,3 +271,19 @@ async def test_a_finished_packet_revised_after_a_restart_is_found_while_another_
     world.write("post", title="A second post", status="awaiting_owner")
     await world.settle()
     assert "A second post" in world.card("post").text
+
+
+async def test_an_edit_in_any_of_a_thousand_live_packets_is_found_within_ten_seconds(stopped_world):
+    names = [f"ad-{number}" for number in range(1000)]
+    packets = Packets(stopped_world.folder, UTC)
+    scanner = Scanner(packets)
+    for name in names:
+        stopped_world.write(name, files={"copy.md": "Hello"})
+        scanner.watch(name, packets.survey(name).watch)
+    scanner.live.update(names)
+    assert scanner.changed(0) == set()
+    assert not scanner.checks_all_live_in_a_round
+
+    for name in names:
+        (stopped_world.workspace / "packets" / name / "copy.md").write_text("Hello again")
+    assert set().union(*(scanner.changed(second) for second in range(1, 10))) == set(names)
