@@ -1,6 +1,7 @@
 """The names of workspaces. An owner types them, as in `trader/budget`, so they match in any letter case."""
 
 import re
+from collections.abc import Sequence
 
 MAX_NAME = 40
 
@@ -17,3 +18,8 @@ def is_name(text: str) -> bool:
 
 def same_name(one: str, other: str) -> bool:
     return one.casefold() == other.casefold()
+
+
+def is_among(names: Sequence[str] | None, name: str) -> bool:
+    """For a rule's list of names. A rule with no list is about all of them."""
+    return names is None or any(same_name(one.strip(), name.strip()) for one in names)

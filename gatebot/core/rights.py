@@ -6,7 +6,7 @@ from datetime import date
 from decimal import Decimal
 from enum import Enum, auto
 
-from gatebot.core.names import same_name
+from gatebot.core.names import is_among
 from gatebot.core.packet import Event, Packet, Person
 from gatebot.core.team import Delegate, SecondApproval
 
@@ -111,7 +111,7 @@ def _is_in_scope(delegate: Delegate, subject: Subject) -> bool:
         return False
     if subject.amount > delegate.up_to.get(packet.currency or "", 0):
         return False
-    return _names(delegate.workspaces, subject.workspace) and _names(delegate.topics, subject.topic)
+    return is_among(delegate.workspaces, subject.workspace) and is_among(delegate.topics, subject.topic)
 
 
 def _applies(rule: SecondApproval, subject: Subject) -> bool:
@@ -119,8 +119,4 @@ def _applies(rule: SecondApproval, subject: Subject) -> bool:
     # A currency that it does not list has a limit of nothing.
     if rule.over and subject.amount <= rule.over.get(packet.currency or "", 0):
         return False
-    return _names(rule.workspaces, subject.workspace) and _names(rule.actions, packet.action)
-
-
-def _names(names: Sequence[str] | None, name: str) -> bool:
-    return names is None or any(same_name(one.strip(), name.strip()) for one in names)
+    return is_among(rule.workspaces, subject.workspace) and is_among(rule.actions, packet.action)

@@ -117,14 +117,26 @@ async def decide(
             return checked
         packet = checked
         if await takes_two(unit, packet):
-            if answer.standing:
-                return Refusal(Reason.NOT_OFFERED, asked)
-            if not (first := _same_as_first(packet, answer)):
-                return await _count_as_first(unit, asked, packet, answer)
-            if first.by.id == answer.by.id:
-                return Refusal(Reason.COUNTED, asked)
-            # What the first said with their approval is part of it.
-            answer = replace(answer, also_by=first.by, words=answer.words or first.words)
+            return await _approve_as_one_of_two(unit, asked, packet, event, answer)
+    return await _record(unit, asked, packet, event, answer)
+
+
+async def _approve_as_one_of_two(
+    unit: Unit, asked: Packet, packet: Packet, event: Event, answer: Answer
+) -> Packet | Refusal:
+    if answer.standing:
+        return Refusal(Reason.NOT_OFFERED, asked)
+    if not (first := _same_as_first(packet, answer)):
+        return await _count_as_first(unit, asked, packet, answer)
+    if first.by.id == answer.by.id:
+        return Refusal(Reason.COUNTED, asked)
+    # What the first said with their approval is part of it.
+    both = replace(answer, also_by=first.by, words=answer.words or first.words)
+    return await _record(unit, asked, packet, event, both)
+
+
+async def _record(unit: Unit, asked: Packet, packet: Packet, event: Event, answer: Answer) -> Packet:
+    """`asked` is the packet as the owner saw it, and `packet` has their edits."""
     objectors = await _objectors(unit, asked, answer) if event in _APPROVALS else ()
     await deliver_files(unit, unit.workspace_of(packet), answer.words)
     moved = with_answer(advance(packet, event, unit.now), event, answer)

@@ -18,15 +18,16 @@ _TURNED_DOWN = {Decision.SHELVED, Decision.MODIFY, Decision.REOPENED}
 
 
 async def allowed(unit: Unit, user_id: int, act: Act, packet: Packet | None = None) -> bool:
-    team, subject = unit.team, None
-    if packet and packet.revision and team.delegate(user_id):
-        subject = replace(await _subject(unit, packet), is_owners=await _is_owners(unit, packet))
-    return may(team, user_id, act, local_day(unit.now, unit.zone), subject)
+    subject = await _subject_for_delegates(unit, packet) if unit.team.delegate(user_id) else None
+    return may(unit.team, user_id, act, local_day(unit.now, unit.zone), subject)
 
 
 async def delegates_who_may(unit: Unit, act: Act, packet: Packet | None) -> list[str]:
-    delegates = unit.team.delegates
-    return [name for name, one in delegates.items() if await allowed(unit, one.id, act, packet)]
+    team, day = unit.team, local_day(unit.now, unit.zone)
+    if not team.delegates:
+        return []
+    subject = await _subject_for_delegates(unit, packet)
+    return [name for name, one in team.delegates.items() if may(team, one.id, act, day, subject)]
 
 
 async def takes_two(unit: Unit, packet: Packet) -> bool:
@@ -78,6 +79,12 @@ async def doubt_delegates(unit: Unit, workspace: Workspace) -> None:
     if unit.team.delegates:
         for packet in await unit.tx.packets.of_workspace(workspace.id, State.WAITING):
             await save_packet(unit.tx, replace(packet, is_owners=True))
+
+
+async def _subject_for_delegates(unit: Unit, packet: Packet | None) -> Subject | None:
+    if not packet or not packet.revision:
+        return None
+    return replace(await _subject(unit, packet), is_owners=await _is_owners(unit, packet))
 
 
 async def _is_owners(unit: Unit, packet: Packet) -> bool:
