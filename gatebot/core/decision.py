@@ -4,6 +4,8 @@ import json
 import re
 from typing import Any
 
+from pydantic_core import to_json
+
 from gatebot.core.content import Content
 from gatebot.core.errors import GateError
 from gatebot.core.jsontext import syntax_problem
@@ -89,7 +91,7 @@ def person_fields(person: Person) -> Entry:
 
 
 def entry_text(entry: Entry) -> str:
-    return json.dumps(entry, indent=2, ensure_ascii=False).replace("\n", "\n  ")
+    return to_json(entry, indent=2).decode().replace("\n", "\n  ")
 
 
 def parse_entries(data: bytes) -> list[Any]:

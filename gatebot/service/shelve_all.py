@@ -10,7 +10,8 @@ from gatebot.service.outbox import post
 from gatebot.service.unit import Unit
 from gatebot.store.conversation import Dialog, Shelving
 
-_BATCH = 50
+# decisions.json is written after each batch. A tap ends a batch early, and an agent's command waits for it.
+_BATCH = 250
 
 
 async def shelve_batch(

@@ -53,25 +53,26 @@ class ContentCache:
         self._kept: dict[tuple[str, str, int], tuple[Revision, Content]] = {}
 
     def add(self, revision: Revision, content: Content) -> None:
-        self._kept[_key(revision)] = (revision, content)
+        self._kept[revision.workspace, revision.packet_id, revision.number] = (revision, content)
         while len(self._kept) > 1 and (len(self._kept) > _SIZE or self._size() > _ROOM):
             del self._kept[next(iter(self._kept))]
 
-    def get(self, revision: Revision, zone: tzinfo) -> Content:
-        kept = self._kept.get(_key(revision))
+    def find(self, key: PacketKey, number: int, fingerprint: str) -> Content | None:
+        kept = self._kept.get((*key, number))
         # A transaction that was rolled back may have left other content under the same number.
-        if kept and kept[0].fingerprint == revision.fingerprint:
+        if kept and kept[0].fingerprint == fingerprint:
             return kept[1]
-        content = revision.content(zone)
-        self.add(revision, content)
+        return None
+
+    def get(self, revision: Revision, zone: tzinfo) -> Content:
+        key = PacketKey(revision.workspace, revision.packet_id)
+        if not (content := self.find(key, revision.number, revision.fingerprint)):
+            content = revision.content(zone)
+            self.add(revision, content)
         return content
 
     def _size(self) -> int:
         return sum(len(revision.manifest_text) for revision, _ in self._kept.values())
-
-
-def _key(revision: Revision) -> tuple[str, str, int]:
-    return revision.workspace, revision.packet_id, revision.number
 
 
 @dataclass(frozen=True)
@@ -156,4 +157,5 @@ class Unit:
         return (await self.tx.progress.of(workspace)).paused_at is not None
 
     async def latest_content(self, packet: Packet) -> Content:
-        return self.content(await self.latest_revision(packet))
+        kept = self.service.contents.find(packet.key, packet.revision, packet.fingerprint)
+        return kept or self.content(await self.latest_revision(packet))

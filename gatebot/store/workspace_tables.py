@@ -8,7 +8,7 @@ from aiosqlite import Connection
 from pydantic import TypeAdapter
 
 from gatebot.store.records import Progress, Registration
-from gatebot.store.table import Table
+from gatebot.store.table import ReadOnlyTable, Table
 
 
 class RegistrationTable(Table[Registration]):
@@ -19,17 +19,26 @@ class RegistrationTable(Table[Registration]):
         return await self._where("1 ORDER BY id != '', rowid")
 
 
-class ProgressTable(Table[Progress]):
+class ProgressTable(ReadOnlyTable[Progress]):
+    """Each entry and each card asks for a workspace's row, so a transaction reads it only once."""
+
     name, key, adapter = "progress", ("workspace",), TypeAdapter(Progress)
     columns = ("published",)
 
+    def __init__(self, connection: Connection) -> None:
+        super().__init__(connection)
+        self._rows: dict[str, Progress] = {}
+
     async def of(self, workspace: str) -> Progress:
-        return await self.get(workspace) or Progress(workspace)
+        if workspace not in self._rows:
+            self._rows[workspace] = await self.get(workspace) or Progress(workspace)
+        return self._rows[workspace]
 
     async def note(self, workspace: str, **changes: Any) -> Progress:
         before = await self.of(workspace)
-        after = replace(before, **changes)
-        return before if after == before else await self.put(after)
+        if (after := replace(before, **changes)) != before:
+            self._rows[workspace] = await self._put(after)
+        return after
 
     async def has_entries(self) -> bool:
         return any(progress.position for progress in await self._where("1"))
