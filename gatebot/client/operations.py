@@ -4,7 +4,7 @@ A fault raises GateError, and a mistake in what was given raises PacketError. A 
 of the bot, and ends early if the timer is cancelled. With a `wait` of 0, nothing waits for the owner.
 """
 
-import secrets
+import os
 from collections.abc import Mapping, Sequence
 from typing import Any, Protocol
 
@@ -26,7 +26,7 @@ class BotUnavailable(GateError):
 
 
 def new_claim_key() -> str:
-    return secrets.token_hex(16)
+    return os.urandom(16).hex()
 
 
 def is_open(facts: Mapping[str, Any]) -> bool:

@@ -8,8 +8,6 @@ import re
 import unicodedata
 from itertools import chain
 
-from gatebot.core.secrets import mask
-
 _HIDDEN = (
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u00ad\u030a\u0333\u033f\u034f\u061c\u115f\u1160\u17b4\u17b5\u180e"
     "\u200b-\u200f\u2028-\u202e\u2060-\u206f\u3164\ud800-\udfff\ufe00-\ufe0f\ufeff\uffa0\ufff9-\ufffb"
@@ -33,6 +31,13 @@ _RINGED = ".\u030a"
 _COLOUR = r"\x1b\[[0-9;:]{0,64}m(?:\x1b\[K)?|\x1b\(B"
 # Control sequences, strings such as a window's title, shorter escapes, and the bell.
 _TERMINAL = r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|[\]PX^_][^\x07\x1b\n]*+(?:\x07|\x1b\\)|[ -/]*+[0-~])|\x07"
+
+
+def _masked(text: str) -> str:
+    # Imported here, since most runs of an agent's command cut no text.
+    from gatebot.core.secrets import mask
+
+    return mask(text)
 
 
 def without_terminal_codes(output: str) -> str:
@@ -65,7 +70,7 @@ def _head(text: str, limit: int) -> str:
 
 
 def clip(text: str, limit: int) -> str:
-    return _clip(mask(text), limit)
+    return _clip(_masked(text), limit)
 
 
 def _clip(masked: str, limit: int) -> str:
@@ -74,18 +79,18 @@ def _clip(masked: str, limit: int) -> str:
 
 
 def tail(text: str, limit: int) -> str:
-    text = visible(mask(text).strip())
+    text = visible(_masked(text).strip())
     return text if len(text) <= limit else f"…{text[-limit:]}"
 
 
 def one_line(text: str, limit: int) -> str:
-    text = mask(text).strip()
+    text = _masked(text).strip()
     start = text[: limit * 8]
     return _clip(" ".join(visible(start).split()) + "…" * (start != text), limit)
 
 
 def chunks(text: str, limit: int) -> list[str]:
-    return chunks_of_masked(mask(text), limit)
+    return chunks_of_masked(_masked(text), limit)
 
 
 def chunks_of_masked(text: str, limit: int) -> list[str]:
@@ -131,7 +136,7 @@ def as_readable(data: bytes) -> str | None:
 
 def slug(text: str, limit: int) -> str:
     """The part of the text that is safe in a file name."""
-    return re.sub(r"[^A-Za-z0-9._]+", "-", mask(text)).strip("-.")[:limit]
+    return re.sub(r"[^A-Za-z0-9._]+", "-", _masked(text)).strip("-.")[:limit]
 
 
 def quoted(text: str, limit: int = 80) -> str:
