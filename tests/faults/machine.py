@@ -1,13 +1,11 @@
 """Agent, owner, stranger, clock and crashes in any order, with the five promises as invariants."""
 
-import asyncio
 import hashlib
 import inspect
 import re
 import shutil
-import tempfile
 from collections import Counter
-from contextlib import AsyncExitStack, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -15,7 +13,6 @@ from pathlib import Path
 from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
-    RuleBasedStateMachine,
     initialize,
     invariant,
     precondition,
@@ -27,11 +24,9 @@ from gatebot.client.results import Claim
 from gatebot.core.errors import GateError, PacketError
 from gatebot.core.times import DAY, HOUR, from_utc_text, utc_text
 from gatebot.demo.botapi.model import Message, Tap
-from gatebot.store.database import integrity_problem
-from tests.faults.crashes import Crashing
 from tests.faults.cycle import button, offer_action
-from tests.faults.stepped import serving
 from tests.faults.witness import Witness, is_confirmed
+from tests.faults.world_machine import WorldMachine
 from tests.support.world import OWNER, START, STRANGER
 
 IDS = ("ad", "twin", "post")
@@ -87,15 +82,9 @@ class Word:
     is_retry: bool = False
 
 
-class Promises(RuleBasedStateMachine):
+class Promises(WorldMachine):
     def __init__(self, counts):
-        super().__init__()
-        self.counts = counts
-        self.runner, self.stack = asyncio.Runner(), AsyncExitStack()
-        root = Path(self.stack.enter_context(tempfile.TemporaryDirectory()))
-        self.world = self.runner.run(self.stack.enter_async_context(serving(Crashing(root))))
-        self.world.options |= {"digest": "off", "cards_per_hour": 1000}
-        self.world.tg.answer_window = 150
+        super().__init__(counts)
         self.world.is_supervised = False
         self.witness = Witness(self.world.workspace)
         offer_action(self.world, self.witness.deeds)
@@ -112,14 +101,8 @@ class Promises(RuleBasedStateMachine):
         self.is_settled = self.is_wiped = False
 
     def teardown(self):
-        try:
-            self.world.check_chat()
-            database = self.world.home / "gatebot.db"
-            assert not database.exists() or integrity_problem(database) is None
-        finally:
-            self.counts.update(runs=1, entries=self.judged.total(), crashes=len(self.world.crashes))
-            self.runner.run(self.stack.aclose())
-            self.runner.close()
+        self.counts.update(entries=self.judged.total())
+        super().teardown()
 
     @initialize(terms=terms, approvals=st.sampled_from([1, 2, 0]))
     def begin(self, terms, approvals):

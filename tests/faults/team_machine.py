@@ -1,20 +1,16 @@
 """Two owners, a delegate, the agent, new settings, restores and crashes in any order."""
 
-import asyncio
-import tempfile
-from contextlib import AsyncExitStack, suppress
-from pathlib import Path
+from contextlib import suppress
 
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
+from hypothesis.stateful import initialize, invariant, precondition, rule
 
 from gatebot.client.results import Claim
 from gatebot.core.errors import GateError
-from tests.faults.crashes import Crashing
 from tests.faults.cycle import button
 from tests.faults.machine import bot_runs, picks
-from tests.faults.stepped import serving
 from tests.faults.team import DELEGATE, GROUP, Rules, Team
+from tests.faults.world_machine import WorldMachine
 from tests.support.world import OWNER, PARTNER
 
 IDS = ("ad", "lease", "post")
@@ -24,16 +20,11 @@ amounts = st.sampled_from([20, 40, 200, 2000])
 rule_books = st.sampled_from([Rules(up_to=None), Rules(up_to=30), Rules(two_over=10), Rules()])
 
 
-class TeamPromises(RuleBasedStateMachine):
+class TeamPromises(WorldMachine):
     def __init__(self, counts):
-        super().__init__()
-        self.counts = counts
-        self.runner, self.stack = asyncio.Runner(), AsyncExitStack()
-        root = Path(self.stack.enter_context(tempfile.TemporaryDirectory()))
-        self.world = self.runner.run(self.stack.enter_async_context(serving(Crashing(root))))
+        super().__init__(counts)
         # With a window, an action too waits long enough for the rules to change.
-        self.world.options |= {"digest": "off", "cards_per_hour": 1000, "undo_window": 10}
-        self.world.tg.answer_window = 150
+        self.world.options["undo_window"] = 10
         self.team = Team(self.world)
         self.drafts = []
         self.is_settled = False
@@ -41,13 +32,8 @@ class TeamPromises(RuleBasedStateMachine):
         self.recovered = 0
 
     def teardown(self):
-        try:
-            self.world.check_chat()
-        finally:
-            spent = len(self.team.deeds.read_text().splitlines())
-            self.counts.update({"runs": 1, "crashes": len(self.world.crashes), "spent by a team": spent})
-            self.runner.run(self.stack.aclose())
-            self.runner.close()
+        self.counts["spent by a team"] += len(self.team.deeds.read_text().splitlines())
+        super().teardown()
 
     @initialize(approvers=st.sampled_from([[DELEGATE, OWNER, OWNER, PARTNER], [OWNER], [DELEGATE], []]))
     def begin(self, approvers):
