@@ -41,7 +41,7 @@ def _port(text: str) -> int:
 
 def run(arguments: Arguments) -> None:
     if importlib.util.find_spec("aiohttp") is None:
-        raise GateError("The demo needs aiohttp. Install it beside gatebot: pip install aiohttp")
+        raise GateError("This needs the demo extra. Install gatebot with it: pipx install --force '.[demo]'")
     with tempfile.TemporaryDirectory(prefix="gatebot-demo-") as folder:
         asyncio.run(_run(Path(folder).resolve(), arguments.port, with_agent=not arguments.no_agent))
 

@@ -18,9 +18,7 @@ def add_arguments(parser: Parser) -> None:
 
 def run(arguments: Arguments) -> None:
     if not find_spec("mcp"):
-        raise GateError(
-            "This needs the mcp extra. Install gatebot again as 'gatebot[mcp]', as in: pip install '.[mcp]'"
-        )
+        raise GateError("This needs the mcp extra. Install gatebot with it: pipx install --force '.[mcp]'")
     from gatebot.harnesses.mcp.server import make_server
 
     make_server(Client(arguments.workspace).workspace).run()

@@ -199,4 +199,4 @@ def test_without_aiohttp_it_says_what_to_install():
     script = "import sys; sys.modules['aiohttp'] = None; from gatebot.cli import main; main()"
     result = subprocess.run([sys.executable, "-c", script, "demo"], capture_output=True, text=True)
     assert (result.returncode, result.stderr.count("\n")) == (1, 1)
-    assert "pip install aiohttp" in result.stderr
+    assert "pipx install --force '.[demo]'" in result.stderr

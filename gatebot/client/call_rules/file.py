@@ -31,7 +31,9 @@ def load_rules(workspace: str | os.PathLike[str], own_files: Sequence[str] = ())
             tables = _by_name(tomllib.loads(_read(path)), ("defaults", *_TABLES))
         if not tables:
             # A save that failed must not open the gate.
-            raise ValueError("it is empty. Delete it to get the default rules, or write [ask] to have none")
+            raise ValueError(
+                "it is empty. Delete it for the default rules, or write defaults = false for none"
+            )
         ask, allow, refuse = (_rule_set(name, tables.get(name, {})) for name in _TABLES)
         defaults = tables.get("defaults")
         if not isinstance(defaults, bool | None):
