@@ -1,15 +1,23 @@
 """Speed and memory with 100 packets. gatebot, the peer and the script take turns, to meet the same noise."""
 
-import json
-import shlex
 import sys
 import time
 from pathlib import Path
 
-from bench.peer import ask_to_card
+from bench.peer import answering, ask_to_card, tap_to_exit
 from bench.report import Report
 from bench.rig import GATEBOT, OWNER, TOKEN, Rig, resident_mib, running, until
-from bench.timing import Figures, command, medians, pause, shell_to_card, tap_to_entry, timed, to_message
+from bench.timing import (
+    Figures,
+    command,
+    hook,
+    medians,
+    pause,
+    shell_to_card,
+    tap_to_entry,
+    timed,
+    to_message,
+)
 
 SAMPLES = 15
 _SCRIPT = Path(__file__).with_name("baseline.py")
@@ -20,18 +28,18 @@ _TARGETS = (
     ("inbox --wake", "script", 0.2),
     ("claim", "script", 0.2),
     ("done", "script", 0.2),
-    ("hook, passing ls", "script", 0.15),
-    ("hook, passing git status", "script", 0.15),
+    ("hook, passing ls", "bare Python", 4.5),
+    ("hook, passing git status", "bare Python", 4.5),
     ("a tap, to its entry", "script", 0.04),
-    ("a tap, to exec's command", "script", 0.1),
+    ("a tap, to exec's command", "agentbell's tap", 0.25),
 )
 
 
 async def everyday(report: Report) -> None:
-    async with running(finished=100 - 3 * SAMPLES) as rig:
+    async with running(finished=100 - 3 * SAMPLES) as rig, answering(rig.root / "peer") as peer:
         await rig.run(GATEBOT, "hook", "install", "claude")
-        figures = medians([await _round(rig, number) for number in range(SAMPLES)])
-        for name in ("bare Python", "script", "agentbell"):
+        figures = medians([await _round(rig, peer, number) for number in range(SAMPLES)])
+        for name in ("bare Python", "script", "agentbell", "agentbell's tap"):
             report.note(name, f"{figures[name]:.0f} ms")
         for name, against, most in _TARGETS:
             report.judge(
@@ -40,7 +48,7 @@ async def everyday(report: Report) -> None:
         await _memory(report, rig, figures["script memory"])
 
 
-async def _round(rig: Rig, number: int) -> Figures:
+async def _round(rig: Rig, peer: Rig, number: int) -> Figures:
     name, times = f"new-{number}", {}
     times["bare Python"] = await command(rig, sys.executable, "-c", "")
     await pause()
@@ -58,23 +66,14 @@ async def _round(rig: Rig, number: int) -> Figures:
     times["claim"] = await command(rig, GATEBOT, "claim", name)
     times["done"] = await command(rig, GATEBOT, "done", name)
     for text in ("ls", "git status"):
-        times[f"hook, passing {text}"] = await _hook(rig, text)
+        times[f"hook, passing {text}"] = await hook(rig, text)
     times["a tap, to exec's command"] = await _exec(rig, f"run-{number}")
+    times["agentbell's tap"] = await tap_to_exit(peer, f"tapped-{number}")
     return times
 
 
 async def _run_script(rig: Rig, *program: str) -> str:
     return await rig.run(sys.executable, *program, rig.server.url, TOKEN, str(OWNER.id))
-
-
-async def _hook(rig: Rig, text: str) -> float:
-    hooks = json.loads((rig.root / ".claude/settings.json").read_text())["hooks"]
-    program = shlex.split(hooks["PreToolUse"][0]["hooks"][0]["command"])
-    event = {"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_use_id": "1", "cwd": str(rig.root)}
-    given = json.dumps(event | {"tool_input": {"command": text}}).encode()
-    if await rig.run(*program, given=given):
-        raise RuntimeError(f"the hook has an opinion on {text}")
-    return await command(rig, *program, given=given)
 
 
 async def _exec(rig: Rig, word: str) -> float:

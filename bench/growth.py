@@ -7,6 +7,7 @@ from statistics import median
 from bench.history import write_packet
 from bench.report import Report
 from bench.rig import GATEBOT, OWNER, Rig, running, until
+from bench.routes import time_routes
 from bench.timing import Figures, chat_command, command, medians, shell_to_card, tap_to_entry, timed
 from bench.wide import time_the_rest
 from gatebot.demo.botapi import Message
@@ -30,6 +31,7 @@ async def finished(report: Report) -> None:
         report.judge("idle CPU in %, 100 packets", "", 100 * shares[0], 0.1)
         report.judge("idle CPU in %, 10,000 packets", "", 100 * shares[1], 0.2)
         await _restart(report, "finished", large)
+        await time_routes(report, "10,000 finished", large)
 
 
 async def waiting(report: Report) -> None:
@@ -119,7 +121,7 @@ async def _reject_the_rest(report: Report, rig: Rig) -> None:
     await until(
         lambda: (rig.workspace / "decisions.json").read_bytes().count(b'"shelved"') >= MANY, every=0.25
     )
-    report.note("reject the rest, to the last entry", f"{time.perf_counter() - start:.1f} s")
+    report.judge("reject the rest, to the last entry, in s", "", time.perf_counter() - start, 10)
 
 
 async def _tap_to_reply(rig: Rig, card: Message) -> float:

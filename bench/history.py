@@ -24,7 +24,8 @@ def write_packet(folder: Path, status: str = "awaiting_owner") -> None:
     folder.mkdir(exist_ok=True)
     summary = f"Run {folder.name} for one week. Last month's version brought in 41 orders."
     manifest = {"title": f"Launch {folder.name}", "summary": summary, "amount": "25.00", "currency": "USD"}
-    (folder / "manifest.json").write_text(json.dumps(manifest | {"topic": "launch", "status": status}))
+    manifest |= {"topic": "launch", "agent": "ci", "status": status}
+    (folder / "manifest.json").write_text(json.dumps(manifest))
 
 
 async def add_history(settings: Settings, finished: int, waiting: int) -> None:

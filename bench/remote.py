@@ -3,7 +3,7 @@
 import asyncio
 import json
 import os
-import socket
+import sys
 import time
 from collections.abc import Awaitable
 from pathlib import Path
@@ -11,7 +11,7 @@ from pathlib import Path
 from bench.peer import ask_to_card
 from bench.report import Report
 from bench.rig import GATEBOT, OWNER, Rig, running, until
-from bench.timing import Figures, medians, pause, timed, to_message
+from bench.timing import Figures, command, hook, medians, pause, timed, to_message
 from gatebot.demo.botapi import Message
 
 SAMPLES = 15
@@ -20,21 +20,20 @@ UPLOAD_BYTES = 500 * 10**6
 
 
 class _Agent:
-    def __init__(self, rig: Rig, port: int, key: str) -> None:
-        self.rig, self.port, self.key = rig, port, key
+    def __init__(self, rig: Rig, variables: dict[str, str]) -> None:
+        self.rig, self.variables, self.key = rig, variables, variables["GATEBOT_AGENT_KEY"]
 
     def put(self, name: str, *body: str) -> Awaitable[str]:
-        address = f"http://127.0.0.1:{self.port}/v1/packets/{name}"
+        address = f"http://{self.rig.listen}/v1/packets/{name}"
         body = body or ("--json", _manifest(name))
         return self.rig.run("curl", "-fsS", "-X", "PUT", "--oauth2-bearer", self.key, *body, address)
 
     def submit(self, name: str) -> Awaitable[str]:
-        variables = {"GATEBOT_URL": f"http://127.0.0.1:{self.port}", "GATEBOT_AGENT_KEY": self.key}
-        return self.rig.run(GATEBOT, "submit", name, "--title", f"Launch {name}", variables=variables)
+        return self.rig.run(GATEBOT, "submit", name, "--title", f"Launch {name}", variables=self.variables)
 
     async def hear(self, name: str) -> float:
         """Waits for the packet's approval, and returns when it came."""
-        reader, writer = await asyncio.open_connection("127.0.0.1", self.port)
+        reader, writer = await asyncio.open_connection(*self.rig.listen.split(":"))
         headers = f"Host: 127.0.0.1\r\nAuthorization: Bearer {self.key}"
         writer.write(f"GET /v1/packets/{name}?wait=50 HTTP/1.1\r\n{headers}\r\n\r\n".encode())
         reply = await reader.read()
@@ -50,16 +49,16 @@ def _manifest(name: str) -> str:
 
 
 async def remote(report: Report) -> None:
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    async with running(listen=f"127.0.0.1:{port}") as rig:
-        key = (await rig.run(GATEBOT, "agent", "add", "ci")).strip().partition("=")[2]
-        agent = _Agent(rig, port, key)
+    async with running() as rig:
+        agent = _Agent(rig, await rig.add_agent())
+        await rig.run(GATEBOT, "hook", "install", "claude", variables=agent.variables)
         figures = medians([await _round(agent, number) for number in range(SAMPLES)])
         peer = figures.pop("agentbell")
         report.note("agentbell", f"{peer:.0f} ms")
         for name, most in (("curl, to its card", 0.4), ("remote submit, to its card", 1)):
             report.judge(f"{name} / agentbell", f"{figures[name]:.0f} ms", figures[name] / peer, most)
+        took = figures["hook"]
+        report.judge("a remote hook, passing / bare Python", f"{took:.0f} ms", took / figures["bare"], 4.5)
         report.note("memory, listening", f"{rig.memory:.1f} MiB")
         await _waiters(report, agent)
         await _upload(report, agent)
@@ -70,6 +69,8 @@ async def _round(agent: _Agent, number: int) -> Figures:
     times = {"agentbell": await ask_to_card(rig, f"peer-{number}")}
     times["curl, to its card"], _ = await to_message(rig, lambda: agent.put(by_curl), by_curl)
     times["remote submit, to its card"], _ = await to_message(rig, lambda: agent.submit(by_submit), by_submit)
+    times["bare"] = await command(rig, sys.executable, "-c", "")
+    times["hook"] = await hook(rig, "git status")
     return times
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import re
+import socket
 import sys
 import tempfile
 import time
@@ -31,8 +32,8 @@ def resident_mib(status: str, field: str = "VmRSS") -> float:
 
 
 class Rig:
-    def __init__(self, root: Path, listen: str = "off") -> None:
-        self.listen = listen
+    def __init__(self, root: Path) -> None:
+        self.listen = "off"
         self.root = root
         self.workspace = root / "workspace"
         (self.workspace / "packets").mkdir(parents=True)
@@ -83,6 +84,16 @@ class Rig:
         )
         await until(lambda: self.tg.calls["getUpdates"] > polls, every=0.01)
 
+    async def add_agent(self) -> dict[str, str]:
+        """Restarts the bot with HTTP on, and returns the variables of the remote agent `ci`."""
+        await self.stop()
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            self.listen = f"127.0.0.1:{free.getsockname()[1]}"
+        await self.start()
+        key = (await self.run(GATEBOT, "agent", "add", "ci")).strip().partition("=")[2]
+        await self.rest()
+        return {"GATEBOT_URL": f"http://{self.listen}", "GATEBOT_AGENT_KEY": key}
+
     async def stop(self) -> None:
         if self.bot and self.bot.returncode is None:
             self.bot.terminate()
@@ -121,10 +132,10 @@ class Rig:
 
 
 @asynccontextmanager
-async def running(finished: int = 0, waiting: int = 0, listen: str = "off") -> AsyncIterator[Rig]:
+async def running(finished: int = 0, waiting: int = 0) -> AsyncIterator[Rig]:
     # Not the system's temporary folder, which may be in memory, where syncing costs nothing.
     with tempfile.TemporaryDirectory(prefix=".bench-", dir=Path.home()) as root:
-        rig = Rig(Path(root), listen)
+        rig = Rig(Path(root))
         await rig.server.start()
         try:
             await add_history(Settings.model_validate(rig.settings), finished, waiting)

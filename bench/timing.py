@@ -3,6 +3,7 @@
 import asyncio
 import json
 import random
+import shlex
 import time
 from collections.abc import Awaitable, Callable
 from statistics import median
@@ -64,6 +65,16 @@ async def tap_to_entry(rig: Rig, card: Message) -> float:
 async def command(rig: Rig, *words: str, given: bytes = b"", code: int = 0) -> float:
     await pause()
     return await timed(rig.run(*words, given=given, code=code))
+
+
+async def hook(rig: Rig, text: str) -> float:
+    hooks = json.loads((rig.root / ".claude/settings.json").read_text())["hooks"]
+    program = shlex.split(hooks["PreToolUse"][0]["hooks"][0]["command"])
+    event = {"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_use_id": "1", "cwd": str(rig.root)}
+    given = json.dumps(event | {"tool_input": {"command": text}}).encode()
+    if await rig.run(*program, given=given):
+        raise RuntimeError(f"the hook has an opinion on {text}")
+    return await command(rig, *program, given=given)
 
 
 async def chat_command(rig: Rig, text: str, saying: str = "") -> tuple[float, Message]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from bench.report import Report
 from bench.rig import GATEBOT, OWNER, Rig, running
+from bench.routes import time_routes
 from bench.timing import chat_command, command, timed
 from gatebot.core.secrets import mask
 from gatebot.telegram.previews import preview
@@ -20,6 +21,9 @@ _COMMANDS = (
     ("tidy", 0),
     ("health", 0),
     ("export", 0),
+    ("verify", 0),
+    ("agent list", 0),
+    ("workspace list", 0),
     ("backup ../backup.tar.gz", 0),
 )
 _IN_CHAT = (
@@ -51,12 +55,15 @@ _FILES = {
     "orders.csv": "Café Rose;12,50;2027-01-04\n",
     "events.jsonl": '{"name": "Caf\\u00e9", "items": [1, 2, 3]}\n',
     "fix.diff": "@@ -1 +1 @@\n-price = 10\n+price = 12\n",
+    "build.log": "\x1b[32mok\x1b[0m  step 12 of 40 took 1.5 s\n",
+    "letter.txt": "Dear all, the spring candles are in. Come and see them on Saturday.\n\n",
 }
 
 
 async def wide(report: Report) -> None:
     async with running(finished=50, waiting=50) as rig:
         await time_the_rest(report, "100 packets", rig)
+        await time_routes(report, "100 packets", rig)
     for name, piece in _FILES.items():
         preview(name, piece, mask)
         times = []
