@@ -29,6 +29,7 @@ _COUNTED = ANSWERS | {
     Event.DEADLINE: "expired",
     Event.LAPSE: "lapsed",
     Event.CHANGE: "superseded",
+    Event.VOID: "superseded",
     Event.WITHDRAW: "superseded",
     Event.BREAK: "superseded",
 }

@@ -76,6 +76,8 @@ _TABLE = (
     ((S.APPROVED,),                      E.CLAIM,       Transition(S.CLAIMED)),
     ((S.APPROVED,),                      E.UNDO,        Transition(S.WAITING, D.REOPENED)),
     ((S.APPROVED,),                      E.LAPSE,       Transition(S.EXPIRED, D.EXPIRED)),
+    # Ahead of the other ways to be superseded, as a replay takes the first that fits.
+    ((S.APPROVED,),                      E.VOID,        Transition(S.IDLE, D.SUPERSEDED)),
     ((S.APPROVED,),                      E.CHANGE,      Transition(S.IDLE, D.SUPERSEDED)),
     ((S.APPROVED,),                      E.WITHDRAW,    Transition(S.IDLE, D.SUPERSEDED)),
     ((S.APPROVED,),                      E.BREAK,       Transition(S.INVALID, D.SUPERSEDED)),

@@ -72,6 +72,8 @@ class Event(StrEnum):
     ASK_AFRESH = auto()
     # The settings no longer allow its approval.
     REVOKE = auto()
+    # Its entry says that the approval ended. The cause was lost with the record.
+    VOID = auto()
     INTERRUPT = auto()
     # From the clock.
     DEADLINE = auto()
@@ -198,6 +200,15 @@ class Attempt:
 
 
 @dataclass(frozen=True)
+class Spending:
+    """What an agent said that it spent under an approval."""
+
+    approval: str
+    spent: Decimal
+    currency: str | None
+
+
+@dataclass(frozen=True)
 class Amendment:
     """The owner's version of a revision: its fingerprint, amount and files, and those of them edited."""
 
@@ -315,6 +326,8 @@ class Packet:
     # It was reported on by a run that had not claimed it.
     was_unclaimed: bool = False
     spent: Decimal | None = None
+    # Reports leave no entry, so after a restore the caps get these from state.json.
+    overspending: tuple[Spending, ...] = ()
     note: str = ""
     # Its status says that it is finished, over content other than what was approved.
     strayed: bool = False

@@ -98,6 +98,13 @@ def needs_two(team: Team, subject: Subject) -> bool:
     return not subject.packet.expects and any(_applies(rule, subject) for rule in team.second_approvals)
 
 
+def is_held_by_another_owner(team: Team, packet: Packet, user_id: int) -> bool:
+    """Where two owners must say yes, one cannot overrule the other's doubt."""
+    if not (packet.answer and packet.answer.also_by):
+        return False
+    return any(holder != user_id and holder in team.owners for holder in packet.held_by)
+
+
 def are_entitled(team: Team, by: Person, also_by: Person | None, day: date, subject: Subject) -> bool:
     """Whether today's settings allow an approval that these people gave on `day`."""
     if needs_two(team, subject) and not (also_by and also_by.id != by.id and also_by.id in team.owners):

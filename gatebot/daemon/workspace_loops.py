@@ -9,6 +9,7 @@ from gatebot.runtime.worker import Worker
 from gatebot.service.calls import expect_callers
 from gatebot.service.pause import catch_up_with_pause
 from gatebot.service.recovery import doubt_what_was_under_way
+from gatebot.service.standing import end_those_that_take_two
 from gatebot.service.team import apply_todays_rules
 from gatebot.service.unit import Service
 from gatebot.service.upgrade import take_over_tickets
@@ -71,6 +72,7 @@ class WorkspaceWorkers:
                 await take_over_tickets(unit, workspace)
                 await doubt_what_was_under_way(unit, workspace)
                 await apply_todays_rules(unit, workspace)
+                await end_those_that_take_two(unit, workspace)
                 await catch_up_with_pause(unit, workspace, is_new)
                 await expect_callers(unit, workspace.id)
             finally:

@@ -18,7 +18,9 @@ def agent_lines(home: Home, first_to_be: Path | None, now: float) -> list[str]:
         at = keys.last_contact(agent)
         contact = f"last contact {span_text(max(now - at, 1))} ago" if at else "no contact yet"
         line = f"{agent.name}, in {names.get(agent.workspace, 'a workspace that was removed')}: {contact}"
-        if not agent.key_hash:
+        if agent.workspace not in names:
+            line += f". For a key that works, run `gatebot agent add {agent.name} --workspace NAME`"
+        elif not agent.key_hash:
             line += f". A restore disabled its key; run `gatebot agent add {agent.name}`"
         lines.append(line)
     return lines

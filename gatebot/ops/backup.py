@@ -20,7 +20,14 @@ from gatebot.core.times import utc_label
 from gatebot.folder import PRIVATE_MODE
 from gatebot.ops.workspaces import served_workspaces
 from gatebot.store.agent_keys import AGENTS, AgentKeys
-from gatebot.store.database import VERSION, integrity_problem, read_only, read_version
+from gatebot.store.database import (
+    VERSION,
+    integrity_problem,
+    read_only,
+    read_registrations,
+    read_version,
+    write_registrations,
+)
 from gatebot.store.home import Home, private_file, writing_in
 
 _MEMBER = re.compile(r"gatebot\.db|signing\.key|\.env|actions\.toml|agents\.json|snapshots/[0-9a-f]{64}")
@@ -112,6 +119,7 @@ def restore(home: Home, source: BinaryIO) -> Restored:
         _unpack(source, unpacked)
         old_record = None
         if home.has_record():
+            _keep_list_of_workspaces(home, unpacked)
             old_record = home.make_way_for_backup(utc_label(time.time()))
         kept = [path for path in (home.env, home.actions) if path.exists()]
         home.snapshots.mkdir(mode=0o700, exist_ok=True)
@@ -132,6 +140,16 @@ def restore(home: Home, source: BinaryIO) -> Restored:
             if path.exists() and (target := home.root / path.relative_to(unpacked.root)) not in kept:
                 path.rename(target)
     return Restored(kept, old_record)
+
+
+def _keep_list_of_workspaces(home: Home, backup: Home) -> None:
+    """Caps and rules go by their present names, and must count what a newer one has spent.
+
+    A record that is damaged, or is another bot's, has nothing to add.
+    """
+    with suppress(GateError, OSError, sqlite3.DatabaseError, ValueError):
+        if home.key.read_bytes() == backup.key.read_bytes():
+            write_registrations(backup.database, read_registrations(home.database))
 
 
 def _unpack(source: BinaryIO, target: Home) -> None:

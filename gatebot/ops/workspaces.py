@@ -11,11 +11,18 @@ from dataclasses import replace
 from pathlib import Path
 
 from gatebot.core.errors import GateError
-from gatebot.core.names import MAX_NAME, default_name, is_name, same_name
+from gatebot.core.names import MAX_NAME, default_name, is_among, is_name, same_name
 from gatebot.core.packet import FIRST_WORKSPACE
 from gatebot.folder import Folder
 from gatebot.settings import Settings
-from gatebot.store.database import VERSION, open_store, read_meta, read_version, read_workspaces
+from gatebot.store.database import (
+    VERSION,
+    open_store,
+    read_meta,
+    read_registrations,
+    read_version,
+    read_workspaces,
+)
 from gatebot.store.home import Home
 from gatebot.store.policy import load_policy
 from gatebot.store.records import Progress, Registration
@@ -93,6 +100,7 @@ async def add_workspace(settings: Settings, folder: Path, name: str | None = Non
         if same is None:
             registration = Registration(secrets.token_hex(8), name or default_name(str(folder)), str(folder))
             _check_apart(registration, served)
+            _check_takes_removed_name(home, registration.name, served)
             _prepare(Folder(folder))
         elif same.id == FIRST_WORKSPACE and name:
             registration = replace(same, name=name)
@@ -187,11 +195,24 @@ def _check_apart(new: Registration, others: list[Registration]) -> None:
 
 
 def _check_not_in_policy(home: Home, old: str, new: str) -> None:
-    is_named = any(same_name(old, name) for name in load_policy(home.actions).workspace_names)
-    if is_named and not same_name(old, new):
+    if is_among(load_policy(home.actions).workspace_names, old) and not same_name(old, new):
         raise GateError(
-            f"{home.actions} names {old}, which would lose its caps and actions under another name. "
+            f"{home.actions} names {old}, which would lose its caps, actions and rules under another name. "
             f"Stop the bot, write {new} there instead, and run this again."
+        )
+
+
+def _check_takes_removed_name(home: Home, name: str, served: list[Registration]) -> None:
+    """The new folder may be a removed one that has moved, and the file's limits go by name."""
+    removed = [one.name for one in read_registrations(home.database) if one.is_removed]
+    if not removed:
+        return
+    named, in_use = load_policy(home.actions).workspace_names, [one.name for one in served]
+    unused = [old for old in removed if is_among(named, old) and not is_among(in_use, old)]
+    if unused and not is_among(named, name):
+        raise GateError(
+            f"{home.actions} names {unused[0]}, which was removed. If this is that workspace, add it with "
+            f"--name {unused[0]}. Otherwise stop the bot, change the file, and run this again."
         )
 
 

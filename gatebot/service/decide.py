@@ -23,14 +23,14 @@ from gatebot.core.packet import (
     State,
     Words,
 )
-from gatebot.core.rights import Act, act_of
+from gatebot.core.rights import Act, act_of, is_held_by_another_owner
 from gatebot.core.standing import Standing
 from gatebot.core.times import day_end
 from gatebot.service import ledger
 from gatebot.service.amend import amendable, keep_amendment
 from gatebot.service.calls import is_awaited
 from gatebot.service.caps import check_caps
-from gatebot.service.cards import follow, touch
+from gatebot.service.cards import follow, touch, touch_resembling
 from gatebot.service.lookup import current
 from gatebot.service.outbox import post
 from gatebot.service.reading import read_for_approval
@@ -41,13 +41,15 @@ from gatebot.store.conversation import Topic
 from gatebot.store.packet_writer import save_packet
 
 _APPROVALS = (Event.APPROVE, Event.AMEND, Event.RETRY)
-_REFUSALS = (Event.UNDO, Event.SHELVE, Event.MODIFY)
+# An amendment too says no to the content as it was asked for.
+_REFUSALS = (Event.UNDO, Event.SHELVE, Event.MODIFY, Event.AMEND)
 
 
 class Reason(StrEnum):
     NOT_ALLOWED = auto()
     # This owner has given the first of two approvals already.
     COUNTED = auto()
+    HELD_BY_ANOTHER = auto()
     REMOVED = auto()
     # The packet has moved on since the owner saw it, or its state does not take this answer.
     OUT_OF_TURN = auto()
@@ -93,6 +95,8 @@ async def decide(
     act = Act.MANAGE if answer.standing else act_of(event)
     if not await allowed(unit, answer.by.id, act, packet):
         return Refusal(Reason.NOT_ALLOWED, packet, act=act)
+    if event is Event.GO_AHEAD and is_held_by_another_owner(unit.team, packet, answer.by.id):
+        return Refusal(Reason.HELD_BY_ANOTHER, packet)
     if answer.by.role:
         answer = replace(answer, words=replace(answer.words, delegate=answer.by.name))
     asked = packet
@@ -176,6 +180,7 @@ async def _count_as_first(unit: Unit, asked: Packet, checked: Packet, answer: An
     first = FirstApproval(answer, checked.amendment)
     counted = replace(asked, first=first, is_owners=True, turn=asked.turn + has_edits)
     await follow(unit.tx, await save_packet(unit.tx, counted))
+    await touch_resembling(unit.tx, counted)
     return counted
 
 

@@ -31,7 +31,8 @@ _RELEASES: dict[str, str] = {
     Event.WITHDRAW: "withdrawn",
     Event.RETRY: "replaced by another try",
     Event.SUCCEED: "an earlier try succeeded",
-    "revoke": "no longer allowed",
+    Event.REVOKE: "no longer allowed",
+    Event.VOID: "void",
 }
 _STATES: dict[State | None, str] = {
     State.APPROVED: "not carried out yet",

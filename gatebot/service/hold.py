@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from gatebot.core.packet import Event, Hold, Packet, Person, State
-from gatebot.core.rights import Act
+from gatebot.core.rights import Act, is_held_by_another_owner
 from gatebot.service import ledger
 from gatebot.service.team import allowed
 from gatebot.service.unit import Unit
@@ -40,6 +40,8 @@ async def release_after_dialog(unit: Unit, packet: Packet, asked: Target, by: Pe
         if is_anothers and {asked, Target.of(packet)} & set(dialog.targets):
             return packet
     if packet.hold and not await allowed(unit, by.id, Act.LIFT_HOLD, packet):
+        return packet
+    if is_held_by_another_owner(unit.team, packet, by.id):
         return packet
     if standing := await unit.standing_for(packet):
         await unit.tx.standing.put(replace(standing, is_held=False))

@@ -20,7 +20,7 @@ from gatebot.core.signature import sign
 from gatebot.core.times import utc_text
 from gatebot.service.asking import ask
 from gatebot.service.caps import refresh_near_caps
-from gatebot.service.cards import bring_back, follow, replace_card, touch
+from gatebot.service.cards import bring_back, follow, replace_card, touch_resembling
 from gatebot.service.outbox import post
 from gatebot.service.unit import Unit
 from gatebot.service.workspaces import Workspace
@@ -89,6 +89,9 @@ async def record(
         await _note_fate(unit, was, packet)
     if event is Event.REPEAT:
         await _count_repeat(unit, packet)
+    if answer is None and unit.team.delegates and await unit.is_owner_answering(was):
+        # The event closes the owner's unfinished answer, which may have been a no.
+        packet = replace(packet, is_owners=True)
     await save_packet(tx, packet)
     await _update_cards(unit, was, packet, event, reading)
     if reading is None and event not in _KEEP_READING:
@@ -153,8 +156,7 @@ async def _update_cards(
     else:
         await follow(unit.tx, packet)
     if was.revision:
-        for card in await unit.tx.cards.resembling(packet.key):
-            await touch(unit.tx, card)
+        await touch_resembling(unit.tx, packet)
 
 
 def _is_bad_news(packet: Packet, event: Event) -> bool:

@@ -10,10 +10,11 @@ from dataclasses import replace
 
 from gatebot.core.errors import GateError
 from gatebot.core.money import is_amount
-from gatebot.core.packet import OPEN, Event, Hold, Packet, State
+from gatebot.core.packet import OPEN, Event, Hold, Packet, Spending, State
 from gatebot.service import ledger
 from gatebot.service.cards import bring_back, follow
 from gatebot.service.outbox import new_ref, post
+from gatebot.service.report import note_overspending
 from gatebot.service.team import clear_count, doubt_delegates
 from gatebot.service.unit import Unit
 from gatebot.service.workspaces import Workspace
@@ -93,20 +94,28 @@ async def count_reported_spending(unit: Unit, workspace: Workspace) -> None:
         if not published:
             return
         for packet_id, record in published.records.items():
-            if "spent" in record:
-                await _count_spending(unit, workspace, published.packet(packet_id))
+            if "spent" in record or "overspending" in record:
+                for spending in _spending_of(published.packet(packet_id)):
+                    await _count_spending(unit, workspace, spending)
 
 
-async def _count_spending(unit: Unit, workspace: Workspace, reported: Packet) -> None:
+def _spending_of(packet: Packet) -> tuple[Spending, ...]:
+    if packet.spent is None:
+        return packet.overspending
+    return (*packet.overspending, Spending(packet.approval, packet.spent, packet.currency))
+
+
+async def _count_spending(unit: Unit, workspace: Workspace, reported: Spending) -> None:
     approval, spent = await unit.tx.approvals.get(reported.approval), reported.spent
     came_from = (await unit.tx.progress.of(workspace.id)).came_from
     if not approval or approval.workspace not in (workspace.id, *came_from):
         return
-    if not spent or not is_amount(spent) or spent <= (approval.spent or 0):
+    if not is_amount(spent) or spent <= (approval.spent or 0):
         return
     currency = approval.currency or reported.currency
-    await ledger.save_approval(unit, replace(approval, spent=spent, currency=currency, released_by=None))
-    packet = await unit.tx.packets.require(*approval.packet_key)
+    counted = replace(approval, spent=spent, currency=currency, released_by=None)
+    await ledger.save_approval(unit, counted)
+    packet = await note_overspending(unit, counted)
     if packet.approval == approval.id:
         await follow(unit.tx, await save_packet(unit.tx, replace(packet, spent=spent, currency=currency)))
 

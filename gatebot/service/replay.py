@@ -32,6 +32,7 @@ from gatebot.service.pause import last_pause_asked, paused_workspaces
 from gatebot.service.reading import keep_snapshot, with_command
 from gatebot.service.recovery import count_reported_spending
 from gatebot.service.removal import take_over_from_removed
+from gatebot.service.team import doubt_delegates
 from gatebot.service.tell import replay_instruction
 from gatebot.service.unit import Unit
 from gatebot.service.workspaces import Workspace
@@ -69,6 +70,8 @@ async def adopt(unit: Unit, workspace: Workspace, texts: list[str]) -> None:
         await tx.progress.note(workspace.id, met_at=unit.now, came_from=tuple(sorted(came_from)))
         await take_over_from_removed(unit, workspace)
         await count_reported_spending(unit, workspace)
+    if came_from:
+        await doubt_delegates(unit, workspace)
 
 
 def _is_own_later_entry(unit: Unit, entry: object, last_seq: int) -> bool:

@@ -11,7 +11,7 @@ from gatebot.core.evidence import (
     without_attempt,
 )
 from gatebot.core.money import is_amount
-from gatebot.core.packet import Event, Outcome, Packet, Report, State
+from gatebot.core.packet import Event, Outcome, Packet, Report, Spending, State
 from gatebot.core.text import clip
 from gatebot.service import ledger
 from gatebot.service.cards import bring_back, follow
@@ -61,6 +61,16 @@ async def _report_on_approval(unit: Unit, approval: Approval, report: Report) ->
         # It took effect, whatever became of the approval meanwhile, so its amount counts.
         reported = replace(reported, released_by=None)
     await ledger.save_approval(unit, reported)
+    if reported.spent != approval.spent:
+        await note_overspending(unit, reported)
+
+
+async def note_overspending(unit: Unit, approval: Approval) -> Packet:
+    packet = await unit.tx.packets.require(*approval.packet_key)
+    noted = [one for one in packet.overspending if one.approval != approval.id]
+    if approval.spent and approval.spent > (approval.amount or 0):
+        noted.append(Spending(approval.id, approval.spent, approval.currency))
+    return await save_packet(unit.tx, replace(packet, overspending=tuple(noted)))
 
 
 async def _apply(unit: Unit, was: Packet, report: Report) -> None:

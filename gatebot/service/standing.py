@@ -10,8 +10,10 @@ from gatebot.core.standing import SPANS, SPANS_FOR_CALLS, Standing
 from gatebot.service.cards import show_standing_use
 from gatebot.service.decide import Reason, Refusal, decide, remove_standing
 from gatebot.service.lookup import current
+from gatebot.service.outbox import post
 from gatebot.service.team import allowed, takes_two
 from gatebot.service.unit import Unit
+from gatebot.service.workspaces import Workspace
 
 
 async def spans_on_offer(unit: Unit, packet: Packet) -> tuple[int, ...]:
@@ -92,6 +94,18 @@ async def end_standing_approval(unit: Unit, name: str, by: Person) -> Standing |
         return None
     await remove_standing(unit, standing)
     return standing
+
+
+async def end_those_that_take_two(unit: Unit, workspace: Workspace) -> None:
+    """At a start, since the rules may be new."""
+    for standing in await unit.tx.standing.in_force(unit.now):
+        last = await unit.tx.approvals.last_under(standing.id)
+        if standing.workspace != workspace.id or not last:
+            continue
+        packet = await unit.tx.packets.require(*last.packet_key)
+        if await takes_two(unit, replace(packet, amount=standing.amount, currency=standing.currency)):
+            await remove_standing(unit, standing)
+            await post(unit.tx, unit.message("team.standing_ended", standing=standing), silent=True)
 
 
 def _commits(content: Content) -> tuple[str, ...]:

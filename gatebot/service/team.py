@@ -75,10 +75,14 @@ async def apply_todays_rules(unit: Unit, workspace: Workspace) -> None:
 
 
 async def doubt_delegates(unit: Unit, workspace: Workspace) -> None:
-    """After a restore: a hold leaves no entry, so an owner may have held any of these."""
-    if unit.team.delegates:
-        for packet in await unit.tx.packets.of_workspace(workspace.id, State.WAITING):
-            await save_packet(unit.tx, replace(packet, is_owners=True))
+    """Where the record may lack something: a hold leaves no entry, so an owner may have held any of these."""
+    if not unit.team.delegates:
+        return
+    ids = workspace.packets.ids()
+    known = {packet.id: packet async for packet in unit.tx.packets.each(workspace.id)}
+    for packet_id in {*known, *ids}:
+        packet = known.get(packet_id) or Packet(packet_id, workspace.id)
+        await save_packet(unit.tx, replace(packet, is_owners=True))
 
 
 async def _subject_for_delegates(unit: Unit, packet: Packet | None) -> Subject | None:
@@ -88,10 +92,10 @@ async def _subject_for_delegates(unit: Unit, packet: Packet | None) -> Subject |
 
 
 async def _is_owners(unit: Unit, packet: Packet) -> bool:
-    """An owner has answered or held it, is answering it, or has turned it down under another id."""
+    """An owner has begun to answer it, has held it, or has turned it down under another id."""
     if packet.is_owners or await unit.tx.entries.owners_decisions(packet.key):
         return True
-    if any(dialog.owner_id in unit.team.owners for dialog in await unit.tx.dialogs.open_at_turn(packet)):
+    if await unit.is_owner_answering(packet):
         return True
     seen = {packet.id}
     while (revision := await unit.tx.revisions.get(*packet.key, packet.revision)) and revision.resembles:

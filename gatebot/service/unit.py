@@ -153,6 +153,10 @@ class Unit:
         found = await self.tx.standing.for_content(packet.workspace, content.key)
         return next((standing for standing in found if standing.is_for(content, self.now)), None)
 
+    async def is_owner_answering(self, packet: Packet) -> bool:
+        dialogs = await self.tx.dialogs.open_at_turn(packet)
+        return any(dialog.owner_id in self.team.owners for dialog in dialogs)
+
     async def is_paused(self, workspace: str) -> bool:
         return (await self.tx.progress.of(workspace)).paused_at is not None
 

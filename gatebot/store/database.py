@@ -173,6 +173,11 @@ def read_version(path: Path) -> int:
 
 def read_workspaces(path: Path) -> list[Registration]:
     """Those that the bot serves, the first one first."""
+    return [registration for registration in read_registrations(path) if not registration.is_removed]
+
+
+def read_registrations(path: Path) -> list[Registration]:
+    """Those that were removed are among them."""
     if read_version(path) < 2:
         first = read_meta(path).workspace
         if first:
@@ -180,8 +185,7 @@ def read_workspaces(path: Path) -> list[Registration]:
         return []
     with read_only(path) as connection:
         rows = connection.execute("SELECT data FROM workspaces ORDER BY id != '', rowid").fetchall()
-    registrations = (RegistrationTable.adapter.validate_json(data) for (data,) in rows)
-    return [registration for registration in registrations if not registration.is_removed]
+    return [RegistrationTable.adapter.validate_json(data) for (data,) in rows]
 
 
 def _cannot_open(path: Path, error: sqlite3.DatabaseError) -> GateError:
@@ -195,3 +199,11 @@ def integrity_problem(path: Path) -> str | None:
     except sqlite3.DatabaseError as error:
         return str(error)
     return None if verdict == "ok" else str(verdict)
+
+
+def write_registrations(path: Path, registrations: list[Registration]) -> None:
+    """For a record that no bot has open."""
+    rows = [(one.id, RegistrationTable.adapter.dump_json(one).decode()) for one in registrations]
+    statement = "INSERT INTO workspaces VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET data = excluded.data"
+    with closing(sqlite3.connect(path)) as connection, connection:
+        connection.executemany(statement, rows)

@@ -101,8 +101,13 @@ class Policy(BaseModel):
     @property
     def workspace_names(self) -> list[str]:
         """Every one that the file mentions."""
-        offered_to = [name for action in self.actions.values() for name in action.workspaces or ()]
-        return list(dict.fromkeys([*self.workspaces, *offered_to]))
+        rules: list[Action | Delegate | SecondApproval] = [
+            *self.actions.values(),
+            *self.delegates.values(),
+            *self.second_approval,
+        ]
+        named = [name for rule in rules for name in rule.workspaces or ()]
+        return list(dict.fromkeys([*self.workspaces, *named]))
 
     @property
     def secret_variables(self) -> list[tuple[str, str]]:

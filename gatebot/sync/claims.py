@@ -111,6 +111,7 @@ class Claims:
         facts = packet_facts(granted) | {name: entry[name] for name in _FROM_THE_ENTRY}
         return facts | {
             "approved_by": [entry[name] for name in ("also_by", "by") if name in entry],
+            "can_withdraw": False,
             "next": step_after_claim(packet),
             "path": _copy_path(approval.id, key),
             "files": [file.path for file in _to_copy(content).files],

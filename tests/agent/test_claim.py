@@ -323,3 +323,9 @@ async def test_a_late_failure_leaves_the_retry_to_its_own_run(unconfirmed, gateb
     assert (await gatebot("done", "ad", "--failed", "--approval", first)).code == 0
     await unconfirmed.settle()
     assert unconfirmed.state("ad") == "claimed"
+
+
+async def test_a_revision_of_what_was_approved_is_reported_with_its_own_amount(world):
+    await world.tap(await world.drop("bid", amount="45 USD"), "Approve")
+    filed = await world.command("submit", "bid", {"amount": "44 USD"}, revise=True)
+    assert (filed.state, filed.amount) == ("changed", "44.00")

@@ -184,3 +184,14 @@ async def test_stop_after_a_use_holds_the_next_too(world, label, state):
     await world.live_through(DAY)
     await world.drop("fourth", PAY | {"title": "Again"})
     assert world.decisions("fourth") == ([] if state == "waiting" else [state])
+
+
+async def test_an_edit_of_what_it_covers_ends_it(world):
+    top_up = {"title": "Top up", "amount": "20 USD"}
+    await give(world, top_up)
+    await world.say("approve 5", reply_to=await world.drop("same-day", top_up))
+    await world.tap(world.last, "Approve 5")
+    await finish(world, "same-day")
+    await world.live_through(DAY)
+    await world.drop("next-day", top_up)
+    assert (world.decisions("same-day"), world.decisions("next-day")) == (["amended"], [])

@@ -144,7 +144,7 @@ TEAM_REWRITES = {
     ),
     "one owner counted twice": (
         "recorded without the right",
-        [(decide.decide, "first.by.id == answer.by.id", "False")],
+        [(decide._approve_as_one_of_two, "first.by.id == answer.by.id", "False")],
     ),
     "the count after a revision": (
         "a yes was counted that does not stand",

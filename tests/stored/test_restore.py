@@ -268,3 +268,13 @@ async def test_an_old_home_copied_into_place_grants_nothing_again(world, tmp_pat
     old.rename(world.home)
     await world.start()
     assert (await world.claim("p")).state == "unconfirmed"
+
+
+async def test_a_card_from_after_the_backup_loses_its_buttons_at_a_tap(world):
+    backup = back_up(world)
+    lost = await world.drop("later")
+    await world.tap(lost, "Approve")
+    await go_back_to(world, backup)
+    assert "Look for its newer card" in (await world.tap(lost, "Undo")).answer
+    assert not lost.buttons
+    assert world.state("later") == "unconfirmed"

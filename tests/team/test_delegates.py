@@ -200,5 +200,5 @@ async def test_words_about_an_earlier_revision_hold_nothing(team):
     await ad(team, 20)
     await team.say("@gatebot_demo_bot is this the right audience?")
     assert "💬 Tell the agent" in labels(team.last)
-    await team.tap(await ad(team, 25), "Approve", ASSISTANT)
+    await team.tap(await ad(team, 25), "Approve", PARTNER)
     assert await is_granted(team)

@@ -1,9 +1,12 @@
 """A workspace that is added again keeps what held it back, and nothing that let it act."""
 
+import io
 import shutil
 
 import pytest
 
+from gatebot.ops.backup import restore
+from gatebot.store.home import Home
 from tests.support.backups import back_up, go_back_to
 from tests.workspaces.common import add, remove, set_policy
 
@@ -115,3 +118,32 @@ async def test_what_was_shelved_is_not_asked_again(world, trader):
     await world.say("reopen bet")
     await world.tap(again.card("bet"), "Approve")
     assert await again.is_granted("bet")
+
+
+@pytest.mark.parametrize("is_moved", [False, True])
+async def test_a_restore_over_a_sound_record_keeps_a_workspace_added_since(world, shop, is_moved):
+    await set_policy(world, SHARED_CAPS)
+    backup = back_up(world)
+    trader = await add(world, world.workspace.with_name("trader"))
+    await spend_and_pause(world, trader)
+    if is_moved:
+        await remove(world, "trader")
+        trader = await add(world, trader.workspace.rename(trader.workspace.with_name("moved")), "trader")
+    await world.stop()
+    restore(Home(world.home), io.BytesIO(backup))
+    await world.start()
+    assert "40.00 USD left" in (await shop.drop("ad", amount="85 USD")).text
+    await assert_held_back(trader)
+
+
+async def test_overspending_under_an_earlier_approval_survives_two_restores(world, trader):
+    await set_policy(world, SHARED_CAPS)
+    backup = back_up(world)
+    await trader.approve("ad", amount="10 USD")
+    assert await trader.is_granted("ad")
+    await trader.done("ad", spent="60")
+    await trader.command("submit", "ad", {}, again=True)
+    await world.settle()
+    for name in ("first", "second"):
+        await go_back_to(world, backup)
+        assert "40.00 USD left" in (await trader.drop(name, amount="5 USD")).text

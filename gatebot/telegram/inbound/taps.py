@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from gatebot.core.amending import Edits
+from gatebot.core.message import Message
 from gatebot.core.packet import Event, Packet, State
 from gatebot.core.rights import Act
 from gatebot.service.cards import bring_back, mark_posted
@@ -64,6 +65,8 @@ async def on_tap(exchange: Exchange, tap: Tap) -> None:
         await _on_card(exchange, tap, data, card)
     elif data.verb in (*DIALOG_VERBS, *STEP_VERBS):
         await on_dialog_tap(exchange, data)
+    elif data.verb in CARD_VERBS:
+        await _on_lost_card(exchange, tap)
     elif data.verb in PAGED_LISTS:
         await _turn_page(exchange, data)
     elif data.verb is Verb.NEXT:
@@ -86,6 +89,12 @@ async def _turn_page(exchange: Exchange, data: ButtonData) -> None:
         await PAGED_LISTS[data.verb](exchange, scope, data.number)
     else:
         await exchange.refuse("unknown_button")
+
+
+async def _on_lost_card(exchange: Exchange, tap: Tap) -> None:
+    """One that was sent after a backup that has since been restored. It must not go on looking live."""
+    await exchange.refuse("lost_card")
+    await post(exchange.tx, Message("", ()), place=tap.place, trims=tap.message_id)
 
 
 async def _on_card(exchange: Exchange, tap: Tap, data: ButtonData, card: Card) -> None:

@@ -236,7 +236,8 @@ def _item(item: Item) -> str:
 
 
 def _lines(words: Words) -> list[str]:
-    return [words.text, *(f"📎 {file.rpartition('/')[2]}" for file in words.files)]
+    text = f"{words.delegate}: {words.text}" if words.delegate else words.text
+    return [text, *(f"📎 {file.rpartition('/')[2]}" for file in words.files)]
 
 
 def render_card(wording: Wording, card: CardView) -> Message:

@@ -12,6 +12,7 @@ from gatebot.core.errors import PacketError
 from gatebot.core.fields import ASKED_AGAIN, MANIFEST, standard_name
 from gatebot.core.json_writing import dumps
 from gatebot.core.jsontext import parse_object
+from gatebot.core.lifecycle import with_content
 from gatebot.core.packet import Packet, State
 from gatebot.core.plan import effect_of_revising
 from gatebot.core.relative_deadline import DEADLINE, START, filed_span, given_span, starting_at
@@ -63,6 +64,9 @@ def submit(view: View, request: SubmitRequest) -> dict[str, Any]:
         raise PacketError(f"its deadline, {utc_text(deadline)}, has passed; give a later one with --expires")
     filed = view.look(request.id, draft.reading)
     replaced = _replaced(existing, draft.content) if request.has_files else []
+    if filed.state is State.CHANGED:
+        # Its approval is about to end, so the figures are those of what was just filed.
+        filed = with_content(filed, draft.reading)
     return packet_facts(filed) | {"manifest": draft.text, "refusal": None, "replaced": replaced}
 
 
