@@ -5,6 +5,7 @@ It is imported when it is called.
 """
 
 import gc
+import io
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -58,6 +59,9 @@ def main(argv: Sequence[str] | None = None) -> None:
         sys.exit(0)
     if not any(name in section for section in _SECTIONS.values()):
         Parser("gatebot", usage="gatebot COMMAND [OPTIONS]").error(f"there is no command {name!r}")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Whatever the locale, or a claim could be spent and then fail to print.
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     # Imports make no garbage to speak of, and most commands end soon after them.
     gc.set_threshold(50_000)
     code = _run(name, rest)

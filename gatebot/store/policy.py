@@ -118,7 +118,11 @@ class Policy(BaseModel):
 
 def load_policy(path: Path) -> Policy:
     try:
-        written = _folded(tomllib.loads(decode(path.read_bytes()), parse_float=Decimal))
+        text = decode(path.read_bytes())
+        if not text.strip():
+            # A save that failed must not lift the caps and the rules.
+            raise ValueError("it is empty. Delete it to have no actions, caps or rules")
+        written = _folded(tomllib.loads(text, parse_float=Decimal))
         policy = Policy.model_validate(written)
     except FileNotFoundError:
         return Policy()

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import re
+import subprocess
 import sys
 from functools import partial
 from pathlib import Path
@@ -158,3 +159,11 @@ async def test_the_examples_of_a_claim_and_of_plans(running):
     for packet_id in ("plan", "ads-plan"):
         assert f"{packet_id}: waiting" in await run(running, "sh", "-ec", printed(f"submit {packet_id}"))
         await running.card_of(packet_id)
+
+
+def test_output_is_utf8_in_any_locale(tmp_path):
+    (tmp_path / "packets/ad").mkdir(parents=True)
+    (tmp_path / "packets/ad/manifest.json").write_bytes('{"title": "Café"}'.encode())
+    ascii_only = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0", "HOME": str(tmp_path)}
+    result = subprocess.run([*GATEBOT, "inbox"], cwd=tmp_path, env=ascii_only, capture_output=True)
+    assert "Café" in result.stdout.decode()

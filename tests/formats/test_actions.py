@@ -166,3 +166,10 @@ def test_the_command_takes_the_approved_amount_choice_and_id(actions):
 def test_neither_the_offer_nor_a_printed_action_holds_its_secret(actions):
     assert actions["publish"].needs["params.copies"] == "a number from 1 to 10"
     assert SECRET not in f"{actions['publish'].needs} {actions}"
+
+
+@pytest.mark.parametrize("data", [b"", b"\xef\xbb\xbf\r\n"])
+def test_an_empty_file_is_not_taken_for_no_limits(tmp_path, data):
+    (tmp_path / "actions.toml").write_bytes(data)
+    with pytest.raises(GateError, match="it is empty"):
+        load_policy(tmp_path / "actions.toml")

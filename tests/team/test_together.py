@@ -121,7 +121,7 @@ async def test_one_of_two_owners_cannot_lift_the_others_hold(team):
 
 async def test_a_new_rule_ends_the_standing_approvals_that_it_covers(stopped_world):
     world = stopped_world
-    await start_team(world, "")
+    await start_team(world, DELEGATE)
     for name, dollars in (("large", 2000), ("small", 20)):
         await world.tap(await ad(world, dollars, name, title=name), "Approve")
         await world.wait(100)
