@@ -36,7 +36,7 @@ def run(arguments: Arguments) -> None:
         print(f"Kept {path} as it was, in place of the backup's.")
     for workspace in served_workspaces(home):
         print(f"It serves {workspace.path} as {workspace.name}.")
-    print("Add any workspace that is missing here. Until then, its amounts do not count against the caps.")
+    print("If a workspace is missing here or has moved, add it, so that what it spent counts.")
     for agent in AgentKeys(home.root).all():
         print(f"The key of the agent {agent.name} is disabled. For a new one: gatebot agent add {agent.name}")
     recorded = read_meta(home.database).workspace

@@ -125,7 +125,10 @@ class WorkspaceManager(Worker):
 
     async def _remove(self, workspace: Workspace) -> None:
         """Its folder is told if it can be, but it may be the very reason for the removal."""
-        if workspace.id not in self.workers:
+        async with self._service.begin() as unit:
+            # One that was added and removed while the bot was stopped has no part in its folder.
+            was_served = (await unit.tx.progress.of(workspace.id)).met_at is not None
+        if was_served and workspace.id not in self.workers:
             with suppress(*EXPECTED):
                 await self._open(workspace)
         async with self._service.begin() as unit:

@@ -66,6 +66,14 @@ def is_in_a_workspace(folder: Path, served: list[Registration]) -> bool:
     return any(_is_within(folder, Path(one.path)) for one in served)
 
 
+def is_apart(new: Registration, others: list[Registration]) -> bool:
+    try:
+        _check_apart(new, others)
+    except GateError:
+        return False
+    return True
+
+
 def is_too_wide(home: Home, folder: Path) -> bool:
     """Such as the user's home folder or "/", where a bot is started with no thought of serving it."""
     return _overlap(folder, home.root) or _is_within(Path(os.path.realpath(os.path.expanduser("~"))), folder)

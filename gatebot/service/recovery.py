@@ -110,14 +110,14 @@ async def _count_spending(unit: Unit, workspace: Workspace, reported: Spending) 
     came_from = (await unit.tx.progress.of(workspace.id)).came_from
     if not approval or approval.workspace not in (workspace.id, *came_from):
         return
-    if not is_amount(spent) or spent <= (approval.spent or 0):
-        return
-    currency = approval.currency or reported.currency
-    counted = replace(approval, spent=spent, currency=currency, released_by=None)
-    await ledger.save_approval(unit, counted)
-    packet = await note_overspending(unit, counted)
-    if packet.approval == approval.id:
-        await follow(unit.tx, await save_packet(unit.tx, replace(packet, spent=spent, currency=currency)))
+    if is_amount(spent) and spent > (approval.spent or 0):
+        currency = approval.currency or reported.currency
+        approval = replace(approval, spent=spent, currency=currency, released_by=None)
+        await ledger.save_approval(unit, approval)
+        packet = await unit.tx.packets.require(*approval.packet_key)
+        if packet.approval == approval.id:
+            await follow(unit.tx, await save_packet(unit.tx, replace(packet, spent=spent, currency=currency)))
+    await note_overspending(unit, workspace.id, approval)
 
 
 async def _end_lost_plans(unit: Unit, workspace: Workspace) -> None:

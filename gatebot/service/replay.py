@@ -70,7 +70,6 @@ async def adopt(unit: Unit, workspace: Workspace, texts: list[str]) -> None:
         await tx.progress.note(workspace.id, met_at=unit.now, came_from=tuple(sorted(came_from)))
         await take_over_from_removed(unit, workspace)
         await count_reported_spending(unit, workspace)
-    if came_from:
         await doubt_delegates(unit, workspace)
 
 

@@ -62,15 +62,17 @@ async def _report_on_approval(unit: Unit, approval: Approval, report: Report) ->
         reported = replace(reported, released_by=None)
     await ledger.save_approval(unit, reported)
     if reported.spent != approval.spent:
-        await note_overspending(unit, reported)
+        await note_overspending(unit, approval.workspace, reported)
 
 
-async def note_overspending(unit: Unit, approval: Approval) -> Packet:
-    packet = await unit.tx.packets.require(*approval.packet_key)
+async def note_overspending(unit: Unit, workspace: str, approval: Approval) -> None:
+    """`workspace` is the approval's own, or one that has taken over its folder."""
+    packet = await unit.tx.packets.get(workspace, approval.packet_id) or Packet(approval.packet_id, workspace)
     noted = [one for one in packet.overspending if one.approval != approval.id]
     if approval.spent and approval.spent > (approval.amount or 0):
         noted.append(Spending(approval.id, approval.spent, approval.currency))
-    return await save_packet(unit.tx, replace(packet, overspending=tuple(noted)))
+    if tuple(noted) != packet.overspending:
+        await save_packet(unit.tx, replace(packet, overspending=tuple(noted)))
 
 
 async def _apply(unit: Unit, was: Packet, report: Report) -> None:

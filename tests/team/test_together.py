@@ -61,6 +61,14 @@ async def test_adding_a_workspace_again_does_not_give_back_what_an_owner_took_ba
     assert shop.decisions("new") == ["approved"]
 
 
+async def test_adding_a_workspace_again_does_not_give_away_what_an_owner_began_to_answer(team, tmp_path):
+    shop = await add(team, tmp_path / "shop")
+    await team.tap(await shop.drop("ad", **SMALL_AD), "Modify")
+    await remove(team, "shop")
+    shop = await add(team, shop.workspace)
+    assert "only an owner" in (await team.tap(shop.card("ad"), "Approve", ASSISTANT)).answer
+
+
 @pytest.mark.parametrize("is_in_backup", [True, False])
 async def test_a_restore_forgets_no_hold(team, is_in_backup):
     backup = back_up(team)

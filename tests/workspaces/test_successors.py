@@ -23,6 +23,12 @@ async def spend_and_pause(world, trader):
     await world.say("/pause trader")
 
 
+async def restore_over_the_record(world, backup):
+    await world.stop()
+    restore(Home(world.home), io.BytesIO(backup))
+    await world.start()
+
+
 async def assert_held_back(side):
     assert "40.00 USD left" in (await side.drop("second", amount="5 USD")).text
     inbox = await side.command("inbox")
@@ -129,9 +135,7 @@ async def test_a_restore_over_a_sound_record_keeps_a_workspace_added_since(world
     if is_moved:
         await remove(world, "trader")
         trader = await add(world, trader.workspace.rename(trader.workspace.with_name("moved")), "trader")
-    await world.stop()
-    restore(Home(world.home), io.BytesIO(backup))
-    await world.start()
+    await restore_over_the_record(world, backup)
     assert "40.00 USD left" in (await shop.drop("ad", amount="85 USD")).text
     await assert_held_back(trader)
 
@@ -147,3 +151,47 @@ async def test_overspending_under_an_earlier_approval_survives_two_restores(worl
     for name in ("first", "second"):
         await go_back_to(world, backup)
         assert "40.00 USD left" in (await trader.drop(name, amount="5 USD")).text
+
+
+@pytest.mark.parametrize("is_in_backup", [False, True])
+async def test_added_again_between_a_backup_and_its_restore(world, shop, is_in_backup):
+    await set_policy(world, SHARED_CAPS)
+    backup = back_up(world)
+    trader = await add(world, world.workspace.with_name("trader"))
+    if is_in_backup:
+        backup = back_up(world)
+    await spend_and_pause(world, trader)
+    await remove(world, "trader")
+    trader = await add(world, trader.workspace)
+    entries = trader.entries()
+    await restore_over_the_record(world, backup)
+    assert trader.entries() == entries
+    assert not await trader.is_granted("first")
+    await assert_held_back(trader)
+
+
+async def test_added_removed_and_added_while_the_bot_is_stopped(world, trader):
+    await set_policy(world, SHARED_CAPS)
+    await spend_and_pause(world, trader)
+    await world.stop()
+    for _ in range(2):
+        await remove(world, "trader")
+        trader = await add(world, trader.workspace)
+    await world.start()
+    await assert_held_back(trader)
+
+
+@pytest.mark.parametrize("name", ["trader", "ads"])
+async def test_overspending_survives_a_move_and_then_a_restore(world, trader, name):
+    await set_policy(world, SHARED_CAPS)
+    backup = back_up(world)
+    await trader.approve("ad", amount="10 USD")
+    assert await trader.is_granted("ad")
+    await trader.done("ad", spent="60")
+    await remove(world, "trader")
+    moved = await add(world, trader.workspace.rename(trader.workspace.with_name("moved")), name)
+    await restore_over_the_record(world, backup)
+    await remove(world, "trader")
+    if name == "trader":
+        moved = await add(world, moved.workspace, name)
+    assert "40.00 USD left" in (await moved.drop("next", amount="5 USD")).text
