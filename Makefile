@@ -14,7 +14,7 @@ OUTSIDE_PROGRAMS := browser or frameworks or harness or hermes or image or netwo
 VERSION := $(shell $(PYTHON) -c 'import sys; v = sys.version_info[:2]; v >= (3, 11) and print("%d.%d" % v)')
 REQUIRE_PYTHON = $(if $(VERSION),,$(error $(PYTHON) is not Python 3.11 or newer. Name one, as in: make demo PYTHON=python3.12))
 
-.PHONY: help demo run test test-all faults lint bench
+.PHONY: help demo run test test-all test-deploy faults lint bench
 .PRECIOUS: $(VENV)/.has-%
 
 help:
@@ -22,6 +22,7 @@ help:
 	@echo "make run       run the bot on Telegram, with this folder's .env if there is one"
 	@echo "make test      run the tests, less those that run large outside programs"
 	@echo "make test-all  run those too: Chromium, Hermes, Claude Code, Codex, agent frameworks, Caddy and the image"
+	@echo "make test-deploy  follow docs/deployment.md on real systemd and Docker, under qemu; needs root"
 	@echo "make faults    run the fault tests in full, or with SHARE=20 a twentieth"
 	@echo "make lint      check style, types and imports"
 	@echo "make bench     measure speed and memory"
@@ -37,6 +38,9 @@ test: $(VENV)/.has-test
 
 test-all: test
 	$(PYTEST) -m "$(OUTSIDE_PROGRAMS)" $(ARGS)
+
+test-deploy:
+	tests/deploy/run.sh $(ARGS)
 
 faults: $(VENV)/.has-test
 	GATEBOT_FULL_FAULTS=$(SHARE) $(PYTEST) --in-memory tests/faults $(ARGS)
