@@ -10,7 +10,9 @@ from gatebot.service.outbox import post
 from gatebot.service.unit import Unit
 from gatebot.store.conversation import Dialog, Shelving
 
-# decisions.json is written after each batch. A tap ends a batch early, and an agent's command waits for it.
+# The first batch is part of the owner's tap, so no other tap can end it early.
+_FIRST_BATCH = 25
+# decisions.json is written after each batch. An agent's command waits for the one in hand.
 _BATCH = 250
 
 
@@ -20,7 +22,8 @@ async def shelve_batch(
     """The dialog is closed by now. Its message says that it is under way, and in the end how it went."""
     tx, answer = unit.tx, Answer(shelving.by, unit.now, dialog.words)
     tried, shelved, workspace = shelving.tried, shelving.shelved, dialog.targets[-1].workspace
-    for target in dialog.targets[tried : tried + _BATCH]:
+    size = _BATCH if tried else min(_FIRST_BATCH, _BATCH)
+    for target in dialog.targets[tried : tried + size]:
         tried += 1
         is_open = unit.workspaces[target.workspace].is_open
         if is_open and isinstance(await decide(unit, target.key, target.turn, Event.SHELVE, answer), Packet):
