@@ -213,7 +213,7 @@ async def test_where_no_bot_serves_each_tool_says_only_that(tools):
 
 def test_without_the_extra_it_says_how_to_get_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "mcp", None)
-    with pytest.raises(SystemExit, match=r"gatebot\[mcp\]"):
+    with pytest.raises(SystemExit, match=r"pipx install --force .\.\[mcp\]"):
         main(["mcp"])
 
 

@@ -103,7 +103,7 @@ async def test_pending_and_help_show_what_is_theirs(team):
     assert [entry["packet_id"] for entry in team.entries()] == ["small"]
 
 
-@pytest.mark.parametrize("rules", ["", SECOND, DELEGATE.replace("50", "10")])
+@pytest.mark.parametrize("rules", ["# No rules.", SECOND, DELEGATE.replace("50", "10")])
 async def test_an_approval_that_new_settings_would_not_allow_is_asked_again(team, rules):
     await team.tap(await ad(team, 20), "Approve", ASSISTANT)
     await start_team(team, rules)
