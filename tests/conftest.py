@@ -1,5 +1,6 @@
 import gc
 import os
+import shutil
 import signal
 
 import pytest
@@ -7,7 +8,7 @@ from hypothesis import settings
 
 from tests.support.memory_folder import find_memory_folder
 from tests.support.process import Running
-from tests.support.shared_setup import share_certificates, share_compiled_templates
+from tests.support.shared_setup import make_empty_record, share_certificates, share_compiled_templates
 from tests.support.world import TOKEN, World
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -56,8 +57,14 @@ async def stopped_world(tmp_path, caplog):
     assert not [record for record in crashes if record.name.startswith("gatebot")]
 
 
+@pytest.fixture(scope="session")
+def empty_record(tmp_path_factory):
+    return make_empty_record(tmp_path_factory.mktemp("record"))
+
+
 @pytest.fixture
-async def world(stopped_world):
+async def world(stopped_world, empty_record):
+    shutil.copy(empty_record, stopped_world.home)
     await stopped_world.start()
     return stopped_world
 

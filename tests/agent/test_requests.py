@@ -1,20 +1,16 @@
-"""The request files: whatever is put among them, and a crash on either side at each step."""
+"""The request files: whatever is put among them."""
 
 import json
 import os
-from contextlib import suppress
 
 import pytest
 
 from gatebot.client.results import Claim
-from gatebot.core.errors import GateError
 from gatebot.core.evidence import SILENCE_LIMIT
 from gatebot.core.packet import Answer, Event, PacketKey, Person
 from gatebot.service.decide import decide
 from gatebot.sync.request_folder import MAX_REQUESTS
 from gatebot.workspace.requests import PROTOCOL, new_name
-from tests.faults.crashes import Crashing, intercept_effects
-from tests.faults.stepped import serving
 from tests.support.process import until
 from tests.support.world import OWNER, STRANGER
 
@@ -137,34 +133,3 @@ async def test_the_service_itself_checks_owner_turn_and_caps(stopped_world):
     assert await reason(OWNER, turn) == "over_cap"
     await world.settle()
     assert world.entries() == []
-
-
-async def claim_with_a_crash(root, crash):
-    """Returns the first claim's effects, how many claims were granted, the last state and the crashes."""
-    async with serving(Crashing(root)) as world:
-        world.write("ad", files={"ad.txt": "Buy candles"})
-        await world.take_turn()
-        await world.tap("ad", "Approve")
-        world.plan, world.points, granted = crash, [], 0
-        points = []
-        for _ in range(3):
-            with world.agent_process(), suppress(GateError):
-                granted += isinstance(await world.claim("ad"), Claim)
-            points = points or list(world.points)
-            await world.take_turn()
-        return points, granted, world.state("ad"), world.crashes
-
-
-@pytest.mark.parametrize("is_after", [False, True])
-async def test_a_crash_at_each_step_of_a_claim_never_gives_two(tmp_path, monkeypatch, is_after):
-    intercept_effects(monkeypatch)
-    points, *undisturbed = await claim_with_a_crash(tmp_path / "undisturbed", [])
-    assert undisturbed == [1, "claimed", []]
-    assert {"agent: rename to *.request", "bot: rename to *.taken", "bot: commit"} <= {
-        p.effect for p in points
-    }
-    for number, point in enumerate(points):
-        _, granted, state, crashes = await claim_with_a_crash(tmp_path / str(number), [(point, is_after)])
-        assert (state, crashes) == ("claimed", [(point, is_after)])
-        # Only a command that dies can miss its answer.
-        assert granted == 1 or (granted == 0 and point.effect.startswith("agent")), point

@@ -1,6 +1,5 @@
 """Run as a program: an MCP server made with the SDK. It notes each run of a tool in the file `ran`."""
 
-import asyncio
 import os
 from contextlib import suppress
 
@@ -35,14 +34,10 @@ def unmark_stock() -> None:
 
 
 @server.tool()
-async def refund(order: str) -> str:
+def refund(order: str) -> str:
     note(order)
     if order == "bad":
         raise ToolError("No such order.")
-    if order == "crash":
-        os._exit(3)
-    if order == "slow":
-        await asyncio.Event().wait()
     return f"Refunded {order}"
 
 

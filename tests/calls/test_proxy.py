@@ -1,4 +1,4 @@
-"""`gatebot proxy`, in front of a server made with the SDK."""
+"""`gatebot proxy`, between the SDK's client and server, and between ones that write their own lines."""
 
 import asyncio
 import json
@@ -15,6 +15,7 @@ from tests.harnesses.story import ASKED, answer, filed, open_cards
 from tests.support.process import GATEBOT, until
 
 SERVER = [sys.executable, str(Path(__file__).with_name("proxied_server.py"))]
+PLAIN_SERVER = [sys.executable, str(Path(__file__).with_name("plain_server.py"))]
 
 
 def ran(bot):
@@ -22,7 +23,7 @@ def ran(bot):
     return log.read_text().splitlines() if log.exists() else []
 
 
-def options(wait, server=SERVER):
+def options(wait, server):
     return ["--name", "shop", "--wait", str(wait), "--", *server]
 
 
@@ -73,7 +74,7 @@ class Wire:
 @asynccontextmanager
 async def wired(bot, wait=60):
     pipe = asyncio.subprocess.PIPE
-    wire = Wire(await bot.spawn(*options(wait), command="proxy", stdin=pipe, stdout=pipe))
+    wire = Wire(await bot.spawn(*options(wait, PLAIN_SERVER), command="proxy", stdin=pipe, stdout=pipe))
     hello = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "t", "version": "1"}}
     try:
         wire.send("initialize", hello, id=0)

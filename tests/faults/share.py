@@ -5,6 +5,7 @@ GATEBOT_FULL_FAULTS=1 runs everything, and GATEBOT_FULL_FAULTS=10 every tenth cr
 
 import math
 import os
+import random
 
 _ASKED = os.environ.get("GATEBOT_FULL_FAULTS") or "0"
 if not _ASKED.isdecimal():
@@ -20,3 +21,8 @@ def amount(quick, full):
 def repeats(quick, full):
     """A count that a part of the full run cuts down."""
     return amount(quick, max(quick, math.ceil(full / EVERY)))
+
+
+def some_of(points, quick, seed=0):
+    """In the full run, all of them."""
+    return amount(random.Random(seed).sample(points, quick), points[::EVERY])

@@ -1,10 +1,26 @@
 """Work that a bot does once as it starts. The tests start thousands, so they share the results."""
 
+import asyncio
 import os
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
 import httpx
 import jinja2
+
+from gatebot.store.database import open_store
+
+
+def make_empty_record(folder):
+    """With every migration applied."""
+
+    async def create():
+        async with open_store(folder / "gatebot.db"):
+            return folder / "gatebot.db"
+
+    # In a thread, so that the tests' own event loop stays the current one.
+    with ThreadPoolExecutor() as threads:
+        return threads.submit(asyncio.run, create()).result()
 
 
 def share_compiled_templates(monkeypatch):
