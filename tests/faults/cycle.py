@@ -142,8 +142,8 @@ class Cycles:
     async def _modify(self, packet_id, card, words):
         scene = self.scene
 
-        def response_to(message):
-            return next((response for response in scene.messages if response.reply_to is message), None)
+        def responses_to(message):
+            return [response for response in scene.messages if response.reply_to is message]
 
         self._tap(card, "Modify")
         # A file's preview is a reply to the card too.
@@ -152,11 +152,18 @@ class Cycles:
         )
         given = self.witness.note(packet_id, 1, "modify", words)
         said = scene.tg.say(OWNER, words, reply_to=prompt)
-        response = await self._until(lambda: response_to(said))
+        response = await self._until(
+            lambda: next((one for one in responses_to(said) if _names(one, packet_id)), None)
+        )
         if pick := button(response, "this change"):
             # The send of this prompt was never confirmed, so the bot asks what the words are for.
             self.counts["questions back"] += 1
             scene.tg.tap_data(OWNER, response, pick.data)
+        for other in responses_to(said):
+            # Such words might also be an objection to an approval that has just been given.
+            if keep := button(other, "Keep it approved"):
+                self.counts["holds lifted"] += 1
+                scene.tg.tap_data(OWNER, other, keep.data)
         await self._until_shown(given, lambda: button(card, "Reopen"))
 
     async def _answer(self, packet_id, revision, card, label, decision, then=None):
@@ -248,3 +255,7 @@ class Cycles:
 
 def _headline_has(card, *words):
     return any(word in card.text.partition("\n")[0] for word in words)
+
+
+def _names(message, packet_id):
+    return packet_id in message.text.split()
