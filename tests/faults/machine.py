@@ -92,6 +92,8 @@ class Promises(WorldMachine):
             policy.write(f"[caps]\nUSD.lifetime = {CAP}\n")
         # The standing approvals that the owner gave, each as what it covers and when it ends.
         self.standing = {}
+        # Those during which the owner tapped an Undo. Even an old one ends them, as each use moves the turn.
+        self.undone_standing = set()
         self.seen: dict[str, SeenButton] = {}
         self.taps: list[tuple[SeenButton, Tap]] = []
         self.unspent: list[Word] = []
@@ -355,8 +357,11 @@ class Promises(WorldMachine):
                     self.standing[entry["standing"]] = [entry]
                 assert entry["by"]["id"] == OWNER.id
                 word = next((word for word in self.unspent if self._gives(word, entry)), None)
-                assert word, f"an entry is doubled, or is not the owner's word: {entry}"
-                self.unspent.remove(word)
+                if word:
+                    self.unspent.remove(word)
+                else:
+                    is_owners = self._ends_standing_use(entry)
+                    assert is_owners, f"an entry is doubled, or is not the owner's word: {entry}"
             self.judged[entry["packet_id"]] += 1
 
     @invariant()
@@ -432,6 +437,11 @@ class Promises(WorldMachine):
         uses.append(entry)
         self.counts["standing uses"] += 1
 
+    def _ends_standing_use(self, entry):
+        earlier = self.witness.entries()[: entry["seq"] - 1]
+        last = next((one for one in reversed(earlier) if one["packet_id"] == entry["packet_id"]), {})
+        return entry["decision"] == "reopened" and last.get("standing") in self.undone_standing
+
     def _is_paused(self, entries):
         said = [
             e["decision"] for e in self.witness.entries()[:entries] if e["decision"] in ("paused", "resumed")
@@ -486,6 +496,8 @@ class Promises(WorldMachine):
             seen = choices[pick % len(choices)]
             is_first = all(earlier is not seen for earlier, _ in self.taps)
             self.taps.append((seen, self.world.tg.tap_data(OWNER, seen.card, seen.data)))
+            if seen.label == "Undo":
+                self.undone_standing.update(self.standing)
             if is_first and seen.label in DECISIONS:
                 word = Word(
                     seen.packet_id,
