@@ -119,7 +119,9 @@ class Cycles:
                 await self._until(lambda: True)
             return
         await self._let_bot_catch_up()
-        if scene.state(packet_id) == "approved":
+        if scene.state(packet_id) in ("approved", "paused"):
+            # The owner's words about another packet may have put this one on hold for a moment.
+            await self._until(lambda: scene.state(packet_id) != "paused")
             await self._run_agent(packet_id)
         elif scene.state(packet_id) == "claimed":
             # The run died, or gave up, after the bot had granted its claim.
