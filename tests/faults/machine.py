@@ -453,12 +453,8 @@ class Promises(WorldMachine):
         return found and self.world.tg.tap_data(OWNER, self.world.last, found.data)
 
     def _then(self, bot_runs):
-        self.counts["steps"] += 1
-        self.is_settled = False
+        self._step(bot_runs)
         if bot_runs:
-            # Long enough for the bot to look again at what it may have missed within one tick.
-            self.world.now += 31
-            self.is_settled = self.runner.run(self.world.take_turn())
             self.is_wiped &= not self.is_settled
             self._read_the_chat()
 

@@ -127,11 +127,8 @@ class TeamPromises(WorldMachine):
         assert self.world.bot.faults.causes(self.world.now) == []
 
     def _then(self, bot_runs):
-        self.counts["steps"] += 1
-        self.is_settled = False
+        self._step(bot_runs)
         if bot_runs:
-            self.world.now += 31
-            self.is_settled = self.runner.run(self.world.take_turn())
             self.team.check_answers()
         if self.is_settled:
             self.recovered = len(self.world.crashes)

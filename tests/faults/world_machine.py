@@ -22,6 +22,14 @@ class WorldMachine(RuleBasedStateMachine):
         self.world.options |= {"digest": "off", "cards_per_hour": 1000}
         self.world.tg.answer_window = 150
 
+    def _step(self, bot_runs):
+        self.counts["steps"] += 1
+        self.is_settled = False
+        if bot_runs:
+            # Long enough for the bot to look again at what it may have missed within one tick.
+            self.world.now += 31
+            self.is_settled = self.runner.run(self.world.take_turn())
+
     def teardown(self):
         try:
             self.world.check_chat()

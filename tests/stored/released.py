@@ -51,6 +51,17 @@ def move_from_srv(world, folder):
     restore_chat(world, folder)
 
 
+async def check_files_are_written_again(world, folder, *sides):
+    """Starts the bot without its files. The record alone must give the stored decisions.json."""
+    for side in sides:
+        for path in ("decisions.json", "GATE.md", ".gatebot/state.json"):
+            (side.workspace / path).unlink()
+    await world.start()
+    for side in sides:
+        stored = folder / side.workspace.name / "decisions.json"
+        assert (side.workspace / "decisions.json").read_bytes() == stored.read_bytes()
+
+
 def restore_chat(world, folder):
     stored, chat = json.loads((folder / "chat.json").read_bytes()), world.tg.chats[world.chat_id]
     world.now = stored["stopped_at"] + 1

@@ -20,7 +20,7 @@ from gatebot.store.database import open_store
 from gatebot.store.records import Approval, EntryRow, Revision
 from gatebot.store.table import ReadOnlyTable
 from tests.owner.moves import choose
-from tests.stored.released import move_from_srv
+from tests.stored.released import check_files_are_written_again, move_from_srv
 from tests.workspaces.common import Side
 
 STORED = Path(__file__).with_name("v2")
@@ -63,14 +63,7 @@ async def test_the_agents_commands_read_it(shop, trader):
 
 
 async def test_the_bot_opens_it_whole(world, shop, trader):
-    for side in (shop, trader):
-        for path in ("decisions.json", "GATE.md", ".gatebot/state.json"):
-            (side.workspace / path).unlink()
-    await world.start()
-
-    for side in (shop, trader):
-        stored = STORED / side.workspace.name / "decisions.json"
-        assert (side.workspace / "decisions.json").read_bytes() == stored.read_bytes()
+    await check_files_are_written_again(world, STORED, shop, trader)
     assert states(shop, trader) == STATES
     assert all(words in shop.gate_md for words in ("Never post on Sundays", "Stop the winter ads"))
     await world.say("/rules")

@@ -12,7 +12,7 @@ import pytest
 from gatebot import Client, NotApproved
 from gatebot.core.call import Call
 from gatebot.core.times import DAY
-from tests.stored.released import move_from_srv
+from tests.stored.released import check_files_are_written_again, move_from_srv
 from tests.support.world import OWNER, PARTNER
 from tests.team.people import ASSISTANT, GROUP
 from tests.workspaces.common import Side
@@ -66,14 +66,7 @@ async def test_the_agents_commands_read_it(first, trader):
 
 
 async def test_the_bot_opens_it_whole(world, first, trader):
-    for side in (first, trader):
-        for path in ("decisions.json", "GATE.md", ".gatebot/state.json"):
-            (side.workspace / path).unlink()
-    await world.start()
-
-    for side in (first, trader):
-        stored = STORED / side.workspace.name / "decisions.json"
-        assert (side.workspace / "decisions.json").read_bytes() == stored.read_bytes()
+    await check_files_are_written_again(world, STORED, first, trader)
     assert states(first, trader) == STATES
 
 
