@@ -7,12 +7,13 @@ swapped in midway fails instead of leading somewhere else.
 import errno
 import fcntl
 import os
-import shutil
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
-from typing import BinaryIO, Self
+from typing import TYPE_CHECKING, BinaryIO, Self
+
+if TYPE_CHECKING:
+    from pathlib import Path
 
 _DIRECTORY = os.O_RDONLY | os.O_DIRECTORY
 TEMPORARY = ".gatebot-tmp-"
@@ -46,8 +47,8 @@ def _naming(folder: str) -> Iterator[None]:
 class Folder:
     """Paths are relative and use "/". What is created takes the root's permissions, whatever the umask."""
 
-    def __init__(self, root: str | Path, *, allowed: int = _ALL_BITS) -> None:
-        self.location = str(root)
+    def __init__(self, root: str | os.PathLike[str], *, allowed: int = _ALL_BITS) -> None:
+        self.location = os.fspath(root)
         self._allowed = allowed
 
     def private(self, *, with_group: bool) -> Self:
@@ -60,7 +61,9 @@ class Folder:
         return info is not None and bool(os.stat(self.location).st_mode & 0o044 & ~info.st_mode)
 
     @property
-    def root(self) -> Path:
+    def root(self) -> "Path":
+        from pathlib import Path
+
         return Path(self.location)
 
     @contextmanager
@@ -203,6 +206,12 @@ class Folder:
         with self.replacing(path, durable=durable, mode=mode) as file:
             file.write(data)
 
+    def copy_in(self, source: BinaryIO, path: str, *, mode: int = SHARED) -> None:
+        import shutil
+
+        with self.replacing(path, mode=mode) as copy:
+            shutil.copyfileobj(source, copy)
+
     def rename(self, path: str, new_path: str, *, durable: bool = True) -> None:
         with self._parent(path) as (source, name), self._parent(new_path, create=True) as (target, new_name):
             os.rename(name, new_name, src_dir_fd=source, dst_dir_fd=target)
@@ -220,6 +229,8 @@ class Folder:
     def remove(self, path: str) -> None:
         with suppress(FileNotFoundError), self._parent(path) as (parent, name):
             if stat.S_ISDIR(os.lstat(name, dir_fd=parent).st_mode):
+                import shutil
+
                 shutil.rmtree(name, dir_fd=parent)
             else:
                 os.unlink(name, dir_fd=parent)

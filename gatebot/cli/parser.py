@@ -3,7 +3,6 @@
 import argparse
 import sys
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import Any, NoReturn, TypeVar
 
 T = TypeVar("T")
@@ -16,7 +15,7 @@ class UsageError(Exception):
 
 class _Formatter(argparse.RawDescriptionHelpFormatter):
     def __init__(self, prog: str) -> None:
-        super().__init__(prog, max_help_position=30)
+        super().__init__(prog, max_help_position=30, width=100)
 
 
 class Parser(argparse.ArgumentParser):
@@ -43,6 +42,8 @@ class Parser(argparse.ArgumentParser):
         self.add_argument(name, action="store_true", help=help, **options)
 
     def add_env_file(self) -> None:
+        from pathlib import Path
+
         self.add_argument(
             "--env-file", type=Path, metavar="FILE", help="Read settings from this file, ahead of HOME/.env."
         )

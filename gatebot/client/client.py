@@ -1,14 +1,12 @@
 """The agent's operations, as a Python program uses them."""
 
-import hashlib
 import os
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from functools import partial
-from pathlib import Path
-from typing import Any, TypeVar, overload
+from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 from gatebot.client.calls import CallChanged, claim_call
 from gatebot.client.connect import connect
@@ -19,6 +17,9 @@ from gatebot.client.server_settings import given_server, own_folder
 from gatebot.client.timer import Timer
 from gatebot.core.call import Call
 from gatebot.core.errors import PacketError
+
+if TYPE_CHECKING:
+    from pathlib import Path
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 GivenFile = str | os.PathLike[str] | File
@@ -42,7 +43,7 @@ class Client:
         """
         server = given_server(url, key) if url or key or not workspace else None
         given = workspace or os.environ.get("GATEBOT_WORKSPACE") or "."
-        self._workspace = Path(own_folder() if server else os.path.realpath(os.path.expanduser(given)))
+        self._workspace = own_folder() if server else os.path.realpath(os.path.expanduser(given))
         self._timer = timer or Timer()
         # Two agents of one workspace may send the same notice, and must not get the same id for it.
         self._notice_salt = server.key if server else ""
@@ -50,8 +51,10 @@ class Client:
         self._operations = self._connect(self._timer)
 
     @property
-    def workspace(self) -> Path:
-        return self._workspace
+    def workspace(self) -> "Path":
+        from pathlib import Path
+
+        return Path(self._workspace)
 
     def submit(
         self,
@@ -212,6 +215,8 @@ class Client:
 
 
 def _notice_id(text: str, files: Sequence[File], now: float) -> str:
+    import hashlib
+
     check_files(files)
     digest = hashlib.sha256(text.encode(errors="surrogatepass"))
     for file in files:

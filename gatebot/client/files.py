@@ -4,7 +4,6 @@ import os
 import stat
 from collections.abc import Callable, Sequence
 from io import BytesIO
-from pathlib import Path
 from typing import BinaryIO, NamedTuple, Self
 
 from gatebot.core.errors import PacketError
@@ -27,7 +26,7 @@ class File(NamedTuple):
         return cls(name, len(data), lambda: BytesIO(data))
 
     @classmethod
-    def at(cls, path: str, workspace: Path) -> Self:
+    def at(cls, path: str, workspace: str) -> Self:
         if not os.path.isfile(path):
             raise PacketError(f"the file {path} does not exist, or is not a plain file")
         info = os.stat(path)

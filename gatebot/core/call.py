@@ -1,6 +1,5 @@
 """A call: one exact command or tool call, which gatebot's own client files as a packet."""
 
-import hashlib
 import shlex
 from itertools import chain
 from typing import Any, NamedTuple
@@ -156,6 +155,8 @@ class Call(NamedTuple):
 
 
 def _digest(value: dict[str, Any]) -> str:
+    import hashlib
+
     as_stored = parse_object(dumps(value))
     return hashlib.sha256(canonical(as_stored).encode()).hexdigest()[:24]
 

@@ -34,6 +34,8 @@ _TERMINAL = r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|[\]PX^_][^\x07\x1b\n]*+(?:\x07|\x1b\\
 
 
 def _masked(text: str) -> str:
+    if not text:
+        return text
     # Imported here, since most runs of an agent's command cut no text.
     from gatebot.core.secrets import mask
 

@@ -1,6 +1,5 @@
 """Where things are in the workspace."""
 
-import shutil
 import stat
 
 from gatebot.core.errors import GateError
@@ -71,8 +70,8 @@ def set_aside(folder: Folder, path: str, label: str) -> str:
         folder.rename(path, target)
         return target
     # Copied where it can be, so that a reader never finds the file missing.
-    with source, folder.replacing(target) as copy:
-        shutil.copyfileobj(source, copy)
+    with source:
+        folder.copy_in(source, target)
     return target
 
 

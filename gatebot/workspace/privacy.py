@@ -3,7 +3,6 @@
 import os
 import stat
 from contextlib import suppress
-from pathlib import Path
 
 from gatebot.folder import Folder
 from gatebot.workspace.layout import PACKETS, STATE
@@ -26,7 +25,7 @@ def rewrite(folder: Folder, path: str, data: bytes, *, durable: bool = True) -> 
     writer.write(path, data, durable=durable)
 
 
-def is_private_source(workspace: Path, path: str) -> bool:
+def is_private_source(workspace: str, path: str) -> bool:
     """Whether its own mode, or a folder that is not also above the workspace, keeps other users from it."""
     if not os.stat(path).st_mode & stat.S_IROTH:
         return True

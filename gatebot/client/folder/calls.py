@@ -1,6 +1,5 @@
 """Filing a call, waiting for its answer, and clearing its folder away afterwards."""
 
-import random
 import re
 import time
 from collections.abc import Sequence
@@ -141,6 +140,8 @@ class Calls:
 
     def _clear_old(self) -> None:
         """Those that nobody came back for."""
+        import random
+
         old = [name for name in self._folder.names(PACKETS) if self._is_old(name)]
         for name in random.sample(old, min(len(old), _CLEARED_AT_ONCE)):
             if self._read(name):

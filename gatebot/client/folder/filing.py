@@ -1,6 +1,5 @@
 """The agent's own writes under `packets/`, made so that the bot never sees half of a packet."""
 
-import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -52,8 +51,8 @@ def _stage(folder: Folder, packet_id: str, fields: dict[str, Any], files: Sequen
     for file in files:
         writer = for_the_bot(folder) if is_call or file.is_private else folder
         mode = EXECUTABLE if file.is_executable else SHARED
-        with file.open() as source, writer.replacing(f"{staged}/{file.name}", mode=mode) as copy:
-            shutil.copyfileobj(source, copy)
+        with file.open() as source:
+            writer.copy_in(source, f"{staged}/{file.name}", mode=mode)
     if files:
         fields = fields | {"files": names_of(files)}
     else:

@@ -1,7 +1,5 @@
 """Writing a packet's status into its manifest."""
 
-import hashlib
-
 from gatebot.core.errors import PacketError
 from gatebot.core.fields import MANIFEST, with_status
 from gatebot.core.json_writing import dumps
@@ -20,7 +18,10 @@ def set_status(folder: Folder, packet_id: str, status: str, sha256: str | None =
     except (FileNotFoundError, PacketError):
         # A folder that is gone or broken has no status to give.
         return False
-    if sha256 and sha256 != hashlib.sha256(manifest).hexdigest():
-        return False
+    if sha256:
+        import hashlib
+
+        if sha256 != hashlib.sha256(manifest).hexdigest():
+            return False
     rewrite(folder, path, dumps(with_status(fields, status)).encode())
     return True

@@ -1,11 +1,8 @@
 """Each operation, as requests to the bot's routes. Every request is safe to repeat."""
 
-import hashlib
 import json
 import os
 import re
-import shutil
-import tempfile
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
@@ -229,6 +226,9 @@ class RemoteOperations:
 
     def _fetch(self, facts: Reply, give_up_at: float) -> Grant:
         """The approved files, into a new private folder. Without them, the claim has failed."""
+        import shutil
+        import tempfile
+
         path = ""
         try:
             folder = Folder(path := tempfile.mkdtemp(prefix="gatebot-claim-"))
@@ -271,6 +271,8 @@ def _local_attachment(found: re.Match[str]) -> str:
 
 
 def _keep(folder: Folder, name: str, mode: int, wanted_hash: str, pieces: Iterable[bytes]) -> None:
+    import hashlib
+
     digest = hashlib.sha256()
     with folder.replacing(name, durable=False, mode=mode) as file:
         for piece in pieces:
