@@ -20,6 +20,10 @@ def same_name(one: str, other: str) -> bool:
     return one.casefold() == other.casefold()
 
 
-def is_among(names: Sequence[str] | None, name: str) -> bool:
+def is_among(names: Sequence[str], name: str) -> bool:
+    return any(same_name(one.strip(), name.strip()) for one in names)
+
+
+def applies_to(names: Sequence[str] | None, name: str) -> bool:
     """For a rule's list of names. A rule with no list is about all of them."""
-    return names is None or any(same_name(one.strip(), name.strip()) for one in names)
+    return names is None or is_among(names, name)

@@ -6,7 +6,7 @@ from datetime import date
 from decimal import Decimal
 from enum import Enum, auto
 
-from gatebot.core.names import is_among
+from gatebot.core.names import applies_to
 from gatebot.core.packet import Event, Packet, Person
 from gatebot.core.team import Delegate, SecondApproval
 
@@ -118,7 +118,7 @@ def _is_in_scope(delegate: Delegate, subject: Subject) -> bool:
         return False
     if subject.amount > delegate.up_to.get(packet.currency or "", 0):
         return False
-    return is_among(delegate.workspaces, subject.workspace) and is_among(delegate.topics, subject.topic)
+    return applies_to(delegate.workspaces, subject.workspace) and applies_to(delegate.topics, subject.topic)
 
 
 def _applies(rule: SecondApproval, subject: Subject) -> bool:
@@ -126,4 +126,4 @@ def _applies(rule: SecondApproval, subject: Subject) -> bool:
     # A currency that it does not list has a limit of nothing.
     if rule.over and subject.amount <= rule.over.get(packet.currency or "", 0):
         return False
-    return is_among(rule.workspaces, subject.workspace) and is_among(rule.actions, packet.action)
+    return applies_to(rule.workspaces, subject.workspace) and applies_to(rule.actions, packet.action)

@@ -18,7 +18,7 @@ from typing import BinaryIO
 from gatebot.core.errors import GateError
 from gatebot.core.times import utc_label
 from gatebot.folder import PRIVATE_MODE
-from gatebot.ops.workspaces import is_apart, served_workspaces
+from gatebot.ops.workspaces import clash, served_workspaces
 from gatebot.store.agent_keys import AGENTS, AgentKeys
 from gatebot.store.database import (
     VERSION,
@@ -153,7 +153,7 @@ def _keep_later_workspaces(home: Home, backup: Home) -> None:
             return
         earlier = read_workspaces(backup.database)
         for present in read_workspaces(home.database):
-            if is_apart(present, [one for one in earlier if one.id != present.id]):
+            if not clash(present, [one for one in earlier if one.id != present.id]):
                 write_registration(backup.database, present)
 
 

@@ -31,12 +31,6 @@ async def follow(tx: Transaction, packet: Packet) -> None:
         await touch(tx, card, queued=is_due and card.posted_at is None, missed=card.missed or is_missed)
 
 
-async def touch_resembling(tx: Transaction, packet: Packet) -> None:
-    """Their cards say how this one stands, and who may answer them depends on it."""
-    for card in await tx.cards.resembling(packet.key):
-        await touch(tx, card)
-
-
 async def replace_card(
     tx: Transaction, was: Packet, packet: Packet, *, moved: bool = False, **details: Any
 ) -> None:

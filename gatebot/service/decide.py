@@ -30,7 +30,7 @@ from gatebot.service import ledger
 from gatebot.service.amend import amendable, keep_amendment
 from gatebot.service.calls import is_awaited
 from gatebot.service.caps import check_caps
-from gatebot.service.cards import follow, touch, touch_resembling
+from gatebot.service.cards import follow, touch
 from gatebot.service.lookup import current
 from gatebot.service.outbox import post
 from gatebot.service.reading import read_for_approval
@@ -180,7 +180,7 @@ async def _count_as_first(unit: Unit, asked: Packet, checked: Packet, answer: An
     first = FirstApproval(answer, checked.amendment)
     counted = replace(asked, first=first, is_owners=True, turn=asked.turn + has_edits)
     await follow(unit.tx, await save_packet(unit.tx, counted))
-    await touch_resembling(unit.tx, counted)
+    await unit.tx.cards.mark_resembling_stale(counted.key)
     return counted
 
 

@@ -20,7 +20,7 @@ from gatebot.core.signature import sign
 from gatebot.core.times import utc_text
 from gatebot.service.asking import ask
 from gatebot.service.caps import refresh_near_caps
-from gatebot.service.cards import bring_back, follow, replace_card, touch_resembling
+from gatebot.service.cards import bring_back, follow, replace_card
 from gatebot.service.outbox import post
 from gatebot.service.unit import Unit
 from gatebot.service.workspaces import Workspace
@@ -156,7 +156,7 @@ async def _update_cards(
     else:
         await follow(unit.tx, packet)
     if was.revision:
-        await touch_resembling(unit.tx, packet)
+        await unit.tx.cards.mark_resembling_stale(packet.key)
 
 
 def _is_bad_news(packet: Packet, event: Event) -> bool:

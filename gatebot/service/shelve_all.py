@@ -1,6 +1,5 @@
 """Shelving every open card, a batch to a transaction, so that no tap waits for thousands."""
 
-import asyncio
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -22,14 +21,12 @@ async def shelve_batch(
     """The dialog is closed by now. Its message says that it is under way, and in the end how it went."""
     tx, answer = unit.tx, Answer(shelving.by, unit.now, dialog.words)
     tried, shelved, workspace = shelving.tried, shelving.shelved, dialog.targets[-1].workspace
-    size = _BATCH if tried else min(_FIRST_BATCH, _BATCH)
+    size = _BATCH if tried else _FIRST_BATCH
     for target in dialog.targets[tried : tried + size]:
         tried += 1
         is_open = unit.workspaces[target.workspace].is_open
         if is_open and isinstance(await decide(unit, target.key, target.turn, Event.SHELVE, answer), Packet):
             shelved, workspace = shelved + 1, target.workspace
-        # Lets a tap arrive, which then ends the batch early.
-        await asyncio.sleep(0)
         if is_owner_waiting():
             break
     left = replace(shelving, tried=tried, shelved=shelved)

@@ -98,9 +98,12 @@ async def end_standing_approval(unit: Unit, name: str, by: Person) -> Standing |
 
 async def end_those_that_take_two(unit: Unit, workspace: Workspace) -> None:
     """At a start, since the rules may be new."""
+    if not unit.team.second_approvals:
+        return
     for standing in await unit.tx.standing.in_force(unit.now):
-        last = await unit.tx.approvals.last_under(standing.id)
-        if standing.workspace != workspace.id or not last:
+        if standing.workspace != workspace.id or not (
+            last := await unit.tx.approvals.last_under(standing.id)
+        ):
             continue
         packet = await unit.tx.packets.require(*last.packet_key)
         if await takes_two(unit, replace(packet, amount=standing.amount, currency=standing.currency)):

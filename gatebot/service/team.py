@@ -82,7 +82,8 @@ async def doubt_delegates(unit: Unit, workspace: Workspace) -> None:
     known = {packet.id: packet async for packet in unit.tx.packets.each(workspace.id)}
     for packet_id in {*known, *ids}:
         packet = known.get(packet_id) or Packet(packet_id, workspace.id)
-        await save_packet(unit.tx, replace(packet, is_owners=True))
+        if not packet.is_owners:
+            await save_packet(unit.tx, replace(packet, is_owners=True))
 
 
 async def _subject_for_delegates(unit: Unit, packet: Packet | None) -> Subject | None:

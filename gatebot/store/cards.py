@@ -132,7 +132,7 @@ class CardTable(Table[Card]):
         return await self._where(f"{_IS_OPEN} ORDER BY queued, posted_at, rowid LIMIT ?", *OPEN, limit)
 
     async def mark_open_stale(self) -> None:
-        await self._mark_stale(_IS_OPEN, *OPEN, fields=("version", "needed"))
+        await self._mark_stale(_IS_OPEN, *OPEN)
 
     async def mark_priced_stale(self, least: float, most: float) -> None:
         """Those that wait with an amount in this range. Only one that has crossed a cap is then edited."""
@@ -144,7 +144,9 @@ class CardTable(Table[Card]):
             f"is_current AND (workspace, packet_id) IN ({priced})", least, most, fields=("version",)
         )
 
-    async def _mark_stale(self, clause: str, *values: object, fields: tuple[str, ...]) -> None:
+    async def _mark_stale(
+        self, clause: str, *values: object, fields: tuple[str, ...] = ("version", "needed")
+    ) -> None:
         """In one statement, as there may be thousands. Each of `fields` gets the card's next version."""
         version = "coalesce(json_extract(data, '$.version'), 0) + 1"
         position = (
@@ -158,14 +160,14 @@ class CardTable(Table[Card]):
             *values,
         )
 
-    async def resembling(self, key: PacketKey) -> list[Card]:
-        """The open cards that mention this packet."""
+    async def mark_resembling_stale(self, key: PacketKey) -> None:
+        """The open cards that mention this packet say how it stands, and who may answer depends on it."""
         alike = (
             "SELECT revisions.workspace, packet_id FROM revisions"
             " JOIN packets ON (packets.workspace, id) = (revisions.workspace, packet_id)"
             " WHERE revisions.workspace = ? AND resembles = ? AND +state = ?"
         )
-        return await self._where(f"is_current AND (workspace, packet_id) IN ({alike})", *key, State.WAITING)
+        await self._mark_stale(f"is_current AND (workspace, packet_id) IN ({alike})", *key, State.WAITING)
 
     async def queue_length(self) -> int:
         return int(await self._value("count(*)", "queued"))
@@ -186,7 +188,9 @@ class CardTable(Table[Card]):
         return await self._first(f"is_stale AND +due_at <= ? AND {is_published(self.name)} {order}", now)
 
     async def next_retry_at(self, now: float) -> float | None:
-        times = [
-            await self._value("min(due_at)", f"{kind} AND due_at > ?", now) for kind in ("queued", "is_stale")
-        ]
-        return min(filter(None, times), default=None)
+        rows = await self._sql(
+            "SELECT min(due_at) FROM cards WHERE queued AND due_at > ?1"
+            " UNION ALL SELECT min(due_at) FROM cards WHERE is_stale AND due_at > ?1",
+            now,
+        )
+        return min((due_at for (due_at,) in rows if due_at), default=None)

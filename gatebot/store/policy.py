@@ -22,7 +22,7 @@ from gatebot.core.actions import Action
 from gatebot.core.caps import Cap
 from gatebot.core.errors import GateError, validation_cause
 from gatebot.core.money import parse_currency
-from gatebot.core.names import is_among, same_name
+from gatebot.core.names import applies_to, same_name
 from gatebot.core.team import Delegate, SecondApproval
 from gatebot.core.text import decode
 
@@ -76,7 +76,7 @@ class Policy(BaseModel):
         tables = [{currency: cap.lowest for currency, cap in self.caps_for(workspace).items()}]
         rules: list[Delegate | SecondApproval] = [*self.delegates.values(), *self.second_approval]
         for rule in rules:
-            if is_among(rule.workspaces, workspace):
+            if applies_to(rule.workspaces, workspace):
                 tables.append((rule.up_to or _NO_MONEY) if isinstance(rule, Delegate) else rule.over or {})
         currencies = {currency for table in tables for currency in table}
         return {one: min(table[one] for table in tables if one in table) for one in currencies}
@@ -94,7 +94,7 @@ class Policy(BaseModel):
         def is_offered(action: Action) -> bool:
             if action.workspaces is None:
                 return is_first
-            return is_among(action.workspaces, workspace)
+            return applies_to(action.workspaces, workspace)
 
         return {name: action for name, action in self.actions.items() if is_offered(action)}
 

@@ -3,7 +3,6 @@
 import pytest
 
 from gatebot.jobs import shelving
-from gatebot.service import shelve_all as use_case
 from tests.faults.crashes import Crashing
 from tests.faults.cycle import button
 from tests.faults.share import EVERY, IS_FULL
@@ -13,13 +12,8 @@ from tests.support.world import OWNER
 
 pytestmark = pytest.mark.usefixtures("crash_points")
 
+# Two more than the first batch, so that they take two transactions.
 IDS = [f"idea-{number}" for number in range(27)]
-
-
-@pytest.fixture(autouse=True)
-def small_batches(monkeypatch):
-    """So that a few packets take two transactions."""
-    monkeypatch.setattr(use_case, "_BATCH", len(IDS) - 2)
 
 
 async def shelve_all(world):

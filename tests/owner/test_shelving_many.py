@@ -13,6 +13,7 @@ async def step(world, *names):
 
 
 async def test_a_tap_ends_the_batch_under_way_and_is_answered_before_the_next(world, monkeypatch):
+    monkeypatch.setattr(shelve_all, "_FIRST_BATCH", 3)
     monkeypatch.setattr(shelve_all, "_BATCH", 3)
     for number in range(9):
         await world.drop(f"idea-{number}")

@@ -241,24 +241,34 @@ class World(Scene):
         self.bot.service.store.on_commit.append(commits.append)
         self.timer += seconds
         give_up, heard_at = self.timer + patience, None
+        # For each loop that found nothing to do, how many commits there had been.
+        idle_at = {}
+
+        async def step(loop):
+            """Returns whether it has more to do."""
+            seen, worker = len(commits), loop.worker
+            if idle_at.get(loop) == seen and not worker.woken.is_set() and not self.steps_everything:
+                return False
+            worker.woken.clear()
+            wait = await loop.attempt()
+            idle_at[loop] = seen if wait and wait > 0 else None
+            return wait is not None and wait <= 0
+
         try:
             for _ in range(20_000):
-                commits.clear()
+                before = len(commits)
                 workspaces = list(self.bot.workspaces.workers.values())
                 for workers in workspaces:
                     workers.requests.patience = None
+                    workers.intake.woken.set()
                 # Another empty poll at the same moment would change nothing, and polls are slow.
                 if self.steps_everything or heard_at != self.now or self._has_more_to_hear():
                     heard_at = None if await self.bot.polling.attempt() is None else self.now
                 loops = [loop for loop in self.bot.loops if loop is not self.bot.polling]
-                waits = [await loop.attempt() for loop in loops if not self._can_wait(loop)]
-                if not commits:
-                    waits += [await loop.attempt() for loop in loops if self._can_wait(loop)]
-                if (
-                    commits
-                    or (heard_at is not None and self._has_more_to_hear())
-                    or any(w is not None and w <= 0 for w in waits)
-                ):
+                busy = [await step(loop) for loop in loops if not self._can_wait(loop)]
+                if len(commits) == before:
+                    busy += [await step(loop) for loop in loops if self._can_wait(loop)]
+                if len(commits) > before or any(busy) or (heard_at is not None and self._has_more_to_hear()):
                     continue
                 is_reading = any(one.intake.pending or one.workspace.rereads for one in workspaces)
                 if not is_reading or self.timer >= give_up:
