@@ -127,9 +127,8 @@ class Folder:
                 mode &= ~stat.S_IRWXG
         os.fchmod(descriptor, mode)
 
-    def make(self, path: str) -> None:
-        with self._directory(path, create=True):
-            pass
+    def make(self, path: str, *, durable: bool = True) -> None:
+        os.close(self._open_directory(path, create=True, durable=durable))
 
     def stat(self, path: str) -> os.stat_result | None:
         try:

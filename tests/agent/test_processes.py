@@ -69,6 +69,14 @@ async def test_a_command_imports_nothing_of_the_bots(running, command):
     assert not imported & {"telegram", "aiosqlite", "jinja2", "gatebot.settings"}
 
 
+@pytest.mark.parametrize("front", ["folder", "remote"])
+def test_a_plain_submit_loads_nothing_slow_that_it_does_not_use(front):
+    code = f"import gatebot.cli.submit, gatebot.client.{front}.operations, sys; print(*sys.modules)"
+    # Without site, whose .pth files may import anything.
+    imported = subprocess.check_output([sys.executable, "-S", "-c", code], cwd=DOCS.parent, text=True).split()
+    assert not {"hashlib", "pathlib", "shutil", "tempfile"} & set(imported)
+
+
 def printed(words):
     """The one script in the docs that holds these words."""
     [script] = (block for block in SCRIPTS if words in block)
@@ -86,7 +94,7 @@ async def newsletter(running):
     (running.workspace / "newsletter.md").write_text("Helo\n")
     program(running, "send-newsletter", 'cat "$1" >> sent')
     running.env["GATEBOT_UNDO_WINDOW"] = "0"
-    await running.start()
+    await running.start_here()
     script = partial(run, running, "sh", "-c", printed("send-newsletter"))
     assert await script() == ""
     [folder] = (running.workspace / "packets").iterdir()
@@ -152,7 +160,7 @@ async def test_the_examples_of_a_claim_and_of_plans(running):
     (running.workspace / "plan.md").write_text("Sell candles\n")
     program(running, "publish", 'cat "$1"')
     running.env["GATEBOT_UNDO_WINDOW"] = "0"
-    await running.start()
+    await running.start_here()
     assert "A candle" not in await run(running, "sh", "-c", printed("ad.png"))
     await approve(running, "spring-ad")
     assert await run(running, "sh", "-c", printed("ad.png")) == "A candle"

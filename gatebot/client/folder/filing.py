@@ -45,7 +45,8 @@ def _stage(folder: Folder, packet_id: str, fields: dict[str, Any], files: Sequen
     staged = f"{STAGING}/{packet_id}"
     # A call can hold anything that the agent had in hand.
     is_call = isinstance(fields.get("call"), dict)
-    folder.make(staged)
+    # Moving it in makes it durable.
+    folder.make(staged, durable=False)
     if is_call or any(file.is_private for file in files):
         folder.write(f"{staged}/{_GITIGNORE}", _ignoring_everything(folder, packet_id), durable=False)
     for file in files:
