@@ -44,6 +44,11 @@ def shared_setup():
         yield
 
 
+def logged_crashes(caplog):
+    records = (record for when in ("setup", "call") for record in caplog.get_records(when))
+    return [record for record in records if record.exc_info and record.name.startswith("gatebot")]
+
+
 @pytest.fixture
 async def stopped_world(tmp_path, caplog):
     """For a test that arranges things before the bot's first start."""
@@ -53,8 +58,7 @@ async def stopped_world(tmp_path, caplog):
     await world.stop()
     await world.server.stop()
     world.check_chat()
-    crashes = [record for when in ("setup", "call") for record in caplog.get_records(when) if record.exc_info]
-    assert not [record for record in crashes if record.name.startswith("gatebot")]
+    assert not logged_crashes(caplog)
 
 
 @pytest.fixture(scope="session")
@@ -70,7 +74,7 @@ async def world(stopped_world, empty_record):
 
 
 @pytest.fixture
-async def running(tmp_path):
+async def running(tmp_path, caplog):
     """The test calls `start`."""
     running = Running(tmp_path)
     running.log.touch()
@@ -81,6 +85,7 @@ async def running(tmp_path):
     running.check_chat()
     assert TOKEN.partition(":")[2].lower() not in running.output.lower()
     assert "Traceback" not in running.output
+    assert not logged_crashes(caplog)
 
 
 @pytest.hookimpl(wrapper=True)

@@ -4,5 +4,5 @@ import pytest
 @pytest.fixture
 async def bot(running):
     running.env["GATEBOT_UNDO_WINDOW"] = "0"
-    await running.start()
+    await running.start_here()
     return running

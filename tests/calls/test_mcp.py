@@ -34,7 +34,7 @@ async def use(client, tool, **arguments):
 
 async def test_the_whole_loop(running):
     running.env["GATEBOT_UNDO_WINDOW"] = "0"
-    await running.start()
+    await running.start_here()
     async with connected(running) as client:
         tools = {tool.name: tool for tool in (await client.list_tools()).tools}
         assert tools.keys() == {
@@ -88,7 +88,7 @@ async def test_the_whole_loop(running):
 
 async def test_a_claim_that_is_cancelled_in_the_undo_window_claims_nothing(running):
     running.env["GATEBOT_UNDO_WINDOW"] = "3s"
-    await running.start()
+    await running.start_here()
     async with connected(running) as client:
         await use(client, "submit", id="ad", title="Ad")
         running.tg.tap(OWNER, await running.card_of("ad"), "Approve")

@@ -45,6 +45,10 @@ class Faults:
         self._scripted = []
         self._rate = 0
 
+    @property
+    def may_fail(self):
+        return bool(self._scripted or self._rate)
+
     @web.middleware
     async def middleware(self, request, handler):
         fault = self._next_scripted(request.match_info.get("method", "download")) or self._next_random()

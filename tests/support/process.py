@@ -6,6 +6,8 @@ import signal
 import sys
 import time
 
+from gatebot.daemon.serve import serve
+from gatebot.settings import PREFIX, Settings
 from tests.support.world import OWNER, TOKEN, Scene
 
 GATEBOT = (sys.executable, "-m", "gatebot")
@@ -22,7 +24,7 @@ async def until(condition, seconds=60):
 class Running(Scene):
     def __init__(self, root):
         super().__init__(root, time.time)
-        self.process = None
+        self.process = self._task = None
         self.log = root / "bot.log"
         self.env = {
             "PATH": os.environ["PATH"],
@@ -58,7 +60,20 @@ class Running(Scene):
         await until(lambda: self.tg.calls["getUpdates"] > polls or self.process.returncode is not None)
         assert self.process.returncode is None, self.output
 
+    async def start_here(self):
+        """The same loops in the test's own process, which saves a second where the bot is not the subject."""
+        ours = {name: value for name, value in self.environment.items() if name.startswith(PREFIX)}
+        settings = Settings(**{name.removeprefix(PREFIX).lower(): value for name, value in ours.items()})
+        polls, self._stopping = self.tg.calls["getUpdates"], asyncio.Event()
+        self._task = asyncio.create_task(serve(settings, self._stopping))
+        await until(lambda: self.tg.calls["getUpdates"] > polls or self._task.done())
+        assert not self._task.done(), self._task.exception()
+
     async def stop(self, how=signal.SIGTERM):
+        task, self._task = self._task, None
+        if task:
+            self._stopping.set()
+            await task
         process, self.process = self.process, None
         if process and process.returncode is None:
             process.send_signal(how)

@@ -195,6 +195,9 @@ class World(Scene):
         # Intake's quiet second and grace run on this, so that they do not move the test's clock.
         self.timer = 0.0
         self._stack = AsyncExitStack()
+        self._commits = 0
+        # How things stood when each loop last found nothing to do.
+        self._rested = {}
 
     def command_timer(self):
         return SteppingTimer(self)
@@ -202,7 +205,7 @@ class World(Scene):
     async def let_bot_run(self):
         """What happens while a command sleeps."""
         if self.bot:
-            await self.settle(patience=0, seconds=0)
+            await self._go_on(patience=0, seconds=0)
 
     @property
     def settings(self):
@@ -217,6 +220,7 @@ class World(Scene):
         self.bot = await self._stack.enter_async_context(
             open_bot(self.settings, clock, record, self.links.append, lambda: self.timer)
         )
+        self.bot.service.store.on_commit.append(self._count_commit)
         self.bot.chat.api.retry_pause = 0
         self.bot.poller.longest_wait = 0
         if self.bot.site:
@@ -237,46 +241,55 @@ class World(Scene):
 
     async def settle(self, patience=12, seconds=1):
         """Steps every loop until nothing is left to do. Packets get `patience` seconds to stop changing."""
-        commits = []
-        self.bot.service.store.on_commit.append(commits.append)
+        self._rested.clear()
+        await self._go_on(patience, seconds)
+
+    async def _go_on(self, patience=12, seconds=1):
+        """Leaves out the loops that have found nothing to do since the record or the time last changed."""
         self.timer += seconds
-        give_up, heard_at = self.timer + patience, None
-        # For each loop that found nothing to do, how many commits there had been.
-        idle_at = {}
+        give_up = self.timer + patience
+        for _ in range(20_000):
+            commits = self._commits
+            workspaces = list(self.bot.workspaces.workers.values())
+            for workers in workspaces:
+                workers.requests.patience = None
+                # These go by the folder, which the test may have changed.
+                for worker in workers.all:
+                    worker.woken.set()
+            is_heard = await self._poll()
+            loops = [loop for loop in self.bot.loops if loop is not self.bot.polling]
+            busy = [await self._step(loop) for loop in loops if not self._can_wait(loop)]
+            if self._commits == commits:
+                busy += [await self._step(loop) for loop in loops if self._can_wait(loop)]
+            if self._commits > commits or any(busy) or (is_heard and self._has_more_to_hear()):
+                continue
+            is_reading = any(one.intake.pending or one.workspace.rereads for one in workspaces)
+            if not is_reading or self.timer >= give_up:
+                return
+            self.timer += 1 if self.timer < give_up - patience + 2 else 5
+        raise AssertionError("the bot does not come to rest")
 
-        async def step(loop):
-            """Returns whether it has more to do."""
-            seen, worker = len(commits), loop.worker
-            if idle_at.get(loop) == seen and not worker.woken.is_set() and not self.steps_everything:
-                return False
-            worker.woken.clear()
-            wait = await loop.attempt()
-            idle_at[loop] = seen if wait and wait > 0 else None
-            return wait is not None and wait <= 0
+    async def _poll(self):
+        """Returns whether polls work. Another empty one at the same moment would change nothing."""
+        polling, moment = self.bot.polling, (self.now, self.skew)
+        is_needless = self._rested.get(polling) == moment and not self._has_more_to_hear()
+        if not is_needless or self.steps_everything or self.faults.may_fail:
+            self._rested[polling] = None if await polling.attempt() is None else moment
+        return self._rested[polling] is not None
 
-        try:
-            for _ in range(20_000):
-                before = len(commits)
-                workspaces = list(self.bot.workspaces.workers.values())
-                for workers in workspaces:
-                    workers.requests.patience = None
-                    workers.intake.woken.set()
-                # Another empty poll at the same moment would change nothing, and polls are slow.
-                if self.steps_everything or heard_at != self.now or self._has_more_to_hear():
-                    heard_at = None if await self.bot.polling.attempt() is None else self.now
-                loops = [loop for loop in self.bot.loops if loop is not self.bot.polling]
-                busy = [await step(loop) for loop in loops if not self._can_wait(loop)]
-                if len(commits) == before:
-                    busy += [await step(loop) for loop in loops if self._can_wait(loop)]
-                if len(commits) > before or any(busy) or (heard_at is not None and self._has_more_to_hear()):
-                    continue
-                is_reading = any(one.intake.pending or one.workspace.rereads for one in workspaces)
-                if not is_reading or self.timer >= give_up:
-                    return
-                self.timer += 1 if self.timer < give_up - patience + 2 else 5
-            raise AssertionError("the bot does not come to rest")
-        finally:
-            self.bot.service.store.on_commit.remove(commits.append)
+    async def _step(self, loop):
+        """Returns whether it has more to do."""
+        moment, woken = (self._commits, self.now, self.skew), loop.worker.woken
+        if self._rested.get(loop) == moment and not woken.is_set() and not self.steps_everything:
+            return False
+        woken.clear()
+        wait = await loop.attempt()
+        is_busy = wait is not None and wait <= 0
+        self._rested[loop] = None if wait is None or is_busy else moment
+        return is_busy
+
+    def _count_commit(self, _):
+        self._commits += 1
 
     def _can_wait(self, loop):
         """As in a running bot, a worker with a long lag lets the others finish first."""
@@ -302,20 +315,20 @@ class World(Scene):
     async def drop(self, packet_id, manifest=None, files=None, **fields):
         """Writes a packet, and returns its latest card if it has one."""
         self.write(packet_id, manifest, files, **fields)
-        await self.settle()
+        await self._go_on()
         return next(reversed(self.cards(packet_id)), None)
 
     async def tap(self, message, label, by=OWNER):
         """`message` may be a packet's id, for its latest card."""
         tap = self.tg.tap(by, self.card(message) if isinstance(message, str) else message, label)
-        await self.settle()
+        await self._go_on()
         return tap
 
     async def say(self, text="", by=OWNER, **details):
         """A second passes first, as it does for anyone who types."""
         self.now += 1
         message = self.tg.say(by, text, **{"chat_id": self.chat_id, **details})
-        await self.settle()
+        await self._go_on()
         return message
 
     async def modify(self, packet_id, text, by=OWNER):
