@@ -8,6 +8,7 @@ from bench.history import write_packet
 from bench.report import Report
 from bench.rig import GATEBOT, OWNER, Rig, running, until
 from bench.routes import time_routes
+from bench.team import time_a_team
 from bench.timing import Figures, chat_command, command, medians, shell_to_card, tap_to_entry, timed
 from bench.wide import time_the_rest
 from gatebot.demo.botapi import Message
@@ -32,6 +33,7 @@ async def finished(report: Report) -> None:
         report.judge("idle CPU in %, 10,000 packets", "", 100 * shares[1], 0.2)
         await _restart(report, "finished", large)
         await time_routes(report, "10,000 finished", large)
+        await time_a_team(report, "10,000 finished", large)
 
 
 async def waiting(report: Report) -> None:

@@ -34,6 +34,7 @@ def resident_mib(status: str, field: str = "VmRSS") -> float:
 class Rig:
     def __init__(self, root: Path) -> None:
         self.listen = "off"
+        self.chat_id, self.owners = OWNER.id, [OWNER]
         self.root = root
         self.workspace = root / "workspace"
         (self.workspace / "packets").mkdir(parents=True)
@@ -55,7 +56,8 @@ class Rig:
             "api_url": self.server.url,
         }
         waits = {"cards_per_hour": "off", "digest": "off", "undo_window": "0"}
-        return places | waits | {"token": TOKEN, "owner_ids": str(OWNER.id), "listen": self.listen}
+        people = {"owner_ids": ",".join(str(one.id) for one in self.owners), "chat_id": str(self.chat_id)}
+        return places | waits | people | {"token": TOKEN, "listen": self.listen}
 
     @property
     def environment(self) -> dict[str, str]:
@@ -74,7 +76,7 @@ class Rig:
 
     @property
     def last_message(self) -> Message | None:
-        return next(reversed(self.tg.chats[OWNER.id].history.values()), None)
+        return next(reversed(self.tg.chats[self.chat_id].history.values()), None)
 
     async def start(self) -> None:
         """Returns at the bot's first poll."""
@@ -104,7 +106,7 @@ class Rig:
     ) -> asyncio.subprocess.Process:
         environment = self.environment | (variables or {})
         return await asyncio.create_subprocess_exec(
-            *command, stdin=PIPE, stdout=PIPE, stderr=PIPE, env=environment, cwd=self.workspace
+            *command, stdin=PIPE, stdout=PIPE, stderr=PIPE, env=environment, cwd=self.workspace, limit=2**20
         )
 
     async def run(

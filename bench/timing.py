@@ -9,7 +9,7 @@ from collections.abc import Awaitable, Callable
 from statistics import median
 
 from bench.rig import OWNER, Rig, until
-from gatebot.demo.botapi import Message
+from gatebot.demo.botapi import Message, Person
 
 Figures = dict[str, float]
 _chance = random.Random(0)
@@ -47,18 +47,18 @@ async def to_message(rig: Rig, begin: Callable[[], Awaitable[object]], saying: s
     return took, message
 
 
-async def shell_to_card(rig: Rig, name: str) -> tuple[float, Message]:
-    manifest = json.dumps({"title": f"Launch {name}", "summary": "Run it for a week.", "amount": "25 USD"})
+async def shell_to_card(rig: Rig, name: str, amount: str = "25 USD") -> tuple[float, Message]:
+    manifest = json.dumps({"title": f"Launch {name}", "summary": "Run it for a week.", "amount": amount})
     script = f"mkdir packets/{name} && echo '{manifest}' > packets/{name}/manifest.json"
     return await to_message(rig, lambda: rig.run("sh", "-c", script), name)
 
 
-async def tap_to_entry(rig: Rig, card: Message) -> float:
+async def tap_to_entry(rig: Rig, card: Message, by: Person = OWNER) -> float:
     """Until the file has been replaced, which the bot does only after syncing the new one."""
     path = rig.workspace / "decisions.json"
     await pause()
     size = path.stat().st_size
-    rig.tg.tap(OWNER, card, "Approve")
+    rig.tg.tap(by, card, "Approve")
     return await timed(until(lambda: path.stat().st_size > size))
 
 

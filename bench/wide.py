@@ -1,16 +1,22 @@
 """Every other command, chat command, MCP tool and preview, once each. They have no targets."""
 
-import json
+import asyncio
+import sys
 import time
+from pathlib import Path
 from typing import Any
 
+from bench.mcp_client import McpClient
 from bench.report import Report
-from bench.rig import GATEBOT, OWNER, Rig, running
+from bench.rig import GATEBOT, OWNER, Rig, running, until
 from bench.routes import time_routes
-from bench.timing import chat_command, command, timed
+from bench.team import time_a_team
+from bench.timing import chat_command, command, pause, timed
 from gatebot.core.secrets import mask
+from gatebot.demo.botapi import Message
 from gatebot.telegram.previews import preview
 
+_SHOP = Path(__file__).parents[1] / "tests/support/plain_server.py"
 _COMMANDS = (
     ("inbox --json", 0),
     ("submit wide --title Wide", 0),
@@ -64,6 +70,7 @@ async def wide(report: Report) -> None:
     async with running(finished=50, waiting=50) as rig:
         await time_the_rest(report, "100 packets", rig)
         await time_routes(report, "100 packets", rig)
+        await time_a_team(report, "100 packets", rig)
     for name, piece in _FILES.items():
         preview(name, piece, mask)
         times = []
@@ -78,6 +85,7 @@ async def time_the_rest(report: Report, label: str, rig: Rig) -> None:
     for words, code in _COMMANDS:
         report.note(f"{label}: {words}", f"{await command(rig, GATEBOT, *words.split(), code=code):.0f} ms")
     await _tools(report, label, rig)
+    await _proxy(report, label, rig)
     for text in _IN_CHAT:
         while await rig.cpu_share(0.3) > 0.1:
             pass
@@ -88,27 +96,31 @@ async def time_the_rest(report: Report, label: str, rig: Rig) -> None:
 
 
 async def _tools(report: Report, label: str, rig: Rig) -> None:
-    server = await rig.spawn(GATEBOT, "mcp")
-    assert server.stdin
-    assert server.stdout
-    stdin, stdout = server.stdin, server.stdout
-
-    async def request(method: str, params: dict[str, Any]) -> None:
-        stdin.write(
-            json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}).encode() + b"\n"
-        )
-        if json.loads(await stdout.readline())["result"].get("isError"):
-            raise RuntimeError(f"{params} failed")
-
-    hello = {
-        "protocolVersion": "2025-11-25",
-        "capabilities": {},
-        "clientInfo": {"name": "bench", "version": "1"},
-    }
-    report.note(f"{label}: MCP start", f"{await timed(request('initialize', hello)):.0f} ms")
-    stdin.write(b'{"jsonrpc": "2.0", "method": "notifications/initialized"}\n')
+    client = McpClient(await rig.spawn(GATEBOT, "mcp"))
+    report.note(f"{label}: MCP start", f"{await client.start():.0f} ms")
     for name, arguments in _TOOLS.items():
-        took = await timed(request("tools/call", {"name": name, "arguments": arguments}))
-        report.note(f"{label}: MCP {name}", f"{took:.0f} ms")
-    stdin.close()
-    await server.wait()
+        report.note(f"{label}: MCP {name}", f"{await client.call(name, arguments):.0f} ms")
+    await client.close()
+
+
+async def _proxy(report: Report, label: str, rig: Rig) -> None:
+    client = McpClient(await rig.spawn(GATEBOT, "proxy", "--name", "shop", "--", sys.executable, str(_SHOP)))
+    report.note(f"{label}: proxy start", f"{await client.start():.0f} ms")
+    await client.call("stock", {})
+    for size in (100, 100_000):
+        order = {"order": "It came late. " * (size // 14)}
+        passing = await client.call("stock", order)
+        await pause()
+        sent, call = rig.last_message, asyncio.create_task(client.call("refund", order))
+        to_card = await timed(_new_card(rig, sent))
+        card = rig.last_message
+        assert card
+        await pause()
+        rig.tg.tap(OWNER, card, "Approve")
+        figures = f"{passing:.0f}, {to_card:.0f}, {await timed(call):.0f} ms"
+        report.note(f"{label}: proxy, {size:,} bytes: pass, card, result", figures)
+    await client.close()
+
+
+async def _new_card(rig: Rig, earlier: Message | None) -> None:
+    await until(lambda: (last := rig.last_message) and last is not earlier and last.buttons)

@@ -12,10 +12,11 @@ from mcp import Client, StdioServerParameters
 
 from gatebot.harnesses.proxy.messages import BadMessage, as_line, read_strictly
 from tests.harnesses.story import ASKED, answer, filed, open_cards
+from tests.support import plain_server
 from tests.support.process import GATEBOT, until
 
 SERVER = [sys.executable, str(Path(__file__).with_name("proxied_server.py"))]
-PLAIN_SERVER = [sys.executable, str(Path(__file__).with_name("plain_server.py"))]
+PLAIN_SERVER = [sys.executable, plain_server.__file__]
 
 
 def ran(bot):

@@ -6,8 +6,9 @@ import sys
 
 import pytest
 
-from tests.harnesses import payments, scripted_model, story
+from tests.harnesses import scripted_model, story
 from tests.harnesses.programs import Claude, Codex
+from tests.support import plain_server
 from tests.support.process import until
 
 pytestmark = pytest.mark.harness
@@ -46,7 +47,7 @@ async def test_a_call_with_no_answer_is_unconfirmed_and_a_refused_one_failed(tmp
     await claude.hook("install", "--wait", "60")
     (running.workspace / "calls.toml").write_text('[ask]\ntools = ["mcp__shop__*"]\ncommands = ["tail"]')
     claude.env |= {"MCP_TOOL_TIMEOUT": "1000", "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1"}
-    servers = {"mcpServers": {"shop": {"command": sys.executable, "args": [payments.__file__]}}}
+    servers = {"mcpServers": {"shop": {"command": sys.executable, "args": [plain_server.__file__]}}}
     endings = ("decline", "hang", "crash")
 
     async def owner():
@@ -82,7 +83,7 @@ async def test_a_call_that_the_harness_refuses_in_silence_asks_again_at_once(tmp
 
 async def test_an_mcp_call_that_codex_does_not_report_on_asks_again_at_once(tmp_path, running):
     codex = Codex(tmp_path, running.workspace)
-    server = f'command = "{sys.executable}"\nargs = ["{payments.__file__}"]\ntool_timeout_sec = 1\n'
+    server = f'command = "{sys.executable}"\nargs = ["{plain_server.__file__}"]\ntool_timeout_sec = 1\n'
     with (codex.settings / "config.toml").open("a") as file:
         file.write(
             f'\n[mcp_servers.shop]\n{server}required = true\ndefault_tools_approval_mode = "approve"\n'

@@ -13,7 +13,7 @@ from mcp import ClientSession, StdioServerParameters, stdio_client
 from gatebot.ops.doctor import remote
 from gatebot.store.agent_keys import AgentKeys
 from gatebot.store.home import Home
-from tests.harnesses import payments
+from tests.support import plain_server
 
 GATEBOT = str(Path(sys.executable).with_name("gatebot"))
 
@@ -162,7 +162,7 @@ async def test_the_mcp_server_files_and_claims(laptop, world):
 
 
 async def test_the_proxy_holds_a_call_until_it_is_approved(laptop, world):
-    proxy = ["proxy", "--name", "shop", "--wait", "0", "--", sys.executable, payments.__file__]
+    proxy = ["proxy", "--name", "shop", "--wait", "0", "--", sys.executable, plain_server.__file__]
     held = await call_tool(laptop, proxy, "pay", {"ending": "decline"})
     assert held.content[0].text.startswith("Not run")
     await approve_last(world)

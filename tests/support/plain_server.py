@@ -7,11 +7,22 @@ SCHEMA = {"type": "object"}
 TOOLS = [
     {"name": "stock", "inputSchema": SCHEMA, "annotations": {"readOnlyHint": True}},
     {"name": "refund", "inputSchema": SCHEMA},
+    {"name": "pay", "inputSchema": SCHEMA | {"properties": {"ending": {"type": "string"}}}},
 ]
 
 
-def text(words):
-    return {"content": [{"type": "text", "text": words}], "isError": False}
+def text(words, is_error=False):
+    return {"content": [{"type": "text", "text": words}], "isError": is_error}
+
+
+def stock(**_):
+    return text("42")
+
+
+def pay(ending):
+    if ending == "crash":
+        sys.exit(1)
+    return text("The card was declined.", is_error=True) if ending == "decline" else None
 
 
 def refund(order):
@@ -34,12 +45,12 @@ def result_of(method, params):
     if method == "tools/list":
         return {"tools": TOOLS}
     if method == "tools/call":
-        return text("42") if params["name"] == "stock" else refund(**params["arguments"])
+        return {"stock": stock, "refund": refund, "pay": pay}[params["name"]](**params.get("arguments", {}))
     return {}
 
 
-for line in sys.stdin:
-    message = json.loads(line)
-    result = result_of(message["method"], message.get("params"))
-    if "id" in message and result is not None:
-        print(json.dumps({"jsonrpc": "2.0", "id": message["id"], "result": result}), flush=True)
+if __name__ == "__main__":
+    for request in map(json.loads, sys.stdin):
+        result = result_of(request["method"], request.get("params"))
+        if "id" in request and result is not None:
+            print(json.dumps({"jsonrpc": "2.0", "id": request["id"], "result": result}), flush=True)
