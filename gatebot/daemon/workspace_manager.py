@@ -126,8 +126,9 @@ class WorkspaceManager(Worker):
     async def _remove(self, workspace: Workspace) -> None:
         """Its folder is told if it can be, but it may be the very reason for the removal."""
         async with self._service.begin() as unit:
-            # One that was added and removed while the bot was stopped has no part in its folder.
-            was_served = (await unit.tx.progress.of(workspace.id)).met_at is not None
+            progress = await unit.tx.progress.of(workspace.id)
+        # One that was added and removed while the bot was stopped has no part in its folder.
+        was_served = progress.met_at is not None or progress.is_from_backup
         if was_served and workspace.id not in self.workers:
             with suppress(*EXPECTED):
                 await self._open(workspace)

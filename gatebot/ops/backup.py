@@ -18,15 +18,16 @@ from typing import BinaryIO
 from gatebot.core.errors import GateError
 from gatebot.core.times import utc_label
 from gatebot.folder import PRIVATE_MODE
-from gatebot.ops.workspaces import clash, served_workspaces
+from gatebot.ops.restored_workspaces import after_restore
+from gatebot.ops.workspaces import served_workspaces
 from gatebot.store.agent_keys import AGENTS, AgentKeys
 from gatebot.store.database import (
     VERSION,
     integrity_problem,
     read_only,
+    read_registrations,
     read_version,
-    read_workspaces,
-    write_registration,
+    write_registrations,
 )
 from gatebot.store.home import Home, private_file, writing_in
 
@@ -119,7 +120,7 @@ def restore(home: Home, source: BinaryIO) -> Restored:
         _unpack(source, unpacked)
         old_record = None
         if home.has_record():
-            _keep_later_workspaces(home, unpacked)
+            _keep_workspaces(home, unpacked)
             old_record = home.make_way_for_backup(utc_label(time.time()))
         kept = [path for path in (home.env, home.actions) if path.exists()]
         home.snapshots.mkdir(mode=0o700, exist_ok=True)
@@ -142,19 +143,12 @@ def restore(home: Home, source: BinaryIO) -> Restored:
     return Restored(kept, old_record)
 
 
-def _keep_later_workspaces(home: Home, backup: Home) -> None:
-    """Caps and rules go by the present names, and must count what a newer workspace has spent.
-
-    One that took the folder or the name of a workspace in the backup is that workspace, added again.
-    A record that is damaged, or is another bot's, has nothing to add.
-    """
+def _keep_workspaces(home: Home, backup: Home) -> None:
+    """A record that is damaged, or is another bot's, has nothing to add."""
     with suppress(GateError, OSError, sqlite3.DatabaseError, ValueError):
-        if home.key.read_bytes() != backup.key.read_bytes():
-            return
-        earlier = read_workspaces(backup.database)
-        for present in read_workspaces(home.database):
-            if not clash(present, [one for one in earlier if one.id != present.id]):
-                write_registration(backup.database, present)
+        if home.key.read_bytes() == backup.key.read_bytes():
+            listed = after_restore(read_registrations(backup.database), read_registrations(home.database))
+            write_registrations(backup.database, listed)
 
 
 def _unpack(source: BinaryIO, target: Home) -> None:

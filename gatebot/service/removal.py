@@ -33,12 +33,16 @@ async def finish_removal(unit: Unit, workspace: Workspace) -> None:
     progress = await unit.tx.progress.of(workspace.id)
     await unit.tx.progress.note(workspace.id, is_closed=True, published=progress.position)
     for other in unit.workspaces.served:
-        # Its folder may have been added at a new place before this.
-        if workspace.id in (await unit.tx.progress.of(other.id)).came_from:
+        # Another may have taken its folder or its name before this.
+        came_from = (await unit.tx.progress.of(other.id)).came_from
+        if workspace.id in came_from or same_name(workspace.name, other.name):
             await take_over_from_removed(unit, other)
 
 
 async def take_over_from_removed(unit: Unit, new: Workspace) -> None:
+    if new.is_removed:
+        # It is only being read after a restore. As a successor it could close a circle.
+        return
     tx = unit.tx
     came_from = (await tx.progress.of(new.id)).came_from
     for old in unit.workspaces.values():

@@ -17,6 +17,7 @@ from gatebot.core.lifecycle import (
     with_answer,
     with_content,
 )
+from gatebot.core.names import is_among
 from gatebot.core.packet import Amendment, Answer, Event, Expects, Packet, Person, State, Words
 from gatebot.core.plan import is_plan_topic
 from gatebot.core.signature import is_signed, public_key_text
@@ -80,8 +81,11 @@ def _is_own_later_entry(unit: Unit, entry: object, last_seq: int) -> bool:
 
 
 def _is_anothers(unit: Unit, workspace: Workspace, entry: Entry) -> bool:
-    """Any other name may be one that this workspace had. Entries of format version 1 have none."""
-    return unit.workspaces.named(entry.get("workspace", "")) not in (None, workspace)
+    """A name that is nobody's may be one that this workspace had. Entries of format version 1 have none."""
+    name = entry.get("workspace", "")
+    if is_among((workspace.name, *workspace.other_names), name):
+        return False
+    return unit.workspaces.named(name) is not None
 
 
 async def _take_own(unit: Unit, workspace: Workspace, entry: Entry, logged: EntryRow) -> None:

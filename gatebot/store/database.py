@@ -201,9 +201,9 @@ def integrity_problem(path: Path) -> str | None:
     return None if verdict == "ok" else str(verdict)
 
 
-def write_registration(path: Path, registration: Registration) -> None:
+def write_registrations(path: Path, registrations: list[Registration]) -> None:
     """For a record that no bot has open."""
     statement = "INSERT INTO workspaces VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET data = excluded.data"
-    data = RegistrationTable.adapter.dump_json(registration).decode()
+    rows = [(one.id, RegistrationTable.adapter.dump_json(one).decode()) for one in registrations]
     with closing(sqlite3.connect(path)) as connection, connection:
-        connection.execute(statement, (registration.id, data))
+        connection.executemany(statement, rows)

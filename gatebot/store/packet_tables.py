@@ -12,7 +12,7 @@ from gatebot.core.digest import Backlog, Shortlist
 from gatebot.core.evidence import named_twins, next_due
 from gatebot.core.packet import LIVE, OPEN, Event, Packet, PacketKey, State
 from gatebot.core.packet_json import PACKET_JSON
-from gatebot.store.records import Revision, Watched
+from gatebot.store.records import LIKENESS, Revision, Watched
 from gatebot.store.table import ReadOnlyTable, Table, marks
 
 # Packets of a workspace that was removed are history: no list shows them, and no id finds them.
@@ -202,7 +202,7 @@ class RevisionTable(Table[Revision]):
     )
 
     async def resembling(self, revision: Revision, since: float) -> Revision | None:
-        for column in ("fingerprint", "files_key", "summary_key", "title_key"):
+        for column in LIKENESS:
             clause = f"workspace = ? AND {column} = ? AND created_at >= ? AND packet_id != ?"
             values = (revision.workspace, getattr(revision, column), since, revision.packet_id)
             if found := await self._first(f"{clause} ORDER BY created_at DESC", *values):

@@ -22,6 +22,9 @@ from gatebot.core.packet import (
 )
 from gatebot.settings import Settings
 
+# Two revisions resemble each other if they share one of these. The surest comes first.
+LIKENESS = ("fingerprint", "files_key", "summary_key", "title_key")
+
 
 @dataclass(frozen=True)
 class Meta:
@@ -70,6 +73,8 @@ class Registration:
     name: str
     path: str
     is_removed: bool = False
+    # Set by a restore: every name under which its folder may hold entries that the record lacks.
+    other_names: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -136,6 +141,9 @@ class Revision:
             self.fingerprint,
             self.fingerprint_version,
         )
+
+    def is_like(self, other: Self) -> bool:
+        return any(getattr(self, key) and getattr(self, key) == getattr(other, key) for key in LIKENESS)
 
     @property
     def title_key(self) -> str | None:

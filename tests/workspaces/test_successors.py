@@ -191,7 +191,69 @@ async def test_overspending_survives_a_move_and_then_a_restore(world, trader, na
     await remove(world, "trader")
     moved = await add(world, trader.workspace.rename(trader.workspace.with_name("moved")), name)
     await restore_over_the_record(world, backup)
-    await remove(world, "trader")
-    if name == "trader":
-        moved = await add(world, moved.workspace, name)
     assert "40.00 USD left" in (await moved.drop("next", amount="5 USD")).text
+
+
+@pytest.mark.parametrize("is_in_backup", [False, True])
+@pytest.mark.parametrize("caps", [OWN_CAPS.partition("[workspaces.ads")[0], SHARED_CAPS])
+async def test_a_restore_counts_what_two_folders_spent_under_one_name(world, shop, caps, is_in_backup):
+    backup = back_up(world)
+    first = await add(world, world.workspace.with_name("trader"))
+    await set_policy(world, caps)
+    if is_in_backup:
+        backup = back_up(world)
+    await first.approve("ad", amount="10 USD")
+    assert await first.is_granted("ad")
+    await first.done("ad", spent="25")
+    await remove(world, "trader")
+    second = await add(world, world.workspace.with_name("other"), "trader")
+    await second.approve("post", amount="35 USD")
+    assert await second.is_granted("post")
+    await world.say("/pause trader")
+    entries = first.entries(), second.entries()
+    for name in ("next", "last"):
+        await restore_over_the_record(world, backup)
+        assert "40.00 USD left" in (await second.drop(name, amount="5 USD")).text
+        assert (await second.command("inbox")).paused
+        assert not await second.is_granted("post")
+        for side, before in zip((first, second), entries, strict=True):
+            assert side.entries()[: len(before)] == before
+    assert not (await first.command("check", "ad")).served
+
+
+async def test_a_restore_keeps_the_names_that_the_rules_go_by(world, shop):
+    one = await add(world, world.workspace.with_name("one"), "test")
+    two = await add(world, world.workspace.with_name("two"), "live")
+    backup = back_up(world)
+    for side in (one, two):
+        await world.tap(await side.drop("early"), "Shelve")
+        await remove(world, side.name)
+    one, two = await add(world, one.workspace, "live"), await add(world, two.workspace, "test")
+    await set_policy(world, "[workspaces.live.caps]\nUSD.monthly = 100\n")
+    await one.approve("ad", amount="60 USD")
+    await restore_over_the_record(world, backup)
+    assert "40.00 USD left" in (await one.drop("next", amount="5 USD")).text
+    assert "left" not in (await two.drop("free", amount="500 USD")).text
+    assert (one.decisions()[:2], two.decisions()) == (["shelved", "approved"], ["shelved"])
+
+
+async def test_a_workspace_that_was_removed_since_the_backup_stays_removed(world, trader):
+    await trader.approve("ad")
+    backup = back_up(world)
+    await remove(world, "trader")
+    await restore_over_the_record(world, backup)
+    assert not (await trader.command("check", "ad")).served
+
+
+async def test_a_name_keeps_what_was_spent_under_it_through_a_restore(world, shop):
+    one = await add(world, world.workspace.with_name("one"), "test")
+    two = await add(world, world.workspace.with_name("two"), "live")
+    await set_policy(world, "[workspaces.live.caps]\nUSD.monthly = 100\n")
+    backup = back_up(world)
+    await two.approve("ad", amount="60 USD")
+    assert await two.is_granted("ad")
+    for name in ("test", "live"):
+        await remove(world, name)
+    one = await add(world, one.workspace, "live")
+    await restore_over_the_record(world, backup)
+    assert "40.00 USD left" in (await one.drop("next", amount="5 USD")).text
