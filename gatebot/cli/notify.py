@@ -1,6 +1,7 @@
 """Send the owner a message that needs no answer, such as a report or a warning.
 
-Repeating it sends nothing more: with --id, ever; without, on the same day (UTC).
+Repeating it sends nothing more: with --id, ever; without, on the same day (UTC). Another text
+under the same --id is a new message, and takes the place of one that has yet to be sent.
 """
 
 from gatebot.cli.agents_side import REFUSED, add_agent_options, packet_id, print_status

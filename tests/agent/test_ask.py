@@ -113,3 +113,11 @@ async def test_a_claimed_approval_cannot_be_withdrawn(approved, gatebot):
     result = await gatebot("withdraw", "ad")
     assert result.code == 5
     assert "Claimed at 2027-01-04T10:00:10Z" in result.out
+
+
+@pytest.mark.parametrize("command", [("notify", "Hello", "--id", "ad"), ("ask", "ad", "Which one?")])
+async def test_a_refusal_advises_no_option_that_the_command_lacks(world, gatebot, command):
+    await world.drop("ad")
+    result = await gatebot(*command)
+    assert (result.code, "--revise" in result.out) == (4, False)
+    assert "use another id" in result.out

@@ -164,3 +164,11 @@ async def test_an_open_card_says_when_the_one_it_resembles_is_answered(world):
     card = await world.drop("second", title="TypedVerb 400 jars")
     await world.tap("first", "Approve")
     assert "Resembles first, which is approved" in card.text
+
+
+async def test_a_card_does_not_claim_the_fate_of_a_packet_that_has_become_something_else(world):
+    await world.drop("first", title="Launch the spring ad", amount="1 USD")
+    card = await world.drop("second", title="Launch the spring ad", amount="2 USD")
+    await world.tap(await world.drop("first", title="Buy printer paper"), "Approve")
+    assert "Resembles an earlier version of first." in card.text
+    assert "approved" not in card.text

@@ -65,6 +65,8 @@ class CardView:
     changes: str = ""
     changes_from_plan: bool = False
     resembles: Packet | None = None
+    # That packet has since been revised into something else.
+    resembles_earlier_version: bool = False
     earlier_decision: str = ""
     caps: CapCheck | None = None
     undelivered: tuple[str, ...] = ()

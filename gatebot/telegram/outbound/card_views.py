@@ -41,6 +41,9 @@ async def view_of(unit: Unit, card: Card) -> CardView:
     ways = None
     if is_open and any(Target.of(packet) in prompt.targets for prompt in await tx.dialogs.open_prompts()):
         ways = await amendable(unit, packet)
+    similar = (
+        await tx.packets.get(card.workspace, revision.resembles) if is_open and revision.resembles else None
+    )
     place = tx.meta.card_place(unit.settings)
     view = CardView(
         ref=card.ref,
@@ -51,9 +54,8 @@ async def view_of(unit: Unit, card: Card) -> CardView:
         after_shelving=revision.after_shelving,
         changes=revision.changes,
         changes_from_plan=revision.changes_from_plan,
-        resembles=await tx.packets.get(card.workspace, revision.resembles)
-        if is_open and revision.resembles
-        else None,
+        resembles=similar,
+        resembles_earlier_version=bool(similar and not revision.is_like(await unit.latest_revision(similar))),
         earlier_decision=revision.earlier_decision,
         caps=await check_caps(unit, packet) if is_open else None,
         undelivered=(*too_large_or_empty, *card.undelivered),

@@ -55,7 +55,7 @@ def submit(view: View, request: SubmitRequest) -> dict[str, Any]:
     unchanged = packet_facts(packet) | {"manifest": None, "refusal": None}
     if draft.is_already(existing) and not _is_held_back(packet):
         return unchanged
-    if refusal := _refusal(packet, request.revise):
+    if refusal := _refusal(packet, draft.content, request.revise):
         return unchanged | {"refusal": refusal, "next": refusal}
     # A deadline that the agent has moved by hand is no longer the end of a span.
     draft.start_span(also_the_filed_one=asks_again and draft.content.manifest.expires_utc == packet.deadline)
@@ -191,11 +191,14 @@ def _is_held_back(packet: Packet) -> bool:
     return packet.state is State.IDLE or bool(packet.unsent)
 
 
-def _refusal(packet: Packet, revise: bool) -> str:
+def _refusal(packet: Packet, content: Content, revise: bool) -> str:
     if packet.state in (State.CLAIMED, State.UNCONFIRMED):
         return "Its approval is in use. Wait until that is reported on, or use another id."
     if revise or packet.state not in (State.WAITING, State.APPROVED, State.AMENDED, State.PAUSED):
         return ""
+    if content.manifest.expects:
+        # `ask` and `notify` have no --revise.
+        return "It holds other content. Withdraw that first, or use another id."
     effect = "replaces the open card" if packet.state is State.WAITING else effect_of_revising(packet)
     return f"It holds other content. Add --revise, which {effect}, or use another id."
 
