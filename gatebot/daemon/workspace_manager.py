@@ -10,7 +10,7 @@ from gatebot.daemon.loop import Loop
 from gatebot.daemon.workspace_loops import WorkspaceWorkers
 from gatebot.runtime.faults import EXPECTED, Fault, Faults, cause_of
 from gatebot.runtime.worker import IDLE, Worker
-from gatebot.service.removal import finish_removal, void_and_close
+from gatebot.service.removal import finish_removal, still_has_its_folder, void_and_close
 from gatebot.service.unit import Service
 from gatebot.service.workspaces import Workspace
 from gatebot.store.records import Registration
@@ -126,10 +126,8 @@ class WorkspaceManager(Worker):
     async def _remove(self, workspace: Workspace) -> None:
         """Its folder is told if it can be, but it may be the very reason for the removal."""
         async with self._service.begin() as unit:
-            progress = await unit.tx.progress.of(workspace.id)
-        # One that was added and removed while the bot was stopped has no part in its folder.
-        was_served = progress.met_at is not None or progress.is_from_backup
-        if was_served and workspace.id not in self.workers:
+            has_its_folder = await still_has_its_folder(unit, workspace)
+        if has_its_folder and workspace.id not in self.workers:
             with suppress(*EXPECTED):
                 await self._open(workspace)
         async with self._service.begin() as unit:

@@ -11,15 +11,14 @@ import tempfile
 import time
 import zlib
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import BinaryIO
 
 from gatebot.core.errors import GateError
 from gatebot.core.times import utc_label
 from gatebot.folder import PRIVATE_MODE
-from gatebot.ops.restored_workspaces import after_restore
-from gatebot.ops.workspaces import served_workspaces
+from gatebot.ops.workspaces import clash, served_workspaces
 from gatebot.store.agent_keys import AGENTS, AgentKeys
 from gatebot.store.database import (
     VERSION,
@@ -144,11 +143,20 @@ def restore(home: Home, source: BinaryIO) -> Restored:
 
 
 def _keep_workspaces(home: Home, backup: Home) -> None:
-    """A record that is damaged, or is another bot's, has nothing to add."""
+    """The list stays as it is, like the actions.toml that names them. The bot then catches up with it.
+
+    A record that is damaged, or is another bot's, has nothing to add.
+    """
     with suppress(GateError, OSError, sqlite3.DatabaseError, ValueError):
-        if home.key.read_bytes() == backup.key.read_bytes():
-            listed = after_restore(read_registrations(backup.database), read_registrations(home.database))
-            write_registrations(backup.database, listed)
+        if home.key.read_bytes() != backup.key.read_bytes():
+            return
+        listed = {one.id: one for one in read_registrations(home.database)}
+        served = [one for one in listed.values() if not one.is_removed]
+        for one in read_registrations(backup.database):
+            # The backup is the newer of the two if an older one has been restored before it.
+            if one.is_removed or (one.id not in listed and clash(one, served)):
+                listed[one.id] = replace(one, is_removed=True)
+        write_registrations(backup.database, list(listed.values()))
 
 
 def _unpack(source: BinaryIO, target: Home) -> None:

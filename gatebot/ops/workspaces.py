@@ -66,6 +66,23 @@ def is_in_a_workspace(folder: Path, served: list[Registration]) -> bool:
     return any(_is_within(folder, Path(one.path)) for one in served)
 
 
+def clash(new: Registration, others: list[Registration]) -> str | None:
+    """Why it cannot be served beside the others."""
+    for other in others:
+        if _overlap(Path(new.path), Path(other.path)):
+            return (
+                f"{new.path} overlaps the workspace {other.name} ({other.path}), so one's agent could read "
+                "the other's packets. Give a folder beside it."
+            )
+    for other in others:
+        if same_name(new.name, other.name):
+            return (
+                f"The name {other.name} is taken by {other.path}. Give another with --name or, "
+                f"if that folder has moved here, first run `gatebot workspace remove {other.name}`."
+            )
+    return None
+
+
 def is_too_wide(home: Home, folder: Path) -> bool:
     """Such as the user's home folder or "/", where a bot is started with no thought of serving it."""
     return _overlap(folder, home.root) or _is_within(Path(os.path.realpath(os.path.expanduser("~"))), folder)
@@ -180,18 +197,8 @@ def _check_folder(home: Home, folder: Path) -> None:
 
 
 def _check_apart(new: Registration, others: list[Registration]) -> None:
-    for other in others:
-        if _overlap(Path(new.path), Path(other.path)):
-            raise GateError(
-                f"{new.path} overlaps the workspace {other.name} ({other.path}), so one's agent could read "
-                "the other's packets. Give a folder beside it."
-            )
-    for other in others:
-        if same_name(new.name, other.name):
-            raise GateError(
-                f"The name {other.name} is taken by {other.path}. Give another with --name or, "
-                f"if that folder has moved here, first run `gatebot workspace remove {other.name}`."
-            )
+    if cause := clash(new, others):
+        raise GateError(cause)
 
 
 def _check_not_in_policy(home: Home, old: str, new: str) -> None:

@@ -1,7 +1,9 @@
 """Taking a workspace out of service. Its history stays, and what held it back passes to its successor."""
 
+from contextlib import suppress
 from dataclasses import replace
 
+from gatebot.core.errors import GateError
 from gatebot.core.lifecycle import allows
 from gatebot.core.names import same_name
 from gatebot.core.packet import LIVE, Event, State
@@ -12,6 +14,15 @@ from gatebot.service.recovery import doubt_approvals, doubt_instructions
 from gatebot.service.unit import Unit
 from gatebot.service.workspaces import Workspace
 from gatebot.store.packet_writer import save_packet
+from gatebot.workspace.state import read_state
+
+
+async def still_has_its_folder(unit: Unit, workspace: Workspace) -> bool:
+    """Another workspace may have taken the folder, or another folder its place."""
+    with suppress(GateError):
+        if published := read_state(workspace.folder):
+            return published.workspace == workspace.id
+    return (await unit.tx.progress.of(workspace.id)).met_at is not None
 
 
 async def void_and_close(unit: Unit, workspace: Workspace) -> None:
@@ -53,7 +64,10 @@ async def take_over_from_removed(unit: Unit, new: Workspace) -> None:
         if last.is_removed:
             await tx.progress.note(last.id, successor=new.id)
         elif last is not new:
-            continue
+            if not is_same_folder or old.id in (await tx.progress.of(last.id)).came_from:
+                continue
+            # Its amounts went with its name, and the rest goes with its folder.
+            last = new
         for earlier in {old, last} - {new}:
             await _take_over_pause(unit, earlier, new)
             if is_same_folder:

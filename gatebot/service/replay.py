@@ -17,7 +17,7 @@ from gatebot.core.lifecycle import (
     with_answer,
     with_content,
 )
-from gatebot.core.names import is_among
+from gatebot.core.names import same_name
 from gatebot.core.packet import Amendment, Answer, Event, Expects, Packet, Person, State, Words
 from gatebot.core.plan import is_plan_topic
 from gatebot.core.signature import is_signed, public_key_text
@@ -29,7 +29,7 @@ from gatebot.service.asking import revision_of
 from gatebot.service.cards import follow, replace_card
 from gatebot.service.decide import end_of_refusal
 from gatebot.service.ledger import store_entry
-from gatebot.service.pause import last_pause_asked, paused_workspaces
+from gatebot.service.pause import last_pause_asked
 from gatebot.service.reading import keep_snapshot, with_command
 from gatebot.service.recovery import count_reported_spending
 from gatebot.service.removal import take_over_from_removed
@@ -81,11 +81,9 @@ def _is_own_later_entry(unit: Unit, entry: object, last_seq: int) -> bool:
 
 
 def _is_anothers(unit: Unit, workspace: Workspace, entry: Entry) -> bool:
-    """A name that is nobody's may be one that this workspace had. Entries of format version 1 have none."""
+    """Any other name may be one that this workspace had. Entries of format version 1 have none."""
     name = entry.get("workspace", "")
-    if is_among((workspace.name, *workspace.other_names), name):
-        return False
-    return unit.workspaces.named(name) is not None
+    return not same_name(name, workspace.name) and unit.workspaces.named(name) is not None
 
 
 async def _take_own(unit: Unit, workspace: Workspace, entry: Entry, logged: EntryRow) -> None:
@@ -116,9 +114,18 @@ async def _follow_pause_of_all(unit: Unit, entry: Entry, at: float) -> None:
     if entry["decision"] == Decision.RESUMED:
         if at >= last_pause_asked(unit):
             await unit.tx.remember(all_paused_by=None)
-    elif len(await paused_workspaces(unit)) == len(unit.workspaces.served):
+    elif await _were_all_paused(unit, at):
         # No entry says whether the pause was for all, so in doubt it covers those added later.
         await unit.tx.remember(all_paused_by=Person(**entry["by"]))
+
+
+async def _were_all_paused(unit: Unit, at: float) -> bool:
+    """Of those that the record knows to have been served by then."""
+    for workspace in unit.workspaces.served:
+        progress = await unit.tx.progress.of(workspace.id)
+        if progress.paused_at is None and progress.met_at is not None and progress.met_at <= at:
+            return False
+    return True
 
 
 async def _replay(unit: Unit, workspace: Workspace, entry: Entry) -> Event | None:

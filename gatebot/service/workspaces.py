@@ -17,7 +17,6 @@ class Workspace:
     def __init__(self, registration: Registration, zone: tzinfo) -> None:
         self.id = registration.id
         self.name = registration.name
-        self.other_names = registration.other_names
         self.is_removed = registration.is_removed
         self.folder = Folder(Path(registration.path))
         self.packets = Packets(self.folder, zone)

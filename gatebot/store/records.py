@@ -73,8 +73,6 @@ class Registration:
     name: str
     path: str
     is_removed: bool = False
-    # Set by a restore: every name under which its folder may hold entries that the record lacks.
-    other_names: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -34,7 +34,16 @@ class History:
 
     async def play(self, steps):
         for _ in range(steps):
-            moves = (self.add, self.add, self.remove, self.move, self.spend, self.spend, self.pause)
+            moves = (
+                self.add,
+                self.add,
+                self.remove,
+                self.move,
+                self.swap,
+                self.spend,
+                self.spend,
+                self.pause,
+            )
             await (self.chance.choice(moves) if self.served else self.add)()
 
     async def add(self):
@@ -56,6 +65,20 @@ class History:
         moved = side.workspace.rename(side.workspace.with_name(self.new_name()))
         self.folders[self.folders.index(side.workspace)] = moved
         self.served[side.name] = await add(self.world, moved, side.name)
+
+    async def swap(self):
+        """Two folders that are not served change places."""
+        in_use = [side.workspace for side in self.served.values()]
+        free = [number for number, one in enumerate(self.folders) if one.exists() and one not in in_use]
+        side = await self.remove()
+        here = there = self.folders.index(side.workspace)
+        if free:
+            there = self.chance.choice(free)
+            aside = self.folders[here].rename(side.workspace.with_name("aside"))
+            self.folders[there].rename(self.folders[here])
+            aside.rename(self.folders[there])
+            self.folders[here], self.folders[there] = self.folders[there], self.folders[here]
+        self.served[side.name] = await add(self.world, self.folders[here], side.name)
 
     async def spend(self):
         side, name = self.served[self.chance.choice(sorted(self.served))], self.new_name()

@@ -257,3 +257,50 @@ async def test_a_name_keeps_what_was_spent_under_it_through_a_restore(world, sho
     one = await add(world, one.workspace, "live")
     await restore_over_the_record(world, backup)
     assert "40.00 USD left" in (await one.drop("next", amount="5 USD")).text
+
+
+async def test_a_restore_does_not_take_a_new_folder_for_the_one_that_had_its_place(world, trader):
+    await set_policy(world, SHARED_CAPS)
+    await trader.approve("early", amount="10 USD")
+    assert await trader.is_granted("early")
+    backup = back_up(world)
+    await remove(world, "trader")
+    shutil.rmtree(trader.workspace)
+    trader = await add(world, trader.workspace)
+    await trader.approve("pay", amount="50 USD")
+    assert await trader.is_granted("pay")
+    await restore_over_the_record(world, backup)
+    assert [(entry["packet_id"], entry["decision"]) for entry in trader.entries()] == [("pay", "approved")]
+    assert "40.00 USD left" in (await trader.drop("next", amount="5 USD")).text
+    assert (await trader.claim("pay")).state == "unconfirmed"
+
+
+@pytest.mark.parametrize("is_restored", [False, True])
+async def test_two_that_swap_folders_keep_what_held_each_folder_back(world, trader, is_restored):
+    await set_policy(world, SHARED_CAPS)
+    blog = await add(world, world.workspace.with_name("blog"))
+    await world.tap(await blog.drop("post"), "Shelve")
+    backup = back_up(world)
+    await world.tap(await trader.drop("bet"), "Shelve")
+    await spend_and_pause(world, trader)
+    for name in ("trader", "blog"):
+        await remove(world, name)
+    aside = trader.workspace.rename(trader.workspace.with_name("aside"))
+    blog.workspace.rename(trader.workspace)
+    aside.rename(blog.workspace)
+    was_blog, was_trader = await add(world, trader.workspace), await add(world, blog.workspace)
+    if is_restored:
+        await restore_over_the_record(world, backup)
+    await assert_held_back(was_trader)
+    assert not (await was_blog.command("inbox")).paused
+    assert (was_trader.state("bet"), was_blog.state("post")) == ("shelved", "shelved")
+
+
+async def test_a_pause_of_all_covers_one_added_between_a_restore_and_the_start(world, trader):
+    backup = back_up(world)
+    await world.say("/pause")
+    await world.stop()
+    restore(Home(world.home), io.BytesIO(backup))
+    added = await add(world, world.workspace.with_name("new"))
+    await world.start()
+    assert (await added.command("inbox")).paused
