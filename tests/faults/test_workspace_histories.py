@@ -67,18 +67,18 @@ class History:
         self.served[side.name] = await add(self.world, moved, side.name)
 
     async def swap(self):
-        """Two folders that are not served change places."""
-        in_use = [side.workspace for side in self.served.values()]
-        free = [number for number, one in enumerate(self.folders) if one.exists() and one not in in_use]
-        side = await self.remove()
-        here = there = self.folders.index(side.workspace)
-        if free:
-            there = self.chance.choice(free)
-            aside = self.folders[here].rename(side.workspace.with_name("aside"))
-            self.folders[there].rename(self.folders[here])
-            aside.rename(self.folders[there])
-            self.folders[here], self.folders[there] = self.folders[there], self.folders[here]
-        self.served[side.name] = await add(self.world, self.folders[here], side.name)
+        """Both are added again: the bot cannot find a folder that has moved since it was last served."""
+        if len(self.served) < 2:
+            return
+        one, two = await self.remove(), await self.remove()
+        aside = one.workspace.rename(one.workspace.with_name("aside"))
+        two.workspace.rename(one.workspace)
+        aside.rename(two.workspace)
+        first, second = self.folders.index(one.workspace), self.folders.index(two.workspace)
+        self.folders[first], self.folders[second] = two.workspace, one.workspace
+        for side, other in ((one, two), (two, one)):
+            name = other.name if self.has_own_caps else side.name
+            self.served[name] = await add(self.world, side.workspace, name)
 
     async def spend(self):
         side, name = self.served[self.chance.choice(sorted(self.served))], self.new_name()
