@@ -15,7 +15,7 @@ from tests.faults.crashes import Crashing
 from tests.faults.stepped import Stepped
 from tests.faults.witness import Witness
 from tests.support.process import until
-from tests.support.world import OWNER
+from tests.support.world import OWNER, labels
 
 BROCHURE = b"%PDF\0 a brochure"
 _PUBLISH = 'read text < text.md; sleep "$PAUSE"; echo "$GATEBOT_APPROVAL_ID $text" >> "$DEEDS"'
@@ -204,7 +204,11 @@ class Cycles:
             is_right = ("Done", "Changes requested")
             return [c for c in self.scene.cards(packet_id) if c.buttons or not _headline_has(c, *is_right)]
 
-        await self._until(lambda: not any(card.edits for card in wrong()))
+        try:
+            await self._until(lambda: not any(card.edits for card in wrong()))
+        except AssertionError as error:
+            error.add_note(f"These stay wrong: {[(card.text, labels(card)) for card in wrong()]}")
+            raise
         for card in wrong():
             if card.buttons:
                 self.counts["doubled cards"] += 1
