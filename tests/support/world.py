@@ -147,9 +147,9 @@ class Scene:
 
 
 def _is_card_of(packet_id, message):
+    """A question about a packet may end with its title, but only a card ends with its id as code."""
     html, name = message.html or "", message.text.split("\n")[-1].split(" · ")[0]
-    is_formatted = "<blockquote" in html or f"\n<code>{packet_id}</code>" in html
-    return name == f"`{packet_id}`" or (is_formatted and name == packet_id)
+    return name == f"`{packet_id}`" or (name == packet_id and html.rpartition("\n")[2].startswith("<code>"))
 
 
 def labels(message):
