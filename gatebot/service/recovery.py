@@ -24,6 +24,8 @@ from gatebot.store.packet_writer import save_packet
 from gatebot.store.records import Approval
 from gatebot.workspace.state import read_state
 
+UNKNOWN_CLAIMANT = "unknown"
+
 
 async def doubt_what_was_under_way(unit: Unit, workspace: Workspace) -> None:
     tx = unit.tx
@@ -73,7 +75,7 @@ async def doubt_instructions(unit: Unit, given_in: Workspace, workspace: Workspa
 
 async def lose_track(unit: Unit, packet: Packet) -> None:
     """The approval may have been spent. One that leaves no work still stands, but cannot be claimed."""
-    await unit.tx.approvals.spend(packet.approval, "unknown")
+    await unit.tx.approvals.spend(packet.approval, UNKNOWN_CLAIMANT)
     if packet.is_work:
         await ledger.apply(unit, packet, Event.LOSE_TRACK)
 

@@ -1,12 +1,13 @@
 """Taking a workspace out of service. Its history stays, and what held it back passes to its successor."""
 
+import json
 from contextlib import suppress
 from dataclasses import replace
 
 from gatebot.core.errors import GateError
 from gatebot.core.lifecycle import allows
 from gatebot.core.names import same_name
-from gatebot.core.packet import LIVE, Event, State
+from gatebot.core.packet import LIVE, Event, Person, State
 from gatebot.service import ledger
 from gatebot.service.caps import counted_under
 from gatebot.service.cards import touch
@@ -69,7 +70,7 @@ async def take_over_from_removed(unit: Unit, new: Workspace) -> None:
             # Its amounts went with its name, and the rest goes with its folder.
             last = new
         for earlier in {old, last} - {new}:
-            await _take_over_pause(unit, earlier, new)
+            await _take_over_pause(unit, earlier, new, is_same_folder=earlier.id in came_from)
             if is_same_folder:
                 await doubt_instructions(unit, earlier, new)
                 await tx.instructions.move_rules(earlier.id, new.id)
@@ -84,9 +85,15 @@ async def _take_over_refusals(unit: Unit, old: Workspace, new: Workspace) -> Non
             await save_packet(unit.tx, replace(packet, workspace=new.id))
 
 
-async def _take_over_pause(unit: Unit, old: Workspace, new: Workspace) -> None:
-    """One that was made while the folder was away is not among its entries."""
-    progress = await unit.tx.progress.of(old.id)
-    if progress.pause_to_log and progress.paused_at is not None:
-        await unit.tx.progress.note(new.id, paused_at=progress.paused_at, pause_to_log=progress.pause_to_log)
-        await unit.tx.progress.note(old.id, pause_to_log=None)
+async def _take_over_pause(unit: Unit, old: Workspace, new: Workspace, *, is_same_folder: bool) -> None:
+    """One that is not among the folder's entries: the folder was away, or its file is an older one."""
+    tx = unit.tx
+    progress = await tx.progress.of(old.id)
+    if progress.paused_at is None:
+        return
+    by = progress.pause_to_log
+    if not by and is_same_folder and (logged := await tx.entries.pause_missing_from(old.id, new.id)):
+        by = Person(**json.loads(logged.text)["by"])
+    if by:
+        await tx.progress.note(new.id, paused_at=progress.paused_at, pause_to_log=by)
+        await tx.progress.note(old.id, paused_at=None, pause_to_log=None)

@@ -31,7 +31,7 @@ from gatebot.service.decide import end_of_refusal
 from gatebot.service.ledger import store_entry
 from gatebot.service.pause import last_pause_asked
 from gatebot.service.reading import keep_snapshot, with_command
-from gatebot.service.recovery import count_reported_spending
+from gatebot.service.recovery import UNKNOWN_CLAIMANT, count_reported_spending
 from gatebot.service.removal import take_over_from_removed
 from gatebot.service.team import doubt_delegates
 from gatebot.service.tell import replay_instruction
@@ -52,6 +52,8 @@ async def adopt(unit: Unit, workspace: Workspace, texts: list[str]) -> None:
     recorded_in = await tx.entries.workspaces_by_id() if texts else {}
     position = last_seq = progress.position
     came_from = set()
+    # For each packet, its last entry that the record has under another workspace.
+    last_known: dict[str | None, str] = {}
     for text in texts:
         entry = json.loads(text)
         is_own = _is_own_later_entry(unit, entry, last_seq)
@@ -59,6 +61,8 @@ async def adopt(unit: Unit, workspace: Workspace, texts: list[str]) -> None:
             last_seq = entry["seq"]
             position = max(last_seq, position + 1)
             await _take_own(unit, workspace, entry, EntryRow(workspace.id, position, text))
+            if earlier := last_known.pop(entry["packet_id"], None):
+                await _end_earlier_approval(unit, earlier, entry)
         elif is_new:
             position += 1
             about = str(entry.get("packet_id")) if isinstance(entry, dict) else ""
@@ -66,12 +70,24 @@ async def adopt(unit: Unit, workspace: Workspace, texts: list[str]) -> None:
             await store_entry(unit, logged)
             if is_own:
                 came_from.add(recorded_in[entry["id"]])
+                last_known[entry["packet_id"]] = entry["id"]
                 await _follow_pause(unit, workspace, entry)
     if is_new:
         await tx.progress.note(workspace.id, met_at=unit.now, came_from=tuple(sorted(came_from)))
         await take_over_from_removed(unit, workspace)
         await count_reported_spending(unit, workspace)
         await doubt_delegates(unit, workspace)
+
+
+async def _end_earlier_approval(unit: Unit, name: str, entry: Entry) -> None:
+    """It was given before the folder was added again, and this later entry may have undone or voided it."""
+    approval = await unit.tx.approvals.get(name)
+    if not approval or approval.claimed_by not in (None, UNKNOWN_CLAIMANT):
+        return
+    as_approved = Packet(approval.packet_id, approval.workspace, state=State.APPROVED)
+    event = event_behind(as_approved, Decision(entry["decision"]))
+    if event and entry["revision"] == approval.revision:
+        await ledger.release(unit, name, event)
 
 
 def _is_own_later_entry(unit: Unit, entry: object, last_seq: int) -> bool:

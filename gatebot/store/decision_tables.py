@@ -83,6 +83,16 @@ class EntryTable(Table[EntryRow]):
             await self._sql(f"SELECT {_from_entry('id')}, workspace FROM entries WHERE at IS NOT NULL")
         )
 
+    async def pause_missing_from(self, workspace: str, other: str) -> EntryRow | None:
+        """The workspace's last `paused` entry, unless the other has it too."""
+        is_pause = f"workspace = ? AND packet_id IS NULL AND {_from_entry('decision')} = 'paused'"
+        last = await self._first(f"{is_pause} ORDER BY position DESC", workspace)
+        if last and await self._first(
+            f"{is_pause} AND {_from_entry('id')} = ?", other, json.loads(last.text)["id"]
+        ):
+            return None
+        return last
+
     async def count_own(self, workspace: str | None) -> int:
         return int(await self._value("count(*)", _OWN, workspace))
 

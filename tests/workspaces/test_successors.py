@@ -304,3 +304,34 @@ async def test_a_pause_of_all_covers_one_added_between_a_restore_and_the_start(w
     added = await add(world, world.workspace.with_name("new"))
     await world.start()
     assert (await added.command("inbox")).paused
+
+
+async def test_what_was_undone_or_voided_before_it_was_added_again_stays_free_in_a_restore(world, trader):
+    await set_policy(world, SHARED_CAPS)
+    for name, amount in (("used", 60), ("undone", 20), ("voided", 10)):
+        await trader.approve(name, amount=f"{amount} USD")
+    backup = back_up(world)
+    assert await trader.is_granted("used")
+    await trader.done("used")
+    await world.tap(await trader.drop("used", amount="1 USD"), "Shelve")
+    await world.tap(trader.card("undone"), "Undo")
+    await remove(world, "trader")
+    trader = await add(world, trader.workspace)
+    await restore_over_the_record(world, backup)
+    assert "40.00 USD left" in (await trader.drop("next", amount="5 USD")).text
+
+
+async def test_a_pause_stands_though_the_folder_comes_back_with_an_older_file(world, trader):
+    await trader.approve("first")
+    log = trader.workspace / "decisions.json"
+    older = log.read_bytes()
+    await world.say("/pause trader")
+    await remove(world, "trader")
+    log.write_bytes(older)
+    trader = await add(world, trader.workspace)
+    assert (await trader.command("inbox")).paused
+    assert trader.decisions() == ["approved", "paused"]
+    await world.say("/resume trader")
+    await world.tap(world.last, "Resume")
+    await remove(world, "trader")
+    assert not (await (await add(world, trader.workspace)).command("inbox")).paused
