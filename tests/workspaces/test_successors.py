@@ -335,3 +335,14 @@ async def test_a_pause_stands_though_the_folder_comes_back_with_an_older_file(wo
     await world.tap(world.last, "Resume")
     await remove(world, "trader")
     assert not (await (await add(world, trader.workspace)).command("inbox")).paused
+
+
+async def test_a_refusal_can_be_reopened_though_what_it_resembled_is_now_broken(world, trader):
+    await trader.drop("first", title="Buy gold", amount="1 USD")
+    await world.tap(await trader.drop("second", title="Buy gold", amount="2 USD"), "Shelve")
+    await remove(world, "trader")
+    trader.write("first", amount="a lot")
+    again = await add(world, trader.workspace)
+    await world.say("reopen second")
+    await world.tap(again.card("second"), "Approve")
+    assert await again.is_granted("second")

@@ -3,7 +3,7 @@
 import asyncio
 from dataclasses import replace
 
-from gatebot.core.packet import State
+from gatebot.core.packet import Packet, State
 from gatebot.core.rights import Act
 from gatebot.service.amend import amendable
 from gatebot.service.caps import check_caps
@@ -12,6 +12,7 @@ from gatebot.service.team import delegates_who_may, takes_two
 from gatebot.service.unit import Service, Unit
 from gatebot.store.cards import Card
 from gatebot.store.conversation import Target
+from gatebot.store.records import Revision
 from gatebot.telegram.outbound.card import CardView
 from gatebot.telegram.outbound.parts import can_deliver
 
@@ -41,9 +42,7 @@ async def view_of(unit: Unit, card: Card) -> CardView:
     ways = None
     if is_open and any(Target.of(packet) in prompt.targets for prompt in await tx.dialogs.open_prompts()):
         ways = await amendable(unit, packet)
-    similar = (
-        await tx.packets.get(card.workspace, revision.resembles) if is_open and revision.resembles else None
-    )
+    similar, is_still_alike = await _similar(unit, revision) if is_open else (None, False)
     place = tx.meta.card_place(unit.settings)
     view = CardView(
         ref=card.ref,
@@ -55,7 +54,7 @@ async def view_of(unit: Unit, card: Card) -> CardView:
         changes=revision.changes,
         changes_from_plan=revision.changes_from_plan,
         resembles=similar,
-        resembles_earlier_version=bool(similar and not revision.is_like(await unit.latest_revision(similar))),
+        resembles_earlier_version=similar is not None and not is_still_alike,
         earlier_decision=revision.earlier_decision,
         caps=await check_caps(unit, packet) if is_open else None,
         undelivered=(*too_large_or_empty, *card.undelivered),
@@ -79,6 +78,15 @@ async def view_of(unit: Unit, card: Card) -> CardView:
         until = standing.until if standing and standing.until > unit.now and card.is_current else None
         view = replace(view, standing_uses=await tx.approvals.count_under(name), standing_until=until)
     return _with_withheld(unit.service, view)
+
+
+async def _similar(unit: Unit, revision: Revision) -> tuple[Packet | None, bool]:
+    """The packet that it resembled, and whether that one's latest revision still does."""
+    packet = await unit.tx.packets.get(revision.workspace, revision.resembles) if revision.resembles else None
+    # In a workspace that was added again, it may never have been put to the owner.
+    if not packet or not packet.revision:
+        return None, False
+    return packet, revision.is_like(await unit.latest_revision(packet))
 
 
 async def scanned(service: Service, view: CardView) -> CardView:
