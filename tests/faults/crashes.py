@@ -145,7 +145,9 @@ def _base(path):
 
 
 def _creating(path, flags, *_, **__):
-    return f"create {_base(path)}" if flags & (os.O_WRONLY | os.O_RDWR) else None
+    if path == os.devnull or not flags & (os.O_WRONLY | os.O_RDWR):
+        return None
+    return f"create {_base(path)}"
 
 
 def _writing(file, mode="r", *_, **__):
