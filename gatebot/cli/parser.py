@@ -15,6 +15,7 @@ class UsageError(Exception):
 
 class _Formatter(argparse.RawDescriptionHelpFormatter):
     def __init__(self, prog: str) -> None:
+        # With no width, argparse imports shutil in every command.
         super().__init__(prog, max_help_position=30, width=100)
 
 

@@ -125,11 +125,12 @@ class WorkspaceManager(Worker):
 
     async def _remove(self, workspace: Workspace) -> None:
         """Its folder is told if it can be, but it may be the very reason for the removal."""
-        async with self._service.begin() as unit:
-            has_its_folder = await still_has_its_folder(unit, workspace)
-        if has_its_folder and workspace.id not in self.workers:
-            with suppress(*EXPECTED):
-                await self._open(workspace)
+        if workspace.id not in self.workers:
+            async with self._service.begin() as unit:
+                has_its_folder = await still_has_its_folder(unit, workspace)
+            if has_its_folder:
+                with suppress(*EXPECTED):
+                    await self._open(workspace)
         async with self._service.begin() as unit:
             await void_and_close(unit, workspace)
         if workers := self.workers.get(workspace.id):

@@ -101,9 +101,10 @@ async def end_those_that_take_two(unit: Unit, workspace: Workspace) -> None:
     if not unit.team.second_approvals:
         return
     for standing in await unit.tx.standing.in_force(unit.now):
-        if standing.workspace != workspace.id or not (
-            last := await unit.tx.approvals.last_under(standing.id)
-        ):
+        if standing.workspace != workspace.id:
+            continue
+        last = await unit.tx.approvals.last_under(standing.id)
+        if not last:
             continue
         packet = await unit.tx.packets.require(*last.packet_key)
         if await takes_two(unit, replace(packet, amount=standing.amount, currency=standing.currency)):

@@ -42,7 +42,7 @@ async def view_of(unit: Unit, card: Card) -> CardView:
     ways = None
     if is_open and any(Target.of(packet) in prompt.targets for prompt in await tx.dialogs.open_prompts()):
         ways = await amendable(unit, packet)
-    similar, is_still_alike = await _similar(unit, revision) if is_open else (None, False)
+    similar, is_revised_away = await _similar(unit, revision) if is_open else (None, False)
     place = tx.meta.card_place(unit.settings)
     view = CardView(
         ref=card.ref,
@@ -54,7 +54,7 @@ async def view_of(unit: Unit, card: Card) -> CardView:
         changes=revision.changes,
         changes_from_plan=revision.changes_from_plan,
         resembles=similar,
-        resembles_earlier_version=similar is not None and not is_still_alike,
+        resembles_earlier_version=is_revised_away,
         earlier_decision=revision.earlier_decision,
         caps=await check_caps(unit, packet) if is_open else None,
         undelivered=(*too_large_or_empty, *card.undelivered),
@@ -81,12 +81,12 @@ async def view_of(unit: Unit, card: Card) -> CardView:
 
 
 async def _similar(unit: Unit, revision: Revision) -> tuple[Packet | None, bool]:
-    """The packet that it resembled, and whether that one's latest revision still does."""
+    """The packet that it resembled, and whether that one has since been revised into something else."""
     packet = await unit.tx.packets.get(revision.workspace, revision.resembles) if revision.resembles else None
     # In a workspace that was added again, it may never have been put to the owner.
     if not packet or not packet.revision:
         return None, False
-    return packet, revision.is_like(await unit.latest_revision(packet))
+    return packet, not revision.is_like(await unit.latest_revision(packet))
 
 
 async def scanned(service: Service, view: CardView) -> CardView:
